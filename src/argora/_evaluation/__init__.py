@@ -1,0 +1,1 @@
+"""Measure a model against labelled data."""

@@ -1,0 +1,1 @@
+"""Discover key points, match answers to them, and count."""

@@ -1,0 +1,95 @@
+"""What a summary is made of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
+STATUSES: tuple[Status, ...] = ("matched", "unmatched", "non_answer", "empty", "excluded")
+
+
+@dataclass(frozen=True)
+class Match:
+    """The passage `text[start:end]` makes the key point, with probability `score`.
+
+    `words` holds (start, end, weight) for each word of the passage, where the report shades it.
+    """
+
+    key_point: str
+    start: int
+    end: int
+    score: float
+    words: tuple[tuple[int, int, float], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Response:
+    """One input row and what became of it.
+
+    `near_misses` scored below the strictness. `copies` is the number of rows with this text, this one included.
+    `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees.
+    """
+
+    id: str
+    text: str
+    status: Status
+    matches: tuple[Match, ...] = ()
+    near_misses: tuple[Match, ...] = ()
+    author: str | None = None
+    topic: str | None = None
+    stance: int | None = None
+    groups: Mapping[str, str] = field(default_factory=dict)
+    votes: tuple[int, int] | None = None
+    reason: str | None = None
+    copies: int = 1
+
+    @property
+    def answered(self) -> bool:
+        return self.status in ("matched", "unmatched")
+
+
+@dataclass(frozen=True)
+class Share:
+    """`people` out of `base`, with a 95% Wilson interval."""
+
+    people: int
+    base: int
+    share: float
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyPoint:
+    """A key point and its counts.
+
+    `people` made this point itself, out of the `base` who gave an answer that could meet it. `subtree_people` made
+    it or any point nested under it. `groups[column][value]` is its share within one group.
+    """
+
+    id: str
+    text: str
+    topic: str | None = None
+    stance: int | None = None
+    parent: str | None = None
+    people: int = 0
+    mentions: int = 0
+    share: float = 0.0
+    base: int = 0
+    interval: tuple[float, float] = (0.0, 1.0)
+    subtree_people: int = 0
+    opposes: tuple[str, ...] = ()
+    discovered: bool = False
+    telling_words: tuple[str, ...] = ()
+    groups: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The responses of one topic and one given stance, and the ids of the key points that they meet."""
+
+    topic: str | None
+    stance: int | None
+    key_points: tuple[str, ...]
+
+    def holds(self, response: Response) -> bool:
+        return response.topic == self.topic and self.stance in (None, response.stance)

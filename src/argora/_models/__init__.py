@@ -1,0 +1,1 @@
+"""Run trained models with ONNX Runtime."""

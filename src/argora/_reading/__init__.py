@@ -1,0 +1,1 @@
+"""Files and plain Python values in, plain records out."""

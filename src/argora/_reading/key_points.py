@@ -1,0 +1,80 @@
+"""Read the key points that a user supplies."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from argora._errors import ArgoraError
+from argora._reading.stances import parse_stance
+from argora._reading.tables import cell_text, read_table
+from argora._storage import read_versioned
+
+KEY_POINTS_SHEET = "Key points"
+
+
+@dataclass(frozen=True)
+class Point:
+    """A key point before anything is matched to it. A blank id is filled in by `with_ids`."""
+
+    id: str
+    text: str
+    topic: str | None = None
+    stance: int | None = None
+    parent: str | None = None
+
+
+def read_key_points(path: Path) -> list[Point]:
+    """Read a text file with a point on each line, a table with a `key_point` column, or a run's summary.json."""
+    if path.suffix.lower() == ".json":
+        records = read_versioned(path, newest=1, written_by="argora summarize").get("key_points", [])
+        return as_points(records, source=str(path))
+    table = read_table(path, usual_sheet=KEY_POINTS_SHEET)
+    texts = table.column("text") if table.plain else table.column("key_point", "key_points", "keypoint")
+    columns = table.optional("key_point_id", "id"), texts, *map(table.optional, ("topic", "stance", "parent"))
+    names = ("id", "text", "topic", "stance", "parent")
+    return as_points([dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)], source=str(path))
+
+
+def as_points(values: Iterable[Any], *, source: str) -> list[Point]:
+    """Points from strings, mappings, or the key points of an earlier summary."""
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) > 1:
+        raise ArgoraError(f"{source} must be a list of key points, not {type(values).__name__}.")
+    points = []
+    for number, value in enumerate(values, start=1):
+        record = value if isinstance(value, Mapping) else vars(value) if hasattr(value, "text") else {"text": value}
+        id_, text, topic, stance, parent = (
+            cell_text(record.get(name)).strip() for name in ("id", "text", "topic", "stance", "parent")
+        )
+        where = f"{source}, key point {number}"
+        if not text:
+            raise ArgoraError(f"{where} has no text.")
+        points.append(Point(id_, text, topic or None, parse_stance(stance, where), parent or None))
+    if not points:
+        raise ArgoraError(f"{source} holds no key points.")
+    if repeated := [id_ for id_, n in Counter(point.id for point in points).items() if id_ and n > 1]:
+        raise ArgoraError(f"{source} uses the key point id {repeated[0]!r} more than once.")
+    _check_parents(points, source)
+    return with_ids(points)
+
+
+def with_ids(points: list[Point]) -> list[Point]:
+    """Give each point without an id the next free one of k1, k2, ..."""
+    taken = {point.id for point in points}
+    free = (id_ for id_ in map("k{}".format, count(1)) if id_ not in taken)
+    return [point if point.id else replace(point, id=next(free)) for point in points]
+
+
+def _check_parents(points: list[Point], source: str) -> None:
+    parents = {point.id: point.parent for point in points if point.id}
+    for point in points:
+        seen, parent = {point.id}, point.parent
+        while parent is not None:
+            if parent not in parents:
+                raise ArgoraError(f"{source}: the parent {parent!r} is not the id of a key point.")
+            if parent in seen:
+                raise ArgoraError(f"{source}: the key point {parent!r} is nested under itself.")
+            seen.add(parent)
+            parent = parents[parent]

@@ -1,0 +1,127 @@
+"""Split an answer into the passages that could each make a point: its sentences, and their clauses."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nupunkt import sent_spans
+
+_WINDOW_WORDS = 24
+_LONGEST_SENTENCE_WORDS = 64
+_LONGEST_LIST_WORDS = 14
+
+_WORD = re.compile(r"\S+")
+_HARD_BREAK = re.compile(
+    r"\n\s*\n|\n(?=[ \t]*(?:[^a-z \t]))|(?<=[。！？؟])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z])|(?<=[!?]{2})\s+"
+    r"|(?:^|(?<=\s))(?:•|\(?\d{1,2}\))\s+"
+)
+_BULLET = re.compile(r"(?:[-*•–]|\d{1,2}[.)])(?:\s+|$)")
+_JOINT = re.compile(
+    r"(?P<strong>\s*;\s*|\s*\.{2,}\s*|\s*…\s*|\n|,?\s+(?:but|however,?|whereas|and also|plus)\s+|,\s+(?:yet|also,?)\s+)"
+    r"|,?\s+(?:and|&|as well as)\s+|,\s+|\s+[-–—]+\s+|\s*(?:--|—)\s*",
+    re.IGNORECASE,
+)
+_FINITE = re.compile(
+    r"\b(?:is|are|was|were|has|have|had|do|does|did|can|cannot|could|will|would|should|must|needs?|costs?|keeps?|"
+    r"takes?|makes?|gets?|got|seems?|feels?|looks?|works?|sucks?|stinks?|runs?|want|love|hate|like|never|always|too|"
+    r"\w+n['’]?t(?<=n['’]t)|dont|cant|wont|isnt|arent|doesnt|\w+['’]re|(?:it|there|that)['’]s|[a-z]{3,}ed(?=\s))\b",
+    re.IGNORECASE,
+)
+_REQUEST = re.compile(
+    r"(?:please|add|allow|ban|bring|build|clean|close|create|cut|do|encourage|end|enforce|expand|extend|fix|focus|"
+    r"fund|get|give|help|hire|improve|increase|invest|keep|let|listen|lower|make|offer|open|pay|plant|protect|provide|"
+    r"put|quit|raise|reduce|remove|repair|scrap|sort|spend|start|stop|support|tackle|more|less|fewer|better|cheaper|no)"
+    r"\s+\S",
+    re.IGNORECASE,
+)
+_NEGATION = re.compile(r"\b(?:no|not|never|nor|stop|quit|less|fewer|without|enough|against|dont)\b|n['’]t\b", re.IGNORECASE)
+_DEPENDENT = re.compile(
+    r"(?:if|when|unless|because|since|as|although|though|while|which|who|that|where|so|even|especially|like|such|"
+    r"etc|please(?=\W*$)|with|for|in|on|at|to|by|not|or|it|its|they|this|these|those|is|are|was|were|has|have|can|"
+    r"will|would|should)\b",
+    re.IGNORECASE,
+)
+
+
+class Passage(NamedTuple):
+    """`text[start:end]`. A part lies within a sentence that is itself a passage."""
+
+    start: int
+    end: int
+    is_part: bool = False
+
+
+def passages(text: str) -> list[Passage]:
+    """Every sentence, each followed by its clauses if it has several. Together they cover every word.
+
+    A sentence too long to make one point is given as overlapping windows instead.
+    """
+    found = []
+    for start, end in sentences(text):
+        clauses = _clauses(text, start, end)
+        if _n_words(text[start:end]) > _LONGEST_SENTENCE_WORDS:
+            found += [Passage(*window) for clause in clauses for window in _windows(text, *clause)]
+        else:
+            found.append(Passage(start, end))
+            found += [Passage(*clause, is_part=True) for clause in clauses if len(clauses) > 1]
+    return found
+
+
+def sentences(text: str) -> Iterator[tuple[int, int]]:
+    breaks = [edge for found in _HARD_BREAK.finditer(text) for edge in found.span()]
+    edges = [0, *breaks, len(text)]
+    for first, last in zip(edges[::2], edges[1::2], strict=True):
+        for start, end in sent_spans(text[first:last]):
+            start, end = _trim(text, first + start, first + end)
+            if bullet := _BULLET.match(text, start, end):
+                start = bullet.end()
+            if any(character.isalnum() for character in text[start:end]):
+                yield start, end
+
+
+def _trim(text: str, start: int, end: int) -> tuple[int, int]:
+    piece = text[start:end]
+    return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
+
+
+def _n_words(piece: str) -> int:
+    return len(piece.split())
+
+
+def _clauses(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Cut where both sides can stand alone, or between the items of a short list that no negation governs."""
+    sentence = text[start:end]
+    joints = [joint for joint in _JOINT.finditer(text, start, end) if joint.start() > start and joint.end() < end]
+    is_list = _n_words(sentence) <= _LONGEST_LIST_WORDS and not _NEGATION.search(sentence)
+    clauses = []
+    for index, joint in enumerate(joints):
+        left = text[start : joint.start()]
+        right = text[joint.end() : joints[index + 1].start() if index + 1 < len(joints) else end]
+        if left.count("(") > left.count(")") or not all(re.search(r"[^\W\d_]{3}", side) for side in (left, right)):
+            continue
+        if joint["strong"]:
+            cut = _n_words(left) > 1 or is_list
+        elif _DEPENDENT.match(right) or (_DEPENDENT.match(left) and "," in joint[0] and "and" not in joint[0]):
+            cut = False
+        else:
+            is_item = is_list and not _FINITE.search(text, joint.end(), end)
+            cut = is_item or (_stands_alone(left) and _stands_alone(right))
+        if cut:
+            clauses.append(_trim(text, start, joint.start()))
+            start = joint.end()
+    return [*clauses, _trim(text, start, end)]
+
+
+def _stands_alone(piece: str) -> bool:
+    return _n_words(piece) > 1 and bool(_REQUEST.match(piece) or _FINITE.search(piece))
+
+
+def _windows(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Windows that overlap by half. The first and last are short, since that is where people put their point."""
+    words = [word.span() for word in _WORD.finditer(text, start, end)]
+    if len(words) <= _LONGEST_SENTENCE_WORDS:
+        return [(start, end)]
+    step = _WINDOW_WORDS // 2
+    ranges = [(first, min(first + _WINDOW_WORDS, len(words))) for first in range(0, len(words) - step, step)]
+    ranges += [edge for size in (4, 8) for edge in ((0, size), (len(words) - size, len(words)))]
+    return sorted((words[first][0], words[last - 1][1]) for first, last in ranges)

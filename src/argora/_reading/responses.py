@@ -1,0 +1,153 @@
+"""Turn tables, or plain Python values, into responses."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from argora._errors import ArgoraError
+from argora._reading.stances import parse_stance
+from argora._reading.tables import Table, cell_text, name_key
+
+NOT_GIVEN = "(not given)"
+_TEXT_NAMES = {"text", "answer", "answers", "response", "responses", "comment", "comments", "argument", "feedback"}
+_ID_NAMES = ("id", "response_id", "responseid", "arg_id", "comment_id")
+_POLIS_COLUMNS = ("comment-id", "author-id", "agrees", "disagrees", "moderated", "comment-body")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One input row. `excluded` gives the reason for leaving it out; `votes` are (agrees, disagrees)."""
+
+    id: str
+    text: str
+    author: str | None = None
+    topic: str | None = None
+    stance: int | None = None
+    groups: Mapping[str, str] = field(default_factory=dict)
+    votes: tuple[int, int] | None = None
+    excluded: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    """The columns that the user named."""
+
+    text: str | None = None
+    id: str | None = None
+    author: str | None = None
+    topic: str | None = None
+    stance: str | None = None
+    groups: Sequence[str] = ()
+
+
+def as_strings(values: Iterable[Any], name: str) -> list[str]:
+    """A list, an array or a data frame column as strings, with missing values blank."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) > 1:
+        raise ArgoraError(f"`{name}` must be a list or one column of a data frame, not {type(values).__name__}.")
+    return [cell_text(value) for value in values]
+
+
+def rows_from_values(
+    texts: Iterable[Any],
+    *,
+    ids: Iterable[Any] | None = None,
+    authors: Iterable[Any] | None = None,
+    topics: Iterable[Any] | None = None,
+    stances: Iterable[Any] | None = None,
+    groups: Mapping[str, Iterable[Any]] | None = None,
+    source: str = "stances",
+    first_number: int = 1,
+) -> list[Row]:
+    """Rows from parallel columns. A row without an id gets its number."""
+    cells = as_strings(texts, "texts")
+
+    def column(values: Iterable[Any] | None, name: str) -> list[str]:
+        strings = [""] * len(cells) if values is None else [cell.strip() for cell in as_strings(values, name)]
+        if len(strings) != len(cells):
+            raise ArgoraError(f"There are {len(cells)} texts but {len(strings)} `{name}`. Give one for each text.")
+        return strings
+
+    if groups is not None and not hasattr(groups, "items"):
+        raise ArgoraError('`groups` must map a name to its values, such as {"age": frame["age"]}.')
+    by_group = {str(name): column(values, str(name)) for name, values in ({} if groups is None else groups).items()}
+    columns = column(ids, "ids"), column(authors, "authors"), column(topics, "topics"), column(stances, "stances")
+    return [
+        Row(
+            id=id_ or str(first_number + index),
+            text=text,
+            author=author or None,
+            topic=topic or None,
+            stance=parse_stance(stance, f"{source}, data row {index + 1}"),
+            groups={name: values[index] or NOT_GIVEN for name, values in by_group.items()},
+        )
+        for index, (text, id_, author, topic, stance) in enumerate(zip(cells, *columns, strict=True))
+    ]
+
+
+def rows_from_tables(tables: Iterable[Table], columns: Columns) -> list[Row]:
+    rows: list[Row] = []
+    for table in tables:
+        if not table.rows:
+            raise ArgoraError(f"{table.source} has no rows of answers.")
+        is_polis = all(map(table.find, _POLIS_COLUMNS))
+        rows += (_polis_rows if is_polis else _table_rows)(table, columns, len(rows) + 1)
+    return rows
+
+
+def _table_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
+    def named(name: str | None) -> list[str] | None:
+        return None if name is None else table.column(name)
+
+    return rows_from_values(
+        table.column(columns.text or _text_column(table, columns)),
+        ids=named(columns.id or table.find(*_ID_NAMES)),
+        authors=named(columns.author),
+        topics=named(columns.topic),
+        stances=named(columns.stance),
+        groups={name: table.column(name) for name in columns.groups},
+        source=table.source,
+        first_number=first_number,
+    )
+
+
+def _polis_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
+    columns = replace(columns, text=columns.text or "comment-body", author=columns.author or "author-id")
+
+    def numbers(name: str) -> list[int]:
+        cells = [cell.replace("\u2212", "-") or "0" for cell in table.optional(name)]
+        for number, cell in enumerate(cells, start=1):
+            if not re.fullmatch(r"[-+]?\d+(\.0{1,2})?", cell):
+                raise ArgoraError(f"{table.source}, data row {number}: {name} is {cell!r}, not a whole number.")
+        return [int(float(cell)) for cell in cells]
+
+    rows = _table_rows(table, columns, first_number)
+    return [
+        replace(row, votes=(agrees, disagrees), excluded="rejected by a moderator" if moderated == -1 else None)
+        for row, agrees, disagrees, moderated in zip(rows, *map(numbers, _POLIS_COLUMNS[2:5]), strict=True)
+    ]
+
+
+def _text_column(table: Table, columns: Columns) -> str:
+    """The column of answers: by far the most prose, or the usual name and no rival."""
+    if len(table.header) == 1:
+        return table.header[0]
+    taken = {table.find(name) for name in (columns.id, columns.author, columns.topic, columns.stance) if name}
+    taken |= set(map(table.find, columns.groups))
+    prose = {name: _prose(table.column(name)) for name in table.header if name not in taken}
+    most = max(prose.values(), default=0)
+    candidates = [name for name, amount in prose.items() if amount > most / 4]
+    usual = [name for name in prose if name_key(name) in _TEXT_NAMES and prose[name] >= most / 2]
+    if len(candidates) == 1 and not usual:
+        return candidates[0]
+    if len(usual) == 1:
+        return usual[0]
+    raise ArgoraError(
+        f"It is not clear which column of {table.source} holds the answers. "
+        f"Name one with --text. The columns are: {table.list_columns()}."
+    )
+
+
+def _prose(cells: Iterable[str]) -> int:
+    """Words past the second in each distinct cell, so that names, dates and repeated labels count for little."""
+    return sum(max(len(re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", cell)) - 2, 0) for cell in set(cells))

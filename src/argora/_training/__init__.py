@@ -1,0 +1,1 @@
+"""Train models. The only package that imports torch."""

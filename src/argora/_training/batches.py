@@ -1,0 +1,77 @@
+"""Cut labelled topics into batches in which each text is encoded once and meets every other."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from argora._reading.labelled import LabelledAnswer, LabelledTopic
+from argora._training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some answers of one topic, then its key points, then the topic if it has any text. NaN means no target.
+
+    match   (answers, points): the answer makes the point
+    peers   (answers, answers): the two make the same point
+    agree   (texts, texts): the two are on the same side
+    traits  (texts, 3): quality, reads like a key point, states an opinion
+    """
+
+    texts: list[str]
+    has_topic: bool
+    match: np.ndarray
+    peers: np.ndarray
+    agree: np.ndarray
+    traits: np.ndarray
+
+
+def epoch(topics: Sequence[LabelledTopic], recipe: Recipe, rng: random.Random) -> list[list[Chunk]]:
+    """One pass over the answers, as shuffled batches. Small topics share a batch."""
+    chunks = []
+    for topic in topics:
+        answers = rng.sample(topic.answers, len(topic.answers))
+        n_chunks = -(-len(answers) // recipe.answers_per_batch)
+        chunks += [_chunk(topic, answers[start::n_chunks], recipe) for start in range(n_chunks)]
+    rng.shuffle(chunks)
+    batches: list[list[Chunk]] = []
+    for chunk in chunks:
+        if not batches or sum(len(other.texts) for other in batches[-1]) >= recipe.answers_per_batch:
+            batches.append([])
+        batches[-1].append(chunk)
+    return batches
+
+
+def _chunk(topic: LabelledTopic, answers: list[LabelledAnswer], recipe: Recipe) -> Chunk:
+    points = topic.points
+    n_answers, n_topic = len(answers), int(bool(topic.topic))
+    labels = np.array([[a.labels.get(p.id, np.nan) for p in points] for a in answers], dtype=np.float32)
+    stances = np.array([item.stance or 0 for item in (*answers, *points)] + [1] * n_topic)
+    sides = np.outer(stances, stances)
+    labels[sides[:n_answers, n_answers : n_answers + len(points)] < 0] = 0
+
+    # A key point makes itself, so one table says which points any text makes.
+    makes = np.vstack([labels == 1, np.eye(len(points)), np.zeros((n_topic, len(points)))]).astype(np.float32)
+    opposes = np.array([[b.id in a.opposes or a.id in b.opposes for b in points] for a in points], dtype=np.float32)
+    together = makes @ makes.T > 0
+    opposed = makes @ opposes.reshape(len(points), len(points)) @ makes.T > 0
+    agree = np.select([together, opposed | (sides < 0), sides > 0], [1, 0, 1], np.nan)
+    np.fill_diagonal(agree, np.nan)
+
+    denies = (labels == 0).astype(np.float32) @ makes[:n_answers].T > 0
+    doubts = np.isnan(labels).astype(np.float32) @ makes[:n_answers].T > 0
+    peers = np.select([together[:n_answers, :n_answers], (denies | denies.T) & ~(doubts | doubts.T)], [1, 0], np.nan)
+    np.fill_diagonal(peers, np.nan)
+
+    traits = [[np.nan if a.quality is None else a.quality, 0 if points else np.nan, a.opinion] for a in answers]
+    traits += [[np.nan, 1, 1]] * len(points) + [[np.nan] * 3] * n_topic
+    return Chunk(
+        texts=[item.text for item in answers] + [point.text for point in points] + [topic.topic] * n_topic,
+        has_topic=bool(n_topic),
+        match=np.nan_to_num(labels, nan=recipe.undecided_target),
+        peers=peers.astype(np.float32),
+        agree=agree.astype(np.float32),
+        traits=np.array(traits, dtype=np.float32),
+    )

@@ -1,0 +1,137 @@
+"""The siamese network: the hub encoder with LoRA, and three small heads."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from torch import Tensor, nn
+from torch.nn import functional as F
+from transformers import AutoModel, AutoTokenizer
+from transformers.utils import logging as transformers_logging
+
+from argora._errors import ArgoraError
+from argora._models.encoder import WIDTH, encoder_input
+from argora._models.hub import TORCH_REPOSITORY, TORCH_REVISION
+from argora._training.batches import Chunk
+from argora._training.recipe import Recipe
+
+_LORA_SCALE = 2
+_HEAD_GAIN = 8.0
+"""Vectors have length 1, so the heads read them magnified; otherwise their weights take long to grow."""
+
+
+class MatcherNetwork(nn.Module):
+    """For unit vectors u and v, and a context c that holds what all texts of the topic share:
+
+    similarity  s = cos(u - (u.c) c, v - (v.c) c)
+    agreement   a = (P u + p) . (P v + p)
+    P(match)      = sigmoid(scale s + bias) sigmoid(a)
+    traits        = sigmoid(T u + t)
+    """
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.max_tokens = recipe.max_tokens
+        transformers_logging.set_verbosity_error()
+        transformers_logging.disable_progress_bar()
+        try:
+            self.tokenizer = AutoTokenizer.from_pretrained(TORCH_REPOSITORY, revision=TORCH_REVISION)
+            encoder = AutoModel.from_pretrained(
+                TORCH_REPOSITORY,
+                revision=TORCH_REVISION,
+                add_pooling_layer=False,
+                hidden_dropout_prob=0.0,
+                attention_probs_dropout_prob=0.0,
+            )
+        except OSError as error:
+            raise ArgoraError(f"Training needs {TORCH_REPOSITORY} from huggingface.co: {error}") from error
+        lora = LoraConfig(r=recipe.rank, lora_alpha=_LORA_SCALE * recipe.rank, target_modules="all-linear")
+        self.encoder = inject_adapter_in_model(lora, encoder)
+        self.polarity = nn.Linear(WIDTH, recipe.polarity_width)
+        self.traits = nn.Linear(WIDTH, 3)
+        # A scale and a bias for each of: answers against points, answers against answers; with a context, without.
+        self.scale = nn.Parameter(torch.full((2, 2), 10.0))
+        self.bias = nn.Parameter(torch.tensor([[-3.5, -6.0], [-3.0, -5.5]]))
+
+    def forward(self, texts: Sequence[str]) -> Tensor:
+        """Unit vectors (texts, WIDTH). Texts share rows, masked from each other, so little is spent on padding."""
+        ids = self.tokenizer(list(map(encoder_input, texts)), truncation=True, max_length=self.max_tokens)["input_ids"]
+        tokens, positions, owners = _pack(ids).to(self.scale.device)
+        mask = (owners[:, :, None] == owners[:, None, :])[:, None]
+        states = self.encoder(
+            input_ids=tokens, position_ids=positions, token_type_ids=torch.zeros_like(tokens), attention_mask=mask
+        ).last_hidden_state
+        sums = states.new_zeros(len(ids) + 1, WIDTH).index_add(0, owners.flatten(), states.flatten(end_dim=1))
+        return F.normalize(sums[:-1], dim=-1)
+
+    def loss(self, batch: Sequence[Chunk], rng: random.Random) -> Tensor:
+        sizes = [len(chunk.texts) for chunk in batch]
+        vectors = self([text for chunk in batch for text in chunk.texts]).split(sizes)
+        losses = [len(part) * self._chunk_loss(chunk, part, rng) for chunk, part in zip(batch, vectors, strict=True)]
+        return torch.stack(losses).sum() / sum(sizes)
+
+    def _chunk_loss(self, chunk: Chunk, vectors: Tensor, rng: random.Random) -> Tensor:
+        n_answers, n_points = chunk.match.shape
+        answers, points = slice(n_answers), slice(n_answers, n_answers + n_points)
+        context = _draw_context(chunk, vectors, rng)
+        residuals = F.normalize(vectors - torch.outer(vectors @ context, context), dim=-1)
+        similarity = residuals @ residuals.T
+        polarity = self.polarity(_HEAD_GAIN * vectors)
+        agreement = polarity @ polarity.T
+        bare = int(not context.any())
+
+        def match_logits(kind: int, columns: slice) -> Tensor:
+            similar = self.scale[kind, bare] * similarity[answers, columns] + self.bias[kind, bare]
+            log_p = (F.logsigmoid(similar) + F.logsigmoid(agreement[answers, columns])).clamp(max=-1e-6)
+            return log_p - torch.log(-torch.expm1(log_p))
+
+        # Pairs with a key point or the topic are few, and they are the ones that the product asks about.
+        return (
+            2.0 * _cross_entropy(match_logits(0, points), chunk.match)
+            + 1.0 * _cross_entropy(match_logits(1, answers), chunk.peers)
+            + 0.4 * _cross_entropy(agreement[:, answers], chunk.agree[:, answers])
+            + 0.8 * _cross_entropy(agreement[:, n_answers:], chunk.agree[:, n_answers:])
+            + 0.3 * _cross_entropy(self.traits(_HEAD_GAIN * vectors), chunk.traits)
+        )
+
+    def export(self) -> dict[str, np.ndarray]:
+        """The trained weights, named as `Matcher` reads them."""
+        tensors = {}
+        for name, weight in self.encoder.named_parameters():
+            layer, _, part = name.partition(".lora_")
+            if part:
+                half, factor = ("down", 1) if part.startswith("A") else ("up", _LORA_SCALE)
+                tensors[f"adapter.{layer}.{half}"] = (factor * weight).half()
+        for name, head in (("polarity", self.polarity), ("traits", self.traits)):
+            tensors[f"{name}.weight"], tensors[f"{name}.bias"] = _HEAD_GAIN * head.weight, head.bias
+        return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+
+
+def _pack(ids: Sequence[list[int]]) -> Tensor:
+    """Token ids, positions and owning texts, shaped (3, rows, width). Padding is owned by a text past the last."""
+    width = max(map(len, ids))
+    rows: list[list[tuple[int, int, int]]] = []
+    for owner in sorted(range(len(ids)), key=lambda index: -len(ids[index])):
+        row = next((row for row in rows if len(row) + len(ids[owner]) <= width), None)
+        if row is None:
+            rows.append(row := [])
+        row += [(token, position, owner) for position, token in enumerate(ids[owner])]
+    return torch.tensor([row + [(0, 0, len(ids))] * (width - len(row)) for row in rows]).permute(2, 0, 1)
+
+
+def _draw_context(chunk: Chunk, vectors: Tensor, rng: random.Random) -> Tensor:
+    """What a run may know of its topic: the topic's text, the mean answer, both, or nothing."""
+    mean = F.normalize(vectors[: len(chunk.match)].mean(dim=0), dim=0)
+    choices = [0 * mean, mean]
+    if chunk.has_topic:
+        choices += [mean, vectors[-1], mean + vectors[-1], mean + vectors[-1]]
+    return 0.95 * F.normalize(rng.choice(choices), dim=0)
+
+
+def _cross_entropy(logits: Tensor, targets: np.ndarray) -> Tensor:
+    """The mean over the entries that have a target."""
+    wanted = torch.as_tensor(targets, device=logits.device)
+    known = ~wanted.isnan()
+    return F.binary_cross_entropy_with_logits(logits[known], wanted[known], reduction="sum") / known.sum().clamp(min=1)
