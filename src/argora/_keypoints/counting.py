@@ -1,12 +1,16 @@
 """Count people and mentions from scored responses."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from argora._errors import ArgoraError
-from argora._keypoints.records import KeyPoint, Response, Share
+from argora._keypoints.records import KeyPoint, Response, Share, Status
+from argora._keypoints.scopes import Scope, points_by_scope, scope_of
+from argora._reading.responses import NOT_GIVEN
 
 LOWEST_STRICTNESS = 0.1
 """Scores below this are not kept, so a result cannot be recounted more leniently."""
@@ -33,8 +37,8 @@ def decide(response: Response, strictness: float) -> Response:
         return response
     scored = sorted((*response.matches, *response.near_misses), key=lambda m: (-m.score, m.start, m.key_point))
     matches = tuple(match for match in scored if match.score >= strictness)
-    status = "matched" if matches else "unmatched"
-    return replace(response, status=status, matches=matches, near_misses=tuple(scored[len(matches) :]))  # type: ignore[arg-type]
+    status: Status = "matched" if matches else "unmatched"
+    return replace(response, status=status, matches=matches, near_misses=tuple(scored[len(matches) :]))
 
 
 def people_of(responses: Sequence[Response], indices: Iterable[int]) -> set[Hashable]:
@@ -42,43 +46,56 @@ def people_of(responses: Sequence[Response], indices: Iterable[int]) -> set[Hash
     return {responses[index].author or index for index in indices}
 
 
-def count(points: Sequence[KeyPoint], responses: Sequence[Response], meets: Mapping[str, Sequence[int]]) -> list[KeyPoint]:
-    """The points with their counts, largest first. `meets` lists, by key point id, the rows that could match it."""
-    mentions = defaultdict(list)
+def count(
+    points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool
+) -> tuple[KeyPoint, ...]:
+    """The points with their counts, largest first within each topic."""
+    mentions, members = defaultdict(list), defaultdict(list)
     for index, response in enumerate(responses):
+        if response.answered:
+            members[scope_of(response, stances_given=stances_given)].append(index)
         for match in response.matches:
             mentions[match.key_point].append(index)
+    scopes: dict[str, tuple[Scope, ...]] = defaultdict(tuple)
+    for scope, met in points_by_scope(points, members).items():
+        for point in met:
+            scopes[point.id] += (scope,)
 
-    parents = {point.id: point.parent for point in points}
-    subtree: dict[str, set[Hashable]] = defaultdict(set)
-    for point in points:
-        people, ancestor = people_of(responses, mentions[point.id]), parents.get(point.id)
-        subtree[point.id] |= people
-        while ancestor is not None:
-            subtree[ancestor] |= people
-            ancestor = parents[ancestor]
+    @cache
+    def bases(of: tuple[Scope, ...]) -> tuple[int, Counter[tuple[str, str]]]:
+        rows = [index for scope in of for index in members[scope]]
+        return len(people_of(responses, rows)), _by_group(responses, rows)
 
-    # Points of one scope share their list of rows, so each denominator is worked out once.
-    bases = {id(rows): rows for rows in meets.values()}
-    sizes = {key: (len(people_of(responses, rows)), _by_group(responses, rows)) for key, rows in bases.items()}
+    subtree = _subtree_people(points, {point.id: people_of(responses, mentions[point.id]) for point in points})
     counted = []
     for point in points:
-        base, group_bases = sizes[id(meets[point.id])]
+        base, group_bases = bases(scopes[point.id])
         whole = share_of(len(people_of(responses, mentions[point.id])), base)
         group_people = _by_group(responses, mentions[point.id])
         groups: dict[str, dict[str, Share]] = defaultdict(dict)
-        for (column, value), size in sorted(group_bases.items(), key=lambda item: _natural(item[0][1])):
-            groups[column][value] = share_of(group_people[column, value], size)
+        for column, value in sorted(group_bases, key=lambda group: (group[0], natural_order(group[1]))):
+            groups[column][value] = share_of(group_people[column, value], group_bases[column, value])
         counts = {"mentions": len(mentions[point.id]), "subtree_people": len(subtree[point.id]), **vars(whole)}
-        counted.append(replace(point, groups=dict(sorted(groups.items())), **counts))
-    return sorted(counted, key=lambda point: (point.topic or "", -point.people, point.text, point.id))
+        counted.append(replace(point, groups=dict(groups), **counts))
+    return tuple(sorted(counted, key=lambda point: (point.topic or "", -point.people, point.text, point.id)))
+
+
+def natural_order(value: str) -> tuple[bool, str, str]:
+    """A sort key that puts district 2 before district 10, and "(not given)" last."""
+    return value == NOT_GIVEN, re.sub(r"\d+", lambda number: number[0].zfill(12), value.casefold()), value
+
+
+def _subtree_people(points: Sequence[KeyPoint], people: Mapping[str, set[Hashable]]) -> dict[str, set[Hashable]]:
+    parents = {point.id: point.parent for point in points}
+    subtree: dict[str, set[Hashable]] = defaultdict(set)
+    for point in points:
+        ancestor: str | None = point.id
+        while ancestor is not None:
+            subtree[ancestor] |= people[point.id]
+            ancestor = parents[ancestor]
+    return subtree
 
 
 def _by_group(responses: Sequence[Response], indices: Iterable[int]) -> Counter[tuple[str, str]]:
     members = {(group, responses[i].author or i) for i in indices for group in responses[i].groups.items()}
     return Counter(group for group, _ in members)
-
-
-def _natural(value: str) -> tuple[bool, list[str], str]:
-    """District 2 before district 10, and "(not given)" last."""
-    return value.startswith("("), [part.zfill(12) for part in re.split(r"(\d+)", value.casefold()) if part.isdigit() or part], value

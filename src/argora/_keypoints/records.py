@@ -81,15 +81,3 @@ class KeyPoint:
     discovered: bool = False
     telling_words: tuple[str, ...] = ()
     groups: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The responses of one topic and one given stance, and the ids of the key points that they meet."""
-
-    topic: str | None
-    stance: int | None
-    key_points: tuple[str, ...]
-
-    def holds(self, response: Response) -> bool:
-        return response.topic == self.topic and self.stance in (None, response.stance)

@@ -1,0 +1,1 @@
+"""Present results: the HTML pages and the workbook."""

@@ -1,0 +1,131 @@
+"""Write a summary as an Excel workbook in which every user's text stays text."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import xlsxwriter
+
+from argora._keypoints.records import STATUSES
+from argora._reading.key_points import KEY_POINTS_SHEET
+from argora._reporting.report import STANCE_NAMES
+
+if TYPE_CHECKING:
+    from argora._api.summary import Summary
+
+_SHEET_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
+_SHORTENED = " [shortened: the whole text is in responses.jsonl]"
+_WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words"}
+_PERCENT = {"share", "share_low", "share_high"}
+
+
+def workbook_bytes(summary: "Summary") -> bytes:
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # Fixed, so that equal results give equal files.
+        _add(book, KEY_POINTS_SHEET, _key_points(summary))
+        _add(book, "Responses", _responses(summary))
+        _add(book, "Matches", _matches(summary))
+        if any(point.groups for point in summary.key_points):
+            _add(book, "Groups", _groups(summary))
+        _add(book, "About", _about(summary))
+    return content.getvalue()
+
+
+def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
+    counts = ("people", "base", "share", "share_low", "share_high", "mentions", "subtree_people")
+    yield "key_point_id", "key_point", *counts, "parent", "opposes", "stance", "topic", "telling_words"
+    for p in summary.key_points:
+        figures = p.people, p.base, p.share, *p.interval, p.mentions, p.subtree_people
+        links = p.parent, ", ".join(p.opposes)
+        yield p.id, p.text, *figures, *links, STANCE_NAMES[p.stance], p.topic, ", ".join(p.telling_words)
+
+
+def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
+    texts = {point.id: point.text for point in summary.key_points}
+    groups = list(summary.responses[0].groups) if summary.responses else []
+    optional = [name for name in ("author", "topic", "reason") if any(getattr(r, name) for r in summary.responses)]
+    has_stances, has_votes = any(r.stance for r in summary.responses), any(r.votes for r in summary.responses)
+    own = ["id", "text", "status", "key_point_ids", "key_points", *optional]
+    own += ["stance"] * has_stances + ["agrees", "disagrees"] * has_votes
+    yield *own, *(f"{name} (group)" if name in own else name for name in groups)
+    for r in summary.responses:
+        ids = list(dict.fromkeys(match.key_point for match in r.matches))
+        row = [r.id, r.text, r.status, ", ".join(ids), " | ".join(texts[id_] for id_ in ids)]
+        extra = [getattr(r, name) for name in optional] + [STANCE_NAMES[r.stance]] * has_stances
+        yield *row, *extra, *(r.votes or (None, None))[: 2 * has_votes], *map(r.groups.get, groups)
+
+
+def _matches(summary: "Summary") -> Iterator[Sequence[object]]:
+    texts = {point.id: point.text for point in summary.key_points}
+    yield "id", "key_point_id", "key_point", "passage", "score", "start", "end"
+    for r in summary.responses:
+        for m in r.matches:
+            yield r.id, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end
+
+
+def _groups(summary: "Summary") -> Iterator[Sequence[object]]:
+    yield "key_point_id", "key_point", "column", "group", "people", "base", "share", "share_low", "share_high"
+    for point in summary.key_points:
+        for column, shares in point.groups.items():
+            for value, s in shares.items():
+                yield point.id, point.text, column, value, s.people, s.base, s.share, *s.interval
+
+
+def _about(summary: "Summary") -> Iterator[Sequence[object]]:
+    totals = summary.totals
+    yield "item", "value"
+    yield from ((name, totals[name]) for name in ("rows", *STATUSES, "people"))
+    yield from (("strictness", summary.strictness), ("model", summary.model), ("argora", summary.version))
+    yield "share", "people / base. The base is the people who gave an answer that could meet the key point."
+    yield "interval", "95% Wilson interval. It allows for the number of people, not for the model's mistakes."
+    yield from (("warning", warning) for warning in summary.warnings)
+
+
+def _add(book: Any, name: str, rows: Iterator[Sequence[object]]) -> None:
+    """Write a header and its rows, going on to further sheets when one is full."""
+    header = next(rows)
+    sheet, n_sheets, n_rows = _new_sheet(book, name, header), 1, 0
+    for row in rows:
+        if n_rows == _SHEET_ROWS - 1:
+            n_sheets += 1
+            sheet, n_rows = _new_sheet(book, f"{name} {n_sheets}", header), 0
+        n_rows += 1
+        _write(sheet, n_rows, row)
+
+
+def _new_sheet(book: Any, name: str, header: Sequence[object]) -> Any:
+    sheet = book.add_worksheet(name)
+    for column, title in enumerate(header):
+        style = {"valign": "top", "text_wrap": title in _WIDE}
+        if title in _PERCENT:
+            style["num_format"] = "0.0%"
+        elif title == "value":
+            style["align"] = "left"
+        sheet.set_column(column, column, 56 if title in _WIDE else max(12, len(str(title)) + 4), book.add_format(style))
+    _write(sheet, 0, header, book.add_format({"bold": True, "bg_color": "#E8EEF5", "bottom": 1}))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, _SHEET_ROWS - 1, len(header) - 1)
+    return sheet
+
+
+def _write(sheet: Any, row: int, cells: Iterable[object], style: Any = None) -> None:
+    for column, cell in enumerate(cells):
+        if isinstance(cell, int | float):
+            sheet.write_number(row, column, cell, style)
+        elif cell:
+            text = _fitted(str(cell))
+            if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup.
+                sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+            else:
+                sheet.write_string(row, column, text, style)
+
+
+def _fitted(text: str) -> str:
+    """Excel counts UTF-16 units."""
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _CELL_CHARACTERS:
+        return text
+    return units[: 2 * (_CELL_CHARACTERS - len(_SHORTENED))].decode("utf-16-le", "ignore") + _SHORTENED
