@@ -1,0 +1,1 @@
+"""Weigh the words of a text by what they do to a score."""
