@@ -1,1 +1,34 @@
-"""Argora."""
+"""Find the key points in free-text answers, count who makes each, and show the words behind every match."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from argora._errors import ArgoraError
+
+if _TYPE_CHECKING:
+    from argora._api.explaining import explain
+    from argora._api.explanation import Explanation
+    from argora._api.summarizing import match, summarize
+    from argora._api.summary import Summary
+
+__all__ = ["ArgoraError", "Explanation", "Summary", "explain", "match", "summarize"]
+__version__ = "0.1.0"
+
+# Imported on first use, so that `argora --help` need not load NumPy.
+_HOMES = {
+    "Explanation": "explanation",
+    "Summary": "summary",
+    "explain": "explaining",
+    "match": "summarizing",
+    "summarize": "summarizing",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'argora' has no attribute {name!r}")
+    return getattr(_import_module(f"argora._api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+"""`python -m argora`"""
+
+from argora._cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""The `argora` command. Each command imports the library only when it runs, so that help is instant."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from argora import ArgoraError, __version__
+from argora._cli import evaluate, explain, match, recount, summarize, train, words
+from argora._cli.terminal import printable
+
+
+def _group(summary: str) -> typer.Typer:
+    return typer.Typer(
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+
+
+app = _group("Find the key points in free-text answers, count who makes each, and show the words behind every match.")
+app.command()(summarize.summarize)
+app.command()(recount.recount)
+app.command()(explain.explain)
+app.command()(words.words)
+app.command()(match.match)
+app.add_typer(_train := _group("Train a model on labelled data."), name="train")
+_train.command()(train.matcher)
+app.add_typer(_evaluate := _group("Measure a model against labelled data."), name="evaluate")
+_evaluate.command()(evaluate.matcher)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"argora {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="argora")
+    except ArgoraError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+
+class Method(StrEnum):
+    tokens = "tokens"
+    loo = "loo"
+    lime = "lime"
+    shapley = "shapley"
+
+
+Model = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder that `argora train matcher` wrote. Default: the bundled model.")
+]
+Strictness = Annotated[
+    float | None,
+    Option(
+        metavar="P",
+        help="The lowest probability that counts as a match, from 0.1 to 1. Higher gives fewer, surer matches. "
+        "Default: the model's own, at which missed and false matches balance.",
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")]
+Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]

@@ -1,0 +1,46 @@
+"""Progress on stderr, and users' text made safe for a terminal."""
+
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from argora._progress import Progress, silent
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def printable(text: str) -> str:
+    """Without control characters, which a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def bar(share: float, width: int) -> str:
+    if "utf" not in (sys.stdout.encoding or "").lower():
+        return "#" * round(share * width)
+    whole, eighths = divmod(round(8 * share * width), 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
+@contextmanager
+def showing_progress(*, quiet: bool) -> Iterator[Progress]:
+    """A moving bar on a terminal. In a log, a line for each stage and one every few seconds."""
+    if quiet:
+        yield silent
+    elif sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress as Bars
+
+        with Bars(console=Console(stderr=True), transient=True) as bars:
+            task = bars.add_task("Starting", total=None)
+            yield lambda stage, done, total: bars.update(task, description=stage, completed=done, total=total)
+    else:
+        last: dict[str, float] = {}
+
+        def log(stage: str, done: int, total: int) -> None:
+            if stage not in last or time.monotonic() - last[stage] > _SECONDS_BETWEEN_LINES:
+                last[stage] = time.monotonic()
+                print(f"{stage}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+
+        yield log
