@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from opposites import generate
+
 from argora._reading.labelled import read_labelled
 from argora._reading.tables import json_lines
 
@@ -126,9 +128,8 @@ def survey(name: str) -> Iterator[Record]:
         yield {"topic": record["topic"], "key_points": key_points, "answers": answers}
 
 
-def opposites() -> Iterator[Record]:
+def opposites(pairs: list[Record]) -> Iterator[Record]:
     """Unrelated pairs of opposites, three to a topic, so that a pair meets other subjects as well."""
-    pairs = records(OWN_DATA / "made-up/opposites.jsonl")
     random.Random(0).shuffle(pairs)
     for start in range(0, len(pairs), 3):
         key_points, answers = [], []
@@ -136,15 +137,18 @@ def opposites() -> Iterator[Record]:
             for side, other in (("one", "other"), ("other", "one")):
                 key_points.append({"id": f"{side}{n}", "text": pair[side][0], "opposes": [f"{other}{n}"]})
                 answers += [{"text": text, "matches": [f"{side}{n}"]} for text in pair[side][1:]]
-        yield {"key_points": key_points, "answers": answers}
+        yield {"key_points": key_points, "answers": answers, "sides_only": True}
 
 
 def main(public: Path, out: Path) -> None:
-    sets = {"argkp": argkp(public), "argq": argq(public), "perspectrum": perspectrum(public), "opposites": opposites()}
+    sets = {"argkp": argkp(public), "argq": argq(public), "perspectrum": perspectrum(public)}
     sets |= {name: survey(name) for name in ("civic", "debates", "feedback", "reviews")}
+    files = {name: [t for t in topics if not HELD_OUT_SUBJECTS.search(t["topic"])] for name, topics in sets.items()}
+    surveys = [t for name in ("civic", "feedback", "reviews") for t in files[name]]
+    files["opposites"] = list(opposites(records(OWN_DATA / "made-up/opposites.jsonl")))
+    files["patterns"] = list(opposites(generate(point["text"] for t in surveys for point in t["key_points"])))
     out.mkdir(parents=True, exist_ok=True)
-    for name, topics in sets.items():
-        kept = [topic for topic in topics if not HELD_OUT_SUBJECTS.search(topic.get("topic", ""))]
+    for name, kept in files.items():
         (out / f"{name}.jsonl").write_text("".join(json.dumps(topic) + "\n" for topic in kept), encoding="utf-8")
         print(f"{name}: {len(kept)} topics, {sum(len(topic['answers']) for topic in kept)} answers")
 

@@ -35,9 +35,12 @@ class LabelledAnswer:
 
 @dataclass
 class LabelledTopic:
+    """With `sides_only`, the labels teach which texts agree, but not which are similar."""
+
     topic: str
     points: list[LabelledPoint] = field(default_factory=list)
     answers: list[LabelledAnswer] = field(default_factory=list)
+    sides_only: bool = False
 
 
 def read_labelled(paths: Iterable[Path], *, split: str) -> list[LabelledTopic]:
@@ -124,4 +127,4 @@ def _from_record(path: Path, number: int, record: dict[str, Any]) -> LabelledTop
             answers.append(LabelledAnswer(f"{number}.{index}", str(answer["text"]), stance(answer), labels, quality, opinion))
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise ArgoraError(f"{where} is not a labelled topic ({error!r}). The format is in docs/training.md.") from error
-    return LabelledTopic(str(record.get("topic") or ""), points, answers)
+    return LabelledTopic(str(record.get("topic") or ""), points, answers, bool(record.get("sides_only")))

@@ -67,10 +67,14 @@ def _chunk(topic: LabelledTopic, answers: list[LabelledAnswer], recipe: Recipe) 
 
     traits = [[np.nan if a.quality is None else a.quality, 0 if points else np.nan, a.opinion] for a in answers]
     traits += [[np.nan, 1, 1]] * len(points) + [[np.nan] * 3] * n_topic
+    match = np.nan_to_num(labels, nan=recipe.undecided_target)
+    if topic.sides_only:
+        match[:], peers[:] = np.nan, np.nan
+        traits = [[np.nan] * 3] * len(traits)
     return Chunk(
         texts=[item.text for item in answers] + [point.text for point in points] + [topic.topic] * n_topic,
         has_topic=bool(n_topic),
-        match=np.nan_to_num(labels, nan=recipe.undecided_target),
+        match=match,
         peers=peers.astype(np.float32),
         agree=agree.astype(np.float32),
         traits=np.array(traits, dtype=np.float32),

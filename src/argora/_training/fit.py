@@ -10,18 +10,21 @@ from argora._reading.labelled import LabelledTopic
 from argora._training.batches import epoch
 from argora._training.network import MatcherNetwork
 from argora._training.recipe import Recipe
+from argora._training.weights import Weights, stacked
 
 _WARM_UP = 0.06
 
 
 def fit(
-    topics: Sequence[LabelledTopic], recipe: Recipe, progress: Progress = silent
-) -> tuple[MatcherNetwork, list[float]]:
-    """The trained network, and the loss at each step."""
+    topics: Sequence[LabelledTopic], recipe: Recipe, start: Weights | None = None, progress: Progress = silent
+) -> tuple[Weights, list[float]]:
+    """The trained weights, and the loss at each step."""
     torch.manual_seed(recipe.seed)
     rng = random.Random(recipe.seed)
-    network = MatcherNetwork(recipe).to("cuda" if torch.cuda.is_available() else "cpu")
+    network = MatcherNetwork(recipe, start).to("cuda" if torch.cuda.is_available() else "cpu")
     batches = [batch for _ in range(recipe.epochs) for batch in epoch(topics, recipe, rng)]
+    if recipe.anchor:
+        network.drop_anchors(sorted({text for batch in batches for chunk in batch for text in chunk.texts}, key=len))
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     scalars = [network.scale, network.bias]
     groups = [
@@ -43,4 +46,4 @@ def fit(
         schedule.step()
         losses.append(loss.item())
         progress("Training", len(losses), n_steps)
-    return network, losses
+    return stacked(start, network.export()) if start else network.export(), losses

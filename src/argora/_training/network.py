@@ -16,8 +16,10 @@ from argora._models.encoder import WIDTH, encoder_input
 from argora._models.hub import TORCH_REPOSITORY, TORCH_REVISION
 from argora._training.batches import Chunk
 from argora._training.recipe import Recipe
+from argora._training.weights import Weights, weight_changes
 
 _LORA_SCALE = 2
+_POLARITY_WIDTH = 16
 _HEAD_GAIN = 8.0
 """Vectors have length 1, so the heads read them magnified; otherwise their weights take long to grow."""
 
@@ -31,9 +33,10 @@ class MatcherNetwork(nn.Module):
     traits        = sigmoid(T u + t)
     """
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, start: Weights | None = None) -> None:
         super().__init__()
-        self.max_tokens = recipe.max_tokens
+        self.max_tokens, self.anchor = recipe.max_tokens, recipe.anchor
+        self.anchors: dict[str, Tensor] = {}
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
         try:
@@ -47,13 +50,20 @@ class MatcherNetwork(nn.Module):
             )
         except OSError as error:
             raise ArgoraError(f"Training needs {TORCH_REPOSITORY} from huggingface.co: {error}") from error
+        with torch.no_grad():
+            for layer, change in weight_changes(start or {}).items():
+                encoder.get_submodule(layer).weight += torch.from_numpy(change)
         lora = LoraConfig(r=recipe.rank, lora_alpha=_LORA_SCALE * recipe.rank, target_modules="all-linear")
         self.encoder = inject_adapter_in_model(lora, encoder)
-        self.polarity = nn.Linear(WIDTH, recipe.polarity_width)
+        self.polarity = nn.Linear(WIDTH, _POLARITY_WIDTH)
         self.traits = nn.Linear(WIDTH, 3)
         # A scale and a bias for each of: answers against points, answers against answers; with a context, without.
         self.scale = nn.Parameter(torch.full((2, 2), 10.0))
         self.bias = nn.Parameter(torch.tensor([[-3.5, -6.0], [-3.0, -5.5]]))
+        if start:
+            heads = {name: torch.tensor(start[name]) for name in start if not name.startswith("adapter.")}
+            gains = {name: _HEAD_GAIN if name.endswith(".weight") else 1 for name in heads}
+            self.load_state_dict({name: heads[name] / gains[name] for name in heads}, strict=False)
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         """Unit vectors (texts, WIDTH). Texts share rows, masked from each other, so little is spent on padding."""
@@ -65,6 +75,12 @@ class MatcherNetwork(nn.Module):
         ).last_hidden_state
         sums = states.new_zeros(len(ids) + 1, WIDTH).index_add(0, owners.flatten(), states.flatten(end_dim=1))
         return F.normalize(sums[:-1], dim=-1)
+
+    @torch.no_grad()
+    def drop_anchors(self, texts: Sequence[str]) -> None:
+        """Remember where these texts lie now. The loss pulls them back there."""
+        for first in range(0, len(texts), 64):
+            self.anchors.update(zip(texts[first : first + 64], self(texts[first : first + 64]), strict=True))
 
     def loss(self, batch: Sequence[Chunk], rng: random.Random) -> Tensor:
         sizes = [len(chunk.texts) for chunk in batch]
@@ -88,17 +104,19 @@ class MatcherNetwork(nn.Module):
             return log_p - torch.log(-torch.expm1(log_p))
 
         # Pairs with a key point or the topic are few, and they are the ones that the product asks about.
+        anchors = torch.stack([self.anchors[text] for text in chunk.texts]) if self.anchor else vectors
         return (
-            2.0 * _cross_entropy(match_logits(0, points), chunk.match)
+            self.anchor * (1 - (anchors * vectors).sum(dim=1).mean())
+            + 2.0 * _cross_entropy(match_logits(0, points), chunk.match)
             + 1.0 * _cross_entropy(match_logits(1, answers), chunk.peers)
             + 0.4 * _cross_entropy(agreement[:, answers], chunk.agree[:, answers])
             + 0.8 * _cross_entropy(agreement[:, n_answers:], chunk.agree[:, n_answers:])
             + 0.3 * _cross_entropy(self.traits(_HEAD_GAIN * vectors), chunk.traits)
         )
 
-    def export(self) -> dict[str, np.ndarray]:
-        """The trained weights, named as `Matcher` reads them."""
-        tensors = {}
+    def export(self) -> Weights:
+        """The heads, and what this run has added to the encoder, named as `Matcher` reads them."""
+        tensors: dict[str, Tensor] = {"scale": self.scale, "bias": self.bias}
         for name, weight in self.encoder.named_parameters():
             layer, _, part = name.partition(".lora_")
             if part:
