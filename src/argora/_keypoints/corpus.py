@@ -1,0 +1,61 @@
+"""Texts cut into passages, with a vector for each distinct passage."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from argora._models.encoder import WIDTH, Encoder
+from argora._progress import Progress, silent
+from argora._reading.passages import Passage, passages
+
+
+class Pieces(NamedTuple):
+    """The passages of several texts, end to end. `owners` gives the index of the text that each comes from."""
+
+    texts: list[str]
+    spans: list[Passage]
+    owners: np.ndarray
+    is_part: np.ndarray
+
+
+def cut(texts: Sequence[str]) -> Pieces:
+    found = [(owner, passage) for owner, text in enumerate(texts) for passage in passages(text)]
+    return Pieces(
+        [texts[owner][passage.start : passage.end] for owner, passage in found],
+        [passage for _, passage in found],
+        np.array([owner for owner, _ in found], dtype=np.intp),
+        np.array([passage.is_part for _, passage in found], dtype=np.float32),
+    )
+
+
+def best_of_each(scores: np.ndarray, pieces: Pieces, n_texts: int) -> np.ndarray:
+    """A text scores as its best passage does, and 0 without any."""
+    best = np.zeros((n_texts, *scores.shape[1:]))
+    np.maximum.at(best, pieces.owners, scores)
+    return best
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    """In an order that depends only on the texts, and in which any stretch is a fair sample."""
+    return sorted(set(texts), key=lambda text: hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest())
+
+
+class Vectors:
+    """Encodes each text once."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._known: dict[str, np.ndarray] = {}
+
+    def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known.update(zip(new, self._encoder.encode(new, progress), strict=True))
+
+    def of(self, texts: Sequence[str]) -> np.ndarray:
+        self.add(texts)
+        return np.array([self._known[text] for text in texts], dtype=np.float32).reshape(len(texts), WIDTH)
+
+    def of_topic(self, topic: str | None) -> np.ndarray | None:
+        return self.of([topic])[0] if topic else None

@@ -1,0 +1,167 @@
+"""The probability that a passage makes a key point: P(same point) x P(same side)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from argora._keypoints.context import residuals, shared_context
+from argora._models.encoder import unit_length
+from argora._models.matcher import Coefficients, Matcher, log_sigmoid, sigmoid
+
+Features = dict[str, np.ndarray]
+
+_PULL_ROUNDS = 2
+_PULL_DAMPING = 2.0
+_USUAL_POPULARITY = 0.12
+_POPULARITY_DAMPING = 10.0
+_NO_POINT_SIMILARITY = 0.3
+_SUREST_LOGIT = 8.0
+
+
+class Setting(NamedTuple):
+    """What a run learns from its answers, without labels.
+
+    `pull` moves each key point towards the passages that clearly make it. `popularity` is their rough share.
+    """
+
+    context: np.ndarray
+    pull: np.ndarray
+    popularity: np.ndarray
+
+
+class Evidence(NamedTuple):
+    """The features of each factor, shaped (passages, points)."""
+
+    point: Features
+    side: Features
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Scores passages against the key points of one scope. The points' order does not matter.
+
+    `stances` are the points', with 0 for none. `claim` is the topic's vector if the topic is a proposition.
+    With `one_side`, the user has said that all these answers share a stance.
+    """
+
+    matcher: Matcher
+    points: np.ndarray
+    stances: np.ndarray
+    claim: np.ndarray | None
+    one_side: bool
+    setting: Setting
+
+    @property
+    def kind(self) -> str:
+        """Which of the matcher's calibrations applies."""
+        if self.one_side:
+            return "one_side"
+        return "two_sides" if self._has_both_sides or (self.claim is not None and self.stances.any()) else "open"
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        return unit_length(residuals(self.points, self.setting.context) + self.setting.pull)
+
+    def probabilities(self, vectors: np.ndarray, is_part: np.ndarray) -> np.ndarray:
+        same_point, same_side = self.factors(self.evidence(vectors, is_part))
+        return same_point * same_side
+
+    def factors(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+        calibration = self.matcher.calibration
+        return (
+            sigmoid(logits(evidence.point, calibration.point[self.kind])),
+            sigmoid(logits(evidence.side, calibration.side[self.kind])),
+        )
+
+    def evidence(self, vectors: np.ndarray, is_part: np.ndarray) -> Evidence:
+        similarity, agreement = self._compare(vectors)
+        side = {"constant": np.ones_like(similarity), "agreement": agreement}
+        contest = self._contest(similarity, agreement)
+        if self.kind == "two_sides":
+            side["stance"] = np.outer(self.stance_logits(vectors), self.stances)
+            contest = contest + 0.1 * log_sigmoid(side["stance"]) * np.abs(self.stances)
+        rivals = np.logaddexp(logsumexp(10 * contest, axis=1, keepdims=True), 10 * _NO_POINT_SIMILARITY)
+        strength = float(np.linalg.norm(self.setting.context))
+        point = {
+            "constant": 1.0,
+            "similarity": similarity,
+            "context": strength,
+            "lead": np.minimum(10 * similarity - rivals, 0),
+            "popularity": np.log(self.setting.popularity + 0.02) - np.log(_USUAL_POPULARITY + 0.02),
+            "part": is_part[:, None],
+        }
+        return Evidence({name: np.broadcast_to(value, similarity.shape) for name, value in point.items()}, side)
+
+    def stance_logits(self, vectors: np.ndarray) -> np.ndarray:
+        """The log-odds that each text is for the topic."""
+        return logits(self.stance_features(vectors), self.matcher.calibration.stance)
+
+    def stance_features(self, vectors: np.ndarray) -> Features:
+        with_claim = np.zeros(len(vectors))
+        if self.claim is not None:
+            with_claim = _bounded(self.matcher.polarity(vectors) @ self.matcher.polarity(self.claim))
+        if not self._has_both_sides:
+            return {"topic_alone": with_claim}
+        similarity, agreement = self._compare(vectors)
+        pro, con = self.stances > 0, self.stances < 0
+        return {
+            "topic": with_claim,
+            "agreement": (agreement[:, pro].mean(axis=1) - agreement[:, con].mean(axis=1)) / 2,
+            "similarity": logsumexp(10 * similarity[:, pro], axis=1) - logsumexp(10 * similarity[:, con], axis=1),
+        }
+
+    def adapted(self, passages: np.ndarray) -> "Scorer":
+        """With pull and popularity learned from these passages (Rocchio feedback, with no one to give it)."""
+        scorer, plain = self, residuals(passages, self.setting.context)
+        for _ in range(_PULL_ROUNDS):
+            votes = scorer._votes(passages)
+            pull = votes.T @ plain / (votes.sum(axis=0)[:, None] + _PULL_DAMPING)
+            scorer = replace(scorer, setting=scorer.setting._replace(pull=pull.astype(np.float32)))
+        votes = scorer._votes(passages).sum(axis=0) + _POPULARITY_DAMPING * _USUAL_POPULARITY
+        popularity = (votes / (len(passages) + _POPULARITY_DAMPING)).astype(np.float32)
+        return replace(scorer, setting=scorer.setting._replace(popularity=popularity))
+
+    @property
+    def _has_both_sides(self) -> bool:
+        return bool((self.stances > 0).any() and (self.stances < 0).any())
+
+    def _compare(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        agreement = self.matcher.polarity(vectors) @ self.matcher.polarity(self.points).T
+        return residuals(vectors, self.setting.context) @ self.targets.T, _bounded(agreement)
+
+    def _contest(self, similarity: np.ndarray, agreement: np.ndarray) -> np.ndarray:
+        """A point that the passage contradicts is no rival to one that it agrees with."""
+        return similarity if self.one_side else similarity + 0.1 * log_sigmoid(agreement)
+
+    def _votes(self, passages: np.ndarray) -> np.ndarray:
+        contest = self._contest(*self._compare(passages))
+        return softmax(20 * contest, axis=1) * sigmoid(10 * (contest - 0.5))
+
+
+def build_scorer(
+    matcher: Matcher,
+    points: np.ndarray,
+    stances: Sequence[int | None],
+    passages: np.ndarray,
+    *,
+    topic: np.ndarray | None,
+    is_proposition: bool,
+    one_side: bool,
+) -> Scorer:
+    """A scorer for these key point vectors, adapted to the distinct passages of their scope."""
+    context = shared_context(topic, passages, points)
+    setting = Setting(context, np.zeros_like(points), np.full(len(points), _USUAL_POPULARITY, dtype=np.float32))
+    signs = np.array([stance or 0 for stance in stances], dtype=np.float32)
+    return Scorer(matcher, points, signs, topic if is_proposition else None, one_side, setting).adapted(passages)
+
+
+def logits(features: Mapping[str, np.ndarray], coefficients: Coefficients) -> np.ndarray:
+    return np.sum([coefficients[name] * values for name, values in features.items()], axis=0)
+
+
+def _bounded(agreement: np.ndarray) -> np.ndarray:
+    return _SUREST_LOGIT * np.tanh(agreement / _SUREST_LOGIT)

@@ -1,0 +1,154 @@
+"""Fit the coefficients that turn a network's similarities into probabilities, on topics that it has not seen.
+
+Each topic is replayed as several runs: whole and sampled, with and without its topic and its stances. So one
+calibration serves a survey of thousands and a single pair alike.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from argora._keypoints.corpus import Pieces, Vectors, cut, distinct
+from argora._keypoints.propositions import is_proposition
+from argora._keypoints.scoring import Features, Scorer, build_scorer
+from argora._models.matcher import Calibration, Coefficients, Matcher
+from argora._reading.labelled import LabelledAnswer, LabelledPoint, LabelledTopic
+
+_SAMPLES = ((None, None, 3.0), (None, 3, 0.3), (20, None, 0.5), (8, 2, 0.2), *[(1, 1, 0.03)] * 12)
+"""The most answers and key points in a replayed run, and its weight."""
+_RIDGE = 2e-5
+
+UNFITTED = Calibration(
+    point={
+        kind: {"constant": -3.0, "similarity": 6.0, "context": 0.0, "lead": 0.5, "popularity": 0.0, "part": 0.0}
+        for kind in ("one_side", "two_sides", "open")
+    },
+    side={
+        "one_side": {"constant": 4.0, "agreement": 0.0},
+        "two_sides": {"constant": 0.0, "agreement": 0.5, "stance": 0.5},
+        "open": {"constant": 0.0, "agreement": 1.0},
+    },
+    stance={"topic_alone": 1.0, "topic": 0.3, "agreement": 0.5, "similarity": 0.5},
+    strictness=0.35,
+)
+"""Where fitting starts for a model trained from the base encoder."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    scorer: Scorer
+    answers: Sequence[LabelledAnswer]
+    pieces: Pieces
+    targets: np.ndarray
+    weight: float
+
+
+def calibrate(matcher: Matcher, topics: Sequence[LabelledTopic], *, undecided: float, seed: int) -> Calibration:
+    """Whatever the topics give no evidence for stays as the matcher has it. `undecided` is an unlabelled pair's target."""
+    vectors, rng = Vectors(matcher.encoder), random.Random(seed)
+    runs = [run for topic in topics if topic.points for run in _replay(matcher, vectors, topic, undecided, rng)]
+    start = matcher.calibration
+    with_stance = replace(start, stance=_fit_stance([r for r in runs if r.scorer.kind == "two_sides"], vectors, start))
+    matcher = replace(matcher, calibration=with_stance)
+    point, side = dict(start.point), dict(start.side)
+    for kind in start.point:
+        if chosen := [replace(r, scorer=replace(r.scorer, matcher=matcher)) for r in runs if r.scorer.kind == kind]:
+            point[kind], side[kind] = _fit_match(chosen, vectors, start.point[kind], start.side[kind])
+    return replace(with_stance, point=point, side=side)
+
+
+def _replay(
+    matcher: Matcher, vectors: Vectors, topic: LabelledTopic, undecided: float, rng: random.Random
+) -> Iterator[_Run]:
+    sides = [side for side in (1, -1) if any(point.stance == side for point in topic.points)]
+    ways = [(side, True) for side in sides] + [(None, True)] * bool(sides) + [(None, False)]
+    for side, with_stances in ways:
+        all_answers = [a for a in topic.answers if side in (None, a.stance)]
+        all_points = [p for p in topic.points if side in (None, p.stance)]
+        for n_answers, n_points, weight in _SAMPLES if all_answers else ():
+            answers = rng.sample(all_answers, min(n_answers or len(all_answers), len(all_answers)))
+            points = rng.sample(all_points, min(n_points or len(all_points), len(all_points)))
+            if n_answers == 1 and rng.random() < 0.3:
+                points = [p for p in all_points if answers[0].labels.get(p.id)][:1] or points
+            title = topic.topic if rng.random() < (0.8 if with_stances else 0.4) else None
+            pieces = cut([answer.text for answer in answers])
+            if not pieces.texts:
+                continue
+            scorer = build_scorer(
+                matcher,
+                vectors.of([point.text for point in points]),
+                [point.stance if with_stances else None for point in points],
+                vectors.of(distinct(pieces.texts)),
+                topic=vectors.of_topic(title),
+                is_proposition=is_proposition(title),
+                one_side=side is not None,
+            )
+            targets = np.array([[_target(answer, point, undecided) for point in points] for answer in answers])
+            yield _Run(scorer, answers, pieces, targets, weight)
+
+
+def _target(answer: LabelledAnswer, point: LabelledPoint, undecided: float) -> float:
+    opposed = (answer.stance or 0) * (point.stance or 0) < 0
+    return float(answer.labels.get(point.id, 0 if opposed else undecided))
+
+
+def _fit_stance(runs: Sequence[_Run], vectors: Vectors, start: Calibration) -> Coefficients:
+    rows, signs, weights = [], [], []
+    for run in runs:
+        if known := [answer for answer in run.answers if answer.stance]:
+            features = run.scorer.stance_features(vectors.of([answer.text for answer in known]))
+            rows.append(_matrix(features, start.stance))
+            signs += [answer.stance for answer in known]
+            weights += [run.weight / len(known)] * len(known)
+    if not rows:
+        return start.stance
+    signed, share = torch.cat(rows) * torch.tensor(signs)[:, None], torch.tensor(weights) / sum(weights)
+    return _minimise(lambda stance: (share * torch.nn.functional.softplus(-signed @ stance)).sum(), start.stance)[0]
+
+
+def _fit_match(runs: Sequence[_Run], vectors: Vectors, point: Coefficients, side: Coefficients) -> list[Coefficients]:
+    point_rows, side_rows, pairs, n_pairs = [], [], [], 0
+    for run in runs:
+        evidence = run.scorer.evidence(vectors.of(run.pieces.texts), run.pieces.is_part)
+        point_rows.append(_matrix(evidence.point, point))
+        side_rows.append(_matrix(evidence.side, side))
+        n_points = run.targets.shape[1]
+        pairs.append(n_pairs + (n_points * run.pieces.owners[:, None] + np.arange(n_points)).ravel())
+        n_pairs += run.targets.size
+    point_matrix, side_matrix, pair_of = torch.cat(point_rows), torch.cat(side_rows), torch.tensor(np.concatenate(pairs))
+    targets = torch.tensor(np.concatenate([run.targets.ravel() for run in runs]))
+    weights = torch.tensor(np.concatenate([np.full(r.targets.size, r.weight / len(r.answers)) for r in runs]))
+
+    def loss(point_weights: Tensor, side_weights: Tensor) -> Tensor:
+        by_passage = torch.sigmoid(point_matrix @ point_weights) * torch.sigmoid(side_matrix @ side_weights)
+        by_answer = torch.zeros_like(targets).scatter_reduce(0, pair_of, by_passage, "amax").clamp(1e-6, 1 - 1e-6)
+        return torch.nn.functional.binary_cross_entropy(by_answer, targets, weights / weights.mean())
+
+    return _minimise(loss, point, side)
+
+
+def _matrix(features: Features, names: Mapping[str, float]) -> Tensor:
+    zeros = np.zeros_like(next(iter(features.values())))
+    return torch.tensor(np.stack([features.get(name, zeros).ravel() for name in names], axis=1), dtype=torch.float64)
+
+
+def _minimise(loss: Callable[..., Tensor], *starts: Coefficients) -> list[Coefficients]:
+    origins = [torch.tensor(list(start.values()), dtype=torch.float64) for start in starts]
+    fitted = [origin.clone().requires_grad_() for origin in origins]
+    optimizer = torch.optim.LBFGS(fitted, max_iter=150, line_search_fn="strong_wolfe")
+
+    def step() -> Tensor:
+        optimizer.zero_grad()
+        total = loss(*fitted) + _RIDGE * (torch.cat(fitted) - torch.cat(origins)).square().sum()
+        torch.autograd.backward(total)
+        return total
+
+    optimizer.step(step)  # type: ignore[no-untyped-call]
+    return [
+        {name: round(value, 4) for name, value in zip(start, values.tolist(), strict=True)}
+        for start, values in zip(starts, fitted, strict=True)
+    ]
