@@ -1,0 +1,74 @@
+"""Group passages that make the same point."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from argora._keypoints.context import residuals
+from argora._keypoints.pairs import Space
+from argora._models.encoder import unit_length
+
+_LINK = 0.4
+"""The mean closeness at which two groups of passages are joined."""
+_JOIN = 0.45
+"""The closeness to a group's centre at which a passage belongs to it."""
+_MERGE = 0.68
+"""The closeness at which two groups' centres say the same thing."""
+_ROUNDS = 3
+_BLOCK = 512
+
+
+def cluster(space: Space, vectors: np.ndarray, people: np.ndarray, fewest: float) -> list[np.ndarray]:
+    """The passages of each group that at least `fewest` people make, largest first.
+
+    Average linkage finds tight groups. Passages then move to the nearest centre, and centres that come together merge.
+    """
+    labels = _linked(space, vectors)
+    groups = _supported([np.flatnonzero(labels == label) for label in np.unique(labels)], people, min(fewest, 2 + fewest / 4))
+    for _ in range(_ROUNDS):
+        if not groups:
+            break
+        closeness = space.closeness(vectors, _centres(vectors, _merged(space, vectors, groups)))
+        nearest = np.where(closeness.max(axis=1) >= _JOIN + space.slack, closeness.argmax(axis=1), -1)
+        groups = _supported([np.flatnonzero(nearest == i) for i in range(closeness.shape[1])], people, min(fewest, 2))
+    return _supported(_merged(space, vectors, groups), people, fewest)
+
+
+def centrality(space: Space, candidates: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The closeness of each candidate to the centre of the members."""
+    centre = unit_length(residuals(members, space.context).mean(axis=0))
+    whole = members.mean(axis=0, keepdims=True)
+    penalty = space.closeness(candidates, whole) - space.similarity(candidates, whole)
+    return residuals(candidates, space.context) @ centre + penalty[:, 0]
+
+
+def _linked(space: Space, vectors: np.ndarray) -> np.ndarray:
+    if len(vectors) < 2:
+        return np.ones(len(vectors), dtype=int)
+    distances = [
+        np.maximum(1 - row[index + 1 :], 0)
+        for start in range(0, len(vectors), _BLOCK)
+        for index, row in enumerate(space.closeness(vectors[start : start + _BLOCK], vectors[start:]))
+    ]
+    tree = linkage(np.concatenate(distances, dtype=np.float64), method="average")
+    return np.asarray(fcluster(tree, 1 - _LINK - space.slack, criterion="distance"))
+
+
+def _centres(vectors: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    return np.array([vectors[group].mean(axis=0) for group in groups])
+
+
+def _merged(space: Space, vectors: np.ndarray, groups: list[np.ndarray]) -> list[np.ndarray]:
+    groups, centres = list(groups), _centres(vectors, groups)
+    while len(groups) > 1:
+        closeness = np.triu(space.closeness(centres, centres), 1)
+        first, second = np.unravel_index(closeness.argmax(), closeness.shape)
+        if closeness[first, second] < _MERGE + space.slack:
+            break
+        groups[first] = np.concatenate([groups[first], groups.pop(second)])
+        centres = np.delete(centres, second, axis=0)
+        centres[first] = vectors[groups[first]].mean(axis=0)
+    return groups
+
+
+def _supported(groups: list[np.ndarray], people: np.ndarray, fewest: float) -> list[np.ndarray]:
+    return sorted((group for group in groups if people[group].sum() >= fewest), key=lambda g: -people[g].sum())

@@ -1,0 +1,88 @@
+"""Find the points that several people make, and word each as one of them did."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from argora._keypoints.clustering import centrality, cluster
+from argora._keypoints.context import shared_context
+from argora._keypoints.corpus import Pieces, Vectors, distinct
+from argora._keypoints.pairs import Space
+from argora._keypoints.propositions import is_proposition
+from argora._keypoints.wording import awkwardness, wordings
+from argora._models.matcher import Matcher
+
+_MOST_PASSAGES = 6000
+"""Clustering takes quadratic memory, so it sees a sample. Matching then sees every passage."""
+_MOST_POINTS = 50
+_CANDIDATES = 30
+_LEAST_OPINION = 0.3
+_SAME_WORDING = 0.7
+_RESTATES_TOPIC = 0.88
+_FEW_ANSWERS = 5
+"""Up to this many answers, one person is enough to make a point."""
+
+
+def discover(
+    matcher: Matcher,
+    vectors: Vectors,
+    pieces: Pieces,
+    *,
+    topic: str | None,
+    one_side: bool,
+    known: Sequence[str] = (),
+    covered: np.ndarray | None = None,
+) -> list[str]:
+    """New key points, largest first. `covered` marks the passages that already make one of the `known` points."""
+    topic_vector = vectors.of_topic(topic)
+    space = Space(matcher, shared_context(topic_vector, vectors.of(distinct(pieces.texts))), one_side)
+    claim = topic_vector if is_proposition(topic) else None
+
+    people = _people_by_passage(pieces, covered)
+    texts = distinct(people)[:_MOST_PASSAGES]
+    says_something = _says_something(matcher, vectors.of(texts), claim)
+    texts = [text for text, keep in zip(texts, says_something, strict=True) if keep] or texts
+    if not texts:
+        return []
+    passages = vectors.of(texts)
+    few_answers = len(set(pieces.owners.tolist())) <= _FEW_ANSWERS
+    fewest = 1 if few_answers else max(2.0, 0.3 * math.sqrt(len(texts)))
+    groups = cluster(space, passages, np.array([people[text] for text in texts]), fewest)
+
+    found: list[str] = []
+    for group in groups[:_MOST_POINTS]:
+        text = _best_wording(space, vectors, [texts[index] for index in group], claim)
+        repeats = space.closeness(vectors.of([*known, *found]), vectors.of([text]))
+        if not (repeats >= _SAME_WORDING + space.slack).any():
+            found.append(text)
+    return found
+
+
+def _people_by_passage(pieces: Pieces, covered: np.ndarray | None) -> Counter[str]:
+    """A sentence that was split into clauses is there only as its clauses."""
+    is_split = (pieces.is_part == 0) & (np.append(pieces.is_part[1:], 0) == 1)
+    left_out = is_split if covered is None else is_split | covered
+    said = {(text, owner) for text, owner, out in zip(pieces.texts, pieces.owners, left_out, strict=True) if not out}
+    return Counter(text for text, _ in said)
+
+
+def _says_something(matcher: Matcher, passages: np.ndarray, claim: np.ndarray | None) -> np.ndarray:
+    is_opinion = matcher.traits(passages).opinion >= _LEAST_OPINION
+    return is_opinion if claim is None else is_opinion & (passages @ claim < _RESTATES_TOPIC)
+
+
+def _best_wording(space: Space, vectors: Vectors, members: Sequence[str], claim: np.ndarray | None) -> str:
+    passages = vectors.of(members)
+
+    def merit(texts: Sequence[str], their_vectors: np.ndarray) -> np.ndarray:
+        traits = space.matcher.traits(their_vectors)
+        restates = 0 if claim is None else np.maximum(their_vectors @ claim - _RESTATES_TOPIC + 0.1, 0)
+        style = 0.1 * traits.quality + 0.05 * traits.concision - 0.3 * np.array([awkwardness(text) for text in texts])
+        return np.asarray(centrality(space, their_vectors, passages) + style - 3 * restates)
+
+    tidiest = [min(wordings(text), key=awkwardness) for text in members]
+    promising = np.argsort(-merit(tidiest, passages), kind="stable")[:_CANDIDATES]
+    candidates = distinct(text for index in promising for text in wordings(members[index]))
+    return candidates[int(merit(candidates, vectors.of(candidates)).argmax())]

@@ -1,0 +1,96 @@
+"""Score the answers of one scope against its key points."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from argora._keypoints.context import shared_context
+from argora._keypoints.corpus import Vectors, cut, distinct
+from argora._keypoints.counting import LOWEST_STRICTNESS
+from argora._keypoints.pairs import Space
+from argora._keypoints.propositions import is_proposition
+from argora._keypoints.records import KeyPoint, Match
+from argora._keypoints.scopes import Scope
+from argora._keypoints.scoring import Scorer, build_scorer
+from argora._models.matcher import Matcher
+
+_BLOCK = 4096
+
+
+def in_scoring_order(points: Sequence[KeyPoint]) -> list[KeyPoint]:
+    """So that not even rounding depends on the order in which points were listed."""
+    return sorted(points, key=lambda point: (point.text, point.stance or 0, point.id))
+
+
+class Answers:
+    """The answers of one scope, cut into passages."""
+
+    def __init__(self, matcher: Matcher, vectors: Vectors, scope: Scope, texts: Sequence[str]) -> None:
+        self.matcher, self.vectors, self.scope, self.texts = matcher, vectors, scope, texts
+        self.pieces = cut(texts)
+
+    @cached_property
+    def passages(self) -> np.ndarray:
+        return self.vectors.of(distinct(self.pieces.texts))
+
+    def scorer(self, points: Sequence[KeyPoint]) -> Scorer:
+        return build_scorer(
+            self.matcher,
+            self.vectors.of([point.text for point in points]),
+            [point.stance for point in points],
+            self.passages,
+            topic=self.vectors.of_topic(self.scope.topic),
+            is_proposition=is_proposition(self.scope.topic),
+            one_side=self.scope.stance is not None,
+        )
+
+    def scores(self, scorer: Scorer) -> np.ndarray:
+        """(passages, points). Each distinct passage is scored once, in an order that the rows' order cannot change."""
+        kinds = list(zip(self.pieces.texts, self.pieces.is_part.tolist(), strict=True))
+        unique = sorted(set(kinds))
+        blocks = [np.zeros((0, len(scorer.points)))]
+        for start in range(0, len(unique), _BLOCK):
+            texts, is_part = zip(*unique[start : start + _BLOCK], strict=True)
+            blocks.append(scorer.probabilities(self.vectors.of(texts), np.array(is_part)))
+        place = {kind: index for index, kind in enumerate(unique)}
+        return np.concatenate(blocks).round(4)[[place[kind] for kind in kinds]]
+
+    def matches(self, scores: np.ndarray, points: Sequence[KeyPoint]) -> list[list[Match]]:
+        """For each answer, its best passage for each point. Passages that overlap are one mention."""
+        kept: dict[tuple[int, int], list[Match]] = defaultdict(list)
+        rows, columns = np.nonzero(scores >= LOWEST_STRICTNESS)
+        for index in np.argsort(-scores[rows, columns], kind="stable"):
+            row, column = rows[index], columns[index]
+            span, better = self.pieces.spans[row], kept[self.pieces.owners[row], column]
+            sentence = self._sentence(row)
+            if all(match.end <= sentence[0] or sentence[1] <= match.start for match in better):
+                better.append(Match(points[column].id, span.start, span.end, float(scores[row, column])))
+        by_answer: list[list[Match]] = [[] for _ in self.texts]
+        for (owner, _), matches in kept.items():
+            by_answer[owner] += matches
+        return by_answer
+
+    def stances(self, scorer: Scorer) -> list[int | None]:
+        """The side that each answer takes, on the balance of its sentences."""
+        balance = np.zeros(len(self.texts))
+        logits = scorer.stance_logits(self.vectors.of(self.pieces.texts))
+        np.add.at(balance, self.pieces.owners, logits * (1 - self.pieces.is_part))
+        return [int(sign) or None for sign in np.sign(balance.round(4))]
+
+    def with_stances(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
+        """Give a side to each point that has none, from its own words and those of the passages closest to it."""
+        claim = self.vectors.of([self.scope.topic or ""])
+        space = Space(self.matcher, shared_context(claim[0], self.passages), one_side=False)
+        own = self.vectors.of([point.text for point in points])
+        weights = np.maximum(space.closeness(own, self.passages) - 0.5, 0)
+        theirs = weights @ space.agreement(self.passages, claim) / (weights.sum(axis=1, keepdims=True) + 0.2)
+        sides = np.where(space.agreement(own, claim) + theirs >= 0, 1, -1)[:, 0]
+        return [replace(point, stance=point.stance or int(side)) for point, side in zip(points, sides, strict=True)]
+
+    def _sentence(self, row: int) -> tuple[int, int]:
+        while self.pieces.is_part[row]:
+            row -= 1
+        return self.pieces.spans[row].start, self.pieces.spans[row].end

@@ -1,0 +1,129 @@
+"""From rows to key points and scored responses."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from argora._errors import ArgoraError
+from argora._keypoints.context import shared_context
+from argora._keypoints.corpus import Vectors, distinct
+from argora._keypoints.counting import count, decide
+from argora._keypoints.discovery import discover
+from argora._keypoints.matching import Answers, in_scoring_order
+from argora._keypoints.pairs import Space
+from argora._keypoints.propositions import is_proposition
+from argora._keypoints.records import KeyPoint, Response
+from argora._keypoints.relations import with_opposites, with_parents
+from argora._keypoints.scopes import Scope, points_by_scope, scope_of
+from argora._keypoints.scoring import Scorer
+from argora._keypoints.screening import screened
+from argora._models.matcher import Matcher
+from argora._progress import Progress
+from argora._reading.key_points import Point
+from argora._reading.responses import Row
+
+
+class Analysis(NamedTuple):
+    points: tuple[KeyPoint, ...]
+    responses: tuple[Response, ...]
+    scorers: Mapping[Scope, Scorer]
+    stances_given: bool
+
+
+def analyse(
+    rows: Sequence[Row],
+    given: Sequence[Point],
+    matcher: Matcher,
+    vectors: Vectors,
+    *,
+    discovering: bool,
+    strictness: float,
+    progress: Progress,
+) -> Analysis:
+    """Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing."""
+    responses, stances_given = screened(rows), any(row.stance is not None for row in rows)
+    members: dict[Scope, list[int]] = defaultdict(list)
+    for index, response in enumerate(responses):
+        if response.answered:
+            members[scope_of(response, stances_given=stances_given)].append(index)
+    scopes = {
+        scope: Answers(matcher, vectors, scope, [responses[index].text for index in members[scope]])
+        for scope in sorted(members, key=lambda scope: (scope.topic or "", -(scope.stance or 0)))
+    }
+    points = [KeyPoint(id=p.id, text=p.text, topic=p.topic, stance=p.stance, parent=p.parent) for p in given]
+    if points and scopes and not discovering and not any(points_by_scope(points, scopes).values()):
+        raise ArgoraError(
+            f"No key point has the topic and stance of any answer. The first key point has the topic "
+            f"{points[0].topic!r}, and the first answer {next(iter(members)).topic!r}."
+        )
+    vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
+
+    if discovering:
+        points += _discovered(scopes, points, strictness, progress)
+    if not stances_given:
+        points = _with_stances(scopes, points)
+    scorers = {}
+    for done, (scope, met) in enumerate(points_by_scope(in_scoring_order(points), scopes).items()):
+        progress("Matching", done, len(scopes))
+        if not met or not (answers := scopes[scope]).pieces.texts:
+            continue
+        scorer = scorers[scope] = answers.scorer(met)
+        infers = not stances_given and scorer.kind == "two_sides"
+        stances = answers.stances(scorer) if infers else [scope.stance] * len(answers.texts)
+        for index, matches, stance in zip(members[scope], answers.matches(answers.scores(scorer), met), stances, strict=True):
+            responses[index] = decide(replace(responses[index], matches=tuple(matches), stance=stance), strictness)
+
+    points = _related(scopes, points, keep_parents=any(point.parent for point in given))
+    return Analysis(count(points, responses, stances_given=stances_given), tuple(responses), scorers, stances_given)
+
+
+def _discovered(
+    scopes: Mapping[Scope, Answers], given: Sequence[KeyPoint], strictness: float, progress: Progress
+) -> Iterator[KeyPoint]:
+    taken = {point.id for point in given}
+    ids = (name for number in itertools.count(1) if (name := f"k{number}") not in taken)
+    for done, (scope, known) in enumerate(points_by_scope(in_scoring_order(given), scopes).items()):
+        progress("Finding key points", done, len(scopes))
+        if not (answers := scopes[scope]).pieces.texts:
+            continue
+        for text in discover(
+            answers.matcher,
+            answers.vectors,
+            answers.pieces,
+            topic=scope.topic,
+            one_side=scope.stance is not None,
+            known=[point.text for point in known],
+            covered=answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None,
+        ):
+            yield KeyPoint(id=next(ids), text=text, topic=scope.topic, stance=scope.stance, discovered=True)
+
+
+def _with_stances(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint]) -> list[KeyPoint]:
+    """A point that serves several topics takes no side."""
+    met = points_by_scope(in_scoring_order(points), scopes)
+    n_scopes = Counter(point.id for theirs in met.values() for point in theirs)
+    sided: dict[str, KeyPoint] = {}
+    for scope, theirs in met.items():
+        if is_proposition(scope.topic) and (own := [point for point in theirs if n_scopes[point.id] == 1]):
+            sided |= {point.id: point for point in scopes[scope].with_stances(own)}
+    return [sided.get(point.id, point) for point in points]
+
+
+def _related(
+    scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], *, keep_parents: bool
+) -> list[KeyPoint]:
+    if not scopes:
+        return list(points)
+    first = next(iter(scopes.values()))
+    by_topic: dict[str | None, list[KeyPoint]] = defaultdict(list)
+    for point in in_scoring_order(points):
+        by_topic[point.topic].append(point)
+    related = []
+    for topic, theirs in by_topic.items():
+        vectors = first.vectors.of([point.text for point in theirs])
+        space = Space(first.matcher, shared_context(first.vectors.of_topic(topic), vectors), one_side=False)
+        movable = {point.id for point in theirs if point.discovered or not keep_parents}
+        related += with_parents(space, with_opposites(space, theirs, vectors), vectors, movable)
+    return related

@@ -1,0 +1,50 @@
+"""Which of the respondents' words can stand alone as a key point."""
+
+import re
+
+_LEAD_IN = re.compile(
+    r"^(?:[\s\-–—•*#>\"“'(.,:;]+|\d{1,2}[.)]\s+|"
+    r"(?:and|but|also|so|or|plus|because|however|finally|lastly|honestly|frankly|personally|overall|again|"
+    r"additionally|furthermore|moreover|secondly|firstly|then|otherwise|please|pls|in my (?:opinion|view)|"
+    r"i (?:really |also |do |just )?(?:think|feel|believe)(?: that| like)?(?! (?:in|safe|unsafe|very|so)\b))\b[\s,]+|"
+    r"(?:yes|no|well|first|second|third|also|in addition)\s*[,:-]\s+)+",
+    re.IGNORECASE,
+)
+_TAIL = re.compile(r"(?:[\s,;:.!\-–—\"”…]|\b(?:and|but|etc|please|thanks|thank you)\b)+$", re.IGNORECASE)
+_REASON = re.compile(r"(?<!just)(?<!only)\s(?:because|since|as(?= (?:it|they|this|the|there|people|we)\b))\s+(?!of\b)", re.I)
+_DANGLING_START = re.compile(
+    r"(?:it|its|it['’]s|this|that|these|those|they|their|them|he|she|his|her|which|such|both|instead|especially|"
+    r"including|like|e\.?g|i\.?e|doing so|for example)\b",
+    re.IGNORECASE,
+)
+_DUMMY_IT = re.compile(r"it(?: is|['’]s| was| has become| would be| takes)\b.*\b(?:to|that)\s\w", re.IGNORECASE)
+_DANGLING_INSIDE = re.compile(r"\b(?:it|they|them|this|these|those|etc|also|too$|as well$)\b", re.IGNORECASE)
+_PERSONAL = re.compile(r"\b(?:I|my|me|MY|My|ME)\b")
+_FRAGMENT_START = re.compile(r"(?:if|when|while|with|without|to|of|for|by|as|in|on|at|from|even|not)\b", re.IGNORECASE)
+_FEWEST_WORDS, _MOST_WORDS = 4, 12
+
+
+def wordings(passage: str) -> list[str]:
+    """The passage without its lead-in, and each half of "X because Y". Only the first letter's case is changed."""
+    pieces = [passage, *_REASON.split(passage, maxsplit=1)]
+    trimmed = [" ".join(_TAIL.sub("", _LEAD_IN.sub("", piece)).split()) for piece in pieces]
+    return list(dict.fromkeys(text[0].upper() + text[1:] for text in trimmed if text)) or [passage]
+
+
+def awkwardness(text: str) -> float:
+    """0 for a short statement that needs nothing before it. From 1 up, it should head a point only as a last resort."""
+    n_words, letters = len(text.split()), [character for character in text if character.isalpha()]
+    dangles = bool(_DANGLING_START.match(text))
+    faults = [
+        (0.5 if _DUMMY_IT.match(text) else 1.5) * dangles,
+        0.25 * (not dangles and bool(_DANGLING_INSIDE.search(text))),
+        0.15 * bool(_PERSONAL.search(text)),
+        0.3 * bool(_FRAGMENT_START.match(text)),
+        0.6 * text.endswith("?"),
+        0.4 * (len(letters) > 6 and sum(map(str.isupper, letters)) > 0.6 * len(letters)),
+        0.5 * (text.count("(") != text.count(")") or text.count('"') % 2),
+        0.1 * len(re.findall(r"[,;:/(&]|\band\b|\s[-–—]|\d", text)),
+        0.2 * max(0, _FEWEST_WORDS - n_words),
+        0.06 * max(0, n_words - _MOST_WORDS),
+    ]
+    return sum(faults)
