@@ -1,1 +1,1 @@
-"""The public functions and their results. `argora` exports them."""
+"""The public functions and result classes."""

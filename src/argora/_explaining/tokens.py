@@ -5,6 +5,8 @@ from bisect import bisect_right
 import numpy as np
 
 from argora._explaining.words import word_spans
+from argora._keypoints.context import without_context
+from argora._keypoints.scoring import Scorer
 from argora._models.encoder import Tokens
 
 
@@ -18,3 +20,9 @@ def split_over_words(text: str, tokens: Tokens, direction: np.ndarray) -> np.nda
         if end > start and word >= 0 and start < spans[word][1]:
             weights[word] += share
     return weights
+
+
+def similarity_direction(scorer: Scorer, column: int, vector: np.ndarray) -> np.ndarray:
+    """The direction whose product with `vector` is that passage's similarity to one of the scorer's points."""
+    context = scorer.setting.context
+    return without_context(scorer.targets[column], context) / np.linalg.norm(without_context(vector, context))

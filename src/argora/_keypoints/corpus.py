@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argora._models.encoder import WIDTH, Encoder
+from argora._models.encoder import WIDTH, Encoder, Tokens
 from argora._progress import Progress, silent
 from argora._reading.passages import Passage, passages
 
@@ -43,15 +43,16 @@ def distinct(texts: Iterable[str]) -> list[str]:
 
 
 class Vectors:
-    """Encodes each text once."""
+    """Encodes each text once, and keeps the first `token_room` tokens for shading."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+    def __init__(self, encoder: Encoder, token_room: int = 0) -> None:
+        self._encoder, self._token_room = encoder, token_room
+        self.kept_tokens: dict[str, Tokens] = {}
         self._known: dict[str, np.ndarray] = {}
 
     def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            self._known.update(zip(new, self._encoder.encode(new, progress), strict=True))
+            self._known.update(zip(new, self._encoder.encode(new, progress, self._keep), strict=True))
 
     def of(self, texts: Sequence[str]) -> np.ndarray:
         self.add(texts)
@@ -59,3 +60,8 @@ class Vectors:
 
     def of_topic(self, topic: str | None) -> np.ndarray | None:
         return self.of([topic])[0] if topic else None
+
+    def _keep(self, text: str, tokens: Tokens) -> None:
+        self._token_room -= len(tokens.spans)
+        if self._token_room >= 0:
+            self.kept_tokens[text] = Tokens(tokens.spans, tokens.vectors.astype(np.float16))

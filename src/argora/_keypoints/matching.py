@@ -47,7 +47,7 @@ class Answers:
             one_side=self.scope.stance is not None,
         )
 
-    def scores(self, scorer: Scorer) -> np.ndarray:
+    def scores(self, scorer: Scorer, digits: int = 4) -> np.ndarray:
         """(passages, points). Each distinct passage is scored once, in an order that the rows' order cannot change."""
         kinds = list(zip(self.pieces.texts, self.pieces.is_part.tolist(), strict=True))
         unique = sorted(set(kinds))
@@ -56,7 +56,7 @@ class Answers:
             texts, is_part = zip(*unique[start : start + _BLOCK], strict=True)
             blocks.append(scorer.probabilities(self.vectors.of(texts), np.array(is_part)))
         place = {kind: index for index, kind in enumerate(unique)}
-        return np.concatenate(blocks).round(4)[[place[kind] for kind in kinds]]
+        return np.concatenate(blocks).round(digits)[[place[kind] for kind in kinds]]
 
     def matches(self, scores: np.ndarray, points: Sequence[KeyPoint]) -> list[list[Match]]:
         """For each answer, its best passage for each point. Passages that overlap are one mention."""

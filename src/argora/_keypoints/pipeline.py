@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from argora._errors import ArgoraError
 from argora._keypoints.context import shared_context
-from argora._keypoints.corpus import Vectors, distinct
+from argora._keypoints.corpus import Vectors, best_of_each, distinct
 from argora._keypoints.counting import count, decide
 from argora._keypoints.discovery import discover
 from argora._keypoints.matching import Answers, in_scoring_order
@@ -28,7 +28,8 @@ from argora._reading.responses import Row
 class Analysis(NamedTuple):
     points: tuple[KeyPoint, ...]
     responses: tuple[Response, ...]
-    scorers: Mapping[Scope, Scorer]
+    scorers: Mapping[Scope, tuple[Scorer, tuple[str, ...]]]
+    """With the ids of the scorer's points."""
     stances_given: bool
 
 
@@ -44,22 +45,8 @@ def analyse(
 ) -> Analysis:
     """Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing."""
     responses, stances_given = screened(rows), any(row.stance is not None for row in rows)
-    members: dict[Scope, list[int]] = defaultdict(list)
-    for index, response in enumerate(responses):
-        if response.answered:
-            members[scope_of(response, stances_given=stances_given)].append(index)
-    scopes = {
-        scope: Answers(matcher, vectors, scope, [responses[index].text for index in members[scope]])
-        for scope in sorted(members, key=lambda scope: (scope.topic or "", -(scope.stance or 0)))
-    }
-    points = [KeyPoint(id=p.id, text=p.text, topic=p.topic, stance=p.stance, parent=p.parent) for p in given]
-    if points and scopes and not discovering and not any(points_by_scope(points, scopes).values()):
-        raise ArgoraError(
-            f"No key point has the topic and stance of any answer. The first key point has the topic "
-            f"{points[0].topic!r}, and the first answer {next(iter(members)).topic!r}."
-        )
-    vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
-
+    members, scopes = _read(responses, matcher, vectors, stances_given, progress)
+    points = _key_points(given, {} if discovering else scopes)
     if discovering:
         points += _discovered(scopes, points, strictness, progress)
     if not stances_given:
@@ -69,7 +56,8 @@ def analyse(
         progress("Matching", done, len(scopes))
         if not met or not (answers := scopes[scope]).pieces.texts:
             continue
-        scorer = scorers[scope] = answers.scorer(met)
+        scorer = answers.scorer(met)
+        scorers[scope] = scorer, tuple(point.id for point in met)
         infers = not stances_given and scorer.kind == "two_sides"
         stances = answers.stances(scorer) if infers else [scope.stance] * len(answers.texts)
         for index, matches, stance in zip(members[scope], answers.matches(answers.scores(scorer), met), stances, strict=True):
@@ -77,6 +65,51 @@ def analyse(
 
     points = _related(scopes, points, keep_parents=any(point.parent for point in given))
     return Analysis(count(points, responses, stances_given=stances_given), tuple(responses), scorers, stances_given)
+
+
+def score_all(
+    rows: Sequence[Row], given: Sequence[Point], matcher: Matcher, progress: Progress
+) -> list[dict[str, float]]:
+    """Each row's score for every point that it meets, however low."""
+    responses, stances_given = screened(rows), any(row.stance is not None for row in rows)
+    members, scopes = _read(responses, matcher, Vectors(matcher.encoder), stances_given, progress)
+    points = _key_points(given, scopes)
+    if not stances_given:
+        points = _with_stances(scopes, points)
+    row_scopes = [scope_of(response, stances_given=stances_given) for response in responses]
+    listed = points_by_scope(points, set(row_scopes))
+    scores = [dict.fromkeys((point.id for point in listed[scope]), 0.0) for scope in row_scopes]
+    for scope, met in points_by_scope(in_scoring_order(points), scopes).items():
+        if met and (answers := scopes[scope]).pieces.texts:
+            best = best_of_each(answers.scores(answers.scorer(met), digits=8), answers.pieces, len(answers.texts))
+            for index, theirs in zip(members[scope], best.tolist(), strict=True):
+                scores[index].update(zip((point.id for point in met), theirs, strict=True))
+    return scores
+
+
+def _read(
+    responses: Sequence[Response], matcher: Matcher, vectors: Vectors, stances_given: bool, progress: Progress
+) -> tuple[dict[Scope, list[int]], dict[Scope, Answers]]:
+    members: dict[Scope, list[int]] = defaultdict(list)
+    for index, response in enumerate(responses):
+        if response.answered:
+            members[scope_of(response, stances_given=stances_given)].append(index)
+    scopes = {
+        scope: Answers(matcher, vectors, scope, [responses[index].text for index in members[scope]])
+        for scope in sorted(members, key=lambda scope: (scope.topic or "", -(scope.stance or 0)))
+    }
+    vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
+    return members, scopes
+
+
+def _key_points(given: Sequence[Point], must_meet: Mapping[Scope, Answers]) -> list[KeyPoint]:
+    if given and must_meet and not any(points_by_scope(given, must_meet).values()):
+        topic, stance = next(iter(must_meet))
+        raise ArgoraError(
+            f"No key point has the topic and stance of any answer. One key point has {given[0].topic!r} and "
+            f"{given[0].stance}, for example, and one answer {topic!r} and {stance}."
+        )
+    return [KeyPoint(id=p.id, text=p.text, topic=p.topic, stance=p.stance, parent=p.parent) for p in given]
 
 
 def _discovered(

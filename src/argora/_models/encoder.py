@@ -1,8 +1,8 @@
 """Turn texts into vectors."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,16 +50,24 @@ class Encoder:
     def __init__(self, adapter: Mapping[str, np.ndarray]) -> None:
         self._adapter = adapter
 
-    def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
-        """Vectors of length 1, shaped (texts, WIDTH). Each distinct text is encoded once."""
+    def encode(
+        self, texts: Sequence[str], progress: Progress = silent, on_tokens: Callable[[str, Tokens], None] | None = None
+    ) -> np.ndarray:
+        """Vectors of length 1, shaped (texts, WIDTH). Each distinct text is encoded once.
+
+        `on_tokens` is handed the tokens of each text that fits one window, which saves reading it again.
+        """
         distinct = list(dict.fromkeys(texts))
         sums = np.zeros((len(distinct), WIDTH), dtype=np.float32)
         for first in range(0, len(distinct), _TEXTS_AT_ONCE):
             owners, windows = self._windows(distinct[first : first + _TEXTS_AT_ONCE])
             pooled = np.zeros((len(windows), WIDTH), dtype=np.float32)
-            n_tokens, seen = sum(map(len, windows)), 0
+            n_tokens, seen, n_windows = sum(map(len, windows)), 0, Counter(owners)
             for index, states in self._token_states(windows):
                 pooled[index] = states.sum(axis=0)
+                if on_tokens and n_windows[owners[index]] == 1:
+                    shares = states / np.linalg.norm(pooled[index])
+                    on_tokens(distinct[first + owners[index]], Tokens(windows[index].offsets, shares))
                 seen += len(states)
                 progress("Reading", first + (owners[-1] + 1) * seen // n_tokens, len(distinct))
             np.add.at(sums, first + np.array(owners), pooled)

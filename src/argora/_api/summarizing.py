@@ -1,0 +1,144 @@
+"""Summarise texts, and score texts against key points."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from argora import __version__
+from argora._api.run_folder import SavedScorer
+from argora._api.summary import Summary
+from argora._errors import ArgoraError
+from argora._explaining.shading import TOKEN_ROOM, with_shading
+from argora._keypoints.corpus import Vectors
+from argora._keypoints.counting import check_strictness
+from argora._keypoints.pipeline import analyse, score_all
+
+from argora._keypoints.warnings import input_warnings
+from argora._models.matcher import load_matcher
+from argora._progress import Progress, silent
+from argora._reading.key_points import Point, as_points, read_key_points
+from argora._reading.responses import Row, rows_from_values
+
+Folder = str | PathLike[str]
+
+
+def summarize(
+    texts: Iterable[Any],
+    *,
+    topic: str | Iterable[Any] | None = None,
+    key_points: Iterable[Any] | Folder | None = None,
+    discover_more: bool = False,
+    ids: Iterable[Any] | None = None,
+    authors: Iterable[Any] | None = None,
+    stances: Iterable[Any] | None = None,
+    groups: Mapping[str, Iterable[Any]] | None = None,
+    strictness: float | None = None,
+    model: Folder | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Find the key points in some answers, and count the people who make each.
+
+        summary = argora.summarize(frame["answer"], groups={"age": frame["age"]})
+        summary.save("results")
+
+    Args:
+        texts: A list or a data frame column. Missing values are kept, with the status "empty".
+        topic: The question or proposition, or one for each text. Each topic gets its own key points.
+        key_points: Your own points instead of discovered ones: strings, dicts, another summary's points, or a file.
+        discover_more: With `key_points`, also discover points among what they leave unmatched.
+        ids: One for each text. Default: its number, from 1.
+        authors: One for each text. Texts by one author count as one person.
+        stances: One for each text: 1 or "for", -1 or "against". A text then meets only its own side's points.
+        groups: For each way to divide people, such as "age", a value for each text.
+        strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
+        model: A folder that `argora train matcher` wrote. Default: the bundled model.
+        progress: Called with the name of a stage, the work done and its total.
+    """
+    rows = _rows(texts, topic, ids=ids, authors=authors, stances=stances, groups=groups)
+    return summarize_rows(
+        rows,
+        None if key_points is None else _points(key_points),
+        discover_more=discover_more,
+        strictness=strictness,
+        model=model,
+        title=topic if isinstance(topic, str) else None,
+        progress=progress or silent,
+    )
+
+
+def match(
+    texts: Iterable[Any],
+    key_points: Iterable[Any] | Folder,
+    *,
+    topic: str | Iterable[Any] | None = None,
+    ids: Iterable[Any] | None = None,
+    stances: Iterable[Any] | None = None,
+    model: Folder | None = None,
+    progress: Progress | None = None,
+) -> dict[str, dict[str, float]]:
+    """The probability that each text makes each key point of its topic, as {text id: {key point id: probability}}.
+
+    The arguments are those of `summarize`, and so are the scores. A text without an answer scores 0.
+    """
+    rows = _rows(texts, topic, ids=ids, stances=stances)
+    return match_rows(rows, _points(key_points), model=model, progress=progress or silent)
+
+
+def summarize_rows(
+    rows: Sequence[Row],
+    points: Sequence[Point] | None,
+    *,
+    discover_more: bool,
+    strictness: float | None,
+    model: Folder | None,
+    title: str | None,
+    progress: Progress,
+) -> Summary:
+    matcher = load_matcher(model)
+    strictness = check_strictness(matcher.calibration.strictness if strictness is None else strictness)
+    vectors = Vectors(matcher.encoder, TOKEN_ROOM)
+    discovering = points is None or discover_more
+    analysis = analyse(rows, points or (), matcher, vectors, discovering=discovering, strictness=strictness, progress=progress)
+    analysis = with_shading(analysis, matcher.encoder, vectors)
+    warnings = list(input_warnings(analysis.responses))
+    if not analysis.points:
+        said = any(response.answered for response in analysis.responses)
+        warnings.append("No key points were found: " + ("no two people make the same point." if said else "no row holds an answer."))
+    return Summary(
+        key_points=analysis.points,
+        responses=analysis.responses,
+        warnings=tuple(warnings),
+        title=title,
+        strictness=strictness,
+        stances_given=analysis.stances_given,
+        model=matcher.name,
+        model_digest=matcher.digest,
+        version=__version__,
+        _scorers={scope: SavedScorer(ids, scorer.setting) for scope, (scorer, ids) in analysis.scorers.items()},
+    )
+
+
+def match_rows(
+    rows: Sequence[Row], points: Sequence[Point], *, model: Folder | None, progress: Progress
+) -> dict[str, dict[str, float]]:
+    seen: dict[str, int] = defaultdict(int)
+    for row in rows:
+        seen[row.id] += 1
+        if seen[row.id] > 1:
+            raise ArgoraError(f"Two texts have the id {row.id!r}. Scores are filed by id, so each needs its own.")
+    return dict(zip(seen, score_all(rows, points, load_matcher(model), progress), strict=True))
+
+
+def _rows(texts: Iterable[Any], topic: str | Iterable[Any] | None, **columns: Any) -> list[Row]:
+    if isinstance(topic, str):
+        return [replace(row, topic=topic.strip() or None) for row in rows_from_values(texts, **columns)]
+    return rows_from_values(texts, topics=topic, **columns)
+
+
+def _points(key_points: Iterable[Any] | Folder) -> list[Point]:
+    if isinstance(key_points, str | PathLike):
+        return read_key_points(Path(key_points))
+    return as_points(key_points, source="key_points")

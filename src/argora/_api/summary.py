@@ -1,0 +1,93 @@
+"""The result of `summarize`."""
+
+import html
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from argora._api import run_folder
+from argora._api.run_folder import SavedScorer
+from argora._keypoints.counting import check_strictness, count, decide, people_of
+from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
+from argora._keypoints.scopes import Scope
+from argora._reporting.report import render_report
+from argora._reporting.workbook import workbook_bytes
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Summary:
+    """Key points with their counts, largest first within each topic, and one response for each input row."""
+
+    key_points: tuple[KeyPoint, ...]
+    responses: tuple[Response, ...]
+    warnings: tuple[str, ...]
+    title: str | None
+    strictness: float
+    stances_given: bool
+    model: str
+    model_digest: str
+    version: str
+    _scorers: Mapping[Scope, SavedScorer] = field(compare=False)
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """The rows, how many have each status, and the people who gave an answer."""
+        statuses = Counter(response.status for response in self.responses)
+        answered = (index for index, response in enumerate(self.responses) if response.answered)
+        by_status = {str(status): statuses[status] for status in STATUSES}
+        return {"rows": len(self.responses), **by_status, "people": len(people_of(self.responses, answered))}
+
+    def recount(self, strictness: float) -> "Summary":
+        """The same key points counted at another strictness, from the stored scores. It needs no model."""
+        check_strictness(strictness)
+        responses = tuple(decide(response, strictness) for response in self.responses)
+        points = count(self.key_points, responses, stances_given=self.stances_given)
+        return replace(self, key_points=points, responses=responses, strictness=strictness)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The overview that summary.json holds. `pandas.DataFrame(summary.to_dict()["key_points"])` is a table."""
+        return {
+            "format": run_folder.FORMAT,
+            "version": self.version,
+            "title": self.title,
+            "model": self.model,
+            "model_digest": self.model_digest,
+            "strictness": self.strictness,
+            "stances_given": self.stances_given,
+            "totals": self.totals,
+            "warnings": list(self.warnings),
+            "key_points": [run_folder.key_point_record(point) for point in self.key_points],
+        }
+
+    def to_html(self) -> str:
+        """The report: one page that loads nothing from elsewhere."""
+        return render_report(self)
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors."""
+        readable = {"report.html": self.to_html().encode(errors="replace"), "results.xlsx": workbook_bytes(self)}
+        data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
+        run_folder.write_together(Path(folder), readable | data)
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> "Summary":
+        """Open what `save` or `argora summarize` wrote."""
+        return cls(**run_folder.read_fields(Path(folder)))
+
+    def _evidence(self) -> dict[str, list[tuple[Response, Match]]]:
+        evidence: dict[str, list[tuple[Response, Match]]] = {point.id: [] for point in self.key_points}
+        pairs = [(response, match) for response in self.responses for match in response.matches]
+        for response, match in sorted(pairs, key=lambda pair: (-pair[1].score, pair[0].text, pair[0].id)):
+            evidence[match.key_point].append((response, match))
+        return evidence
+
+    def __repr__(self) -> str:
+        lines = [f"{point.people:6,} {point.share:4.0%}  {point.text}" for point in self.key_points]
+        return "\n".join([f"Summary of {len(self.responses):,} rows: {len(lines)} key points", *lines])
+
+    def _repr_html_(self) -> str:
+        style = "width:100%;height:40em;border:0"
+        return f'<iframe title="Argora report" style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'

@@ -1,0 +1,55 @@
+"""argora match"""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from argora import ArgoraError
+from argora._cli import options
+from argora._cli.overview import check_destination
+from argora._cli.terminal import showing_progress
+
+
+def match(
+    arguments: Annotated[Path, Argument(help="A table with arg_id and argument, and optionally topic and stance.")],
+    key_points: Annotated[Path, Argument(help="A table with key_point_id and key_point, and optionally the same.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the JSON. Default: stdout.")] = None,
+    topic: Annotated[str | None, Option(metavar="TEXT", help="The topic of arguments that name none.")] = None,
+    model: options.Model = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Score every argument against the key points of its topic and stance, in the KPA-2021 format.
+
+    \b
+    argora match arguments_dev.csv key_points_dev.csv --out predictions.json
+    """
+    from argora._api.summarizing import match_rows
+    from argora._reading.key_points import read_key_points
+    from argora._reading.responses import Columns, rows_from_tables
+    from argora._reading.tables import read_table
+    from argora._storage import write_text
+
+    if out:
+        if out.resolve() in (arguments.resolve(), key_points.resolve()) or out.is_dir():
+            raise ArgoraError(f"--out {out} is an input or a folder. Name a file, such as predictions.json.")
+        check_destination(out.parent)
+    table = read_table(arguments)
+    columns = Columns(
+        text=table.find("argument", "text"),
+        id=table.find("arg_id", "id"),
+        topic=table.find("topic"),
+        stance=table.find("stance"),
+    )
+    rows = [replace(row, topic=row.topic or topic) for row in rows_from_tables([table], columns)]
+    points = read_key_points(key_points)
+    with showing_progress(quiet=quiet) as progress:
+        scores = match_rows(rows, points, model=model, progress=progress)
+    if out:
+        write_text(out, json.dumps(scores, indent=1) + "\n")
+        print(f"Scored {len(scores):,} arguments: {out}", file=sys.stderr)
+    else:
+        print(json.dumps(scores, indent=1))

@@ -1,0 +1,73 @@
+"""Weigh the words of a run's matches, and find the words that tell most for each key point."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from argora._explaining.tokens import similarity_direction, split_over_words
+from argora._explaining.words import word_spans
+from argora._keypoints.corpus import Vectors
+from argora._keypoints.pipeline import Analysis
+from argora._keypoints.records import Match, Response
+from argora._keypoints.scopes import scope_of
+from argora._models.encoder import Encoder, Tokens
+
+TOKEN_ROOM = 300_000
+"""How many token vectors a run keeps (230 MB). Beyond that, only each point's best quotes are shaded."""
+_BEST_QUOTES = 30
+_TELLING_WORDS = 5
+_FUNCTION_WORDS = frozenset(
+    "a an the and or but of to in on at for from by with as is are was were be been being it its it's this that these "
+    "those i we you they he she my our your their me us them have has had do does did will would can could should so "
+    "there which who what if than then also very just because about".split()
+)
+
+
+def with_shading(analysis: Analysis, encoder: Encoder, vectors: Vectors) -> Analysis:
+    tokens = _tokens(analysis.responses, encoder, vectors)
+
+    def shaded(response: Response, match: Match) -> Match:
+        passage = response.text[match.start : match.end]
+        if passage not in tokens:
+            return match
+        scope = scope_of(response, stances_given=analysis.stances_given)
+        scorer, ids = analysis.scorers[scope]
+        direction = similarity_direction(scorer, ids.index(match.key_point), vectors.of([passage])[0])
+        weights = split_over_words(passage, tokens[passage], direction).round(3).tolist()
+        spans = np.add(word_spans(passage), match.start).tolist()
+        return replace(match, words=tuple((a, b, weight) for (a, b), weight in zip(spans, weights, strict=True)))
+
+    responses = tuple(replace(r, matches=tuple(shaded(r, m) for m in r.matches)) for r in analysis.responses)
+    telling = _telling_words(responses)
+    points = tuple(replace(point, telling_words=telling.get(point.id, ())) for point in analysis.points)
+    return analysis._replace(points=points, responses=responses)
+
+
+def _tokens(responses: Sequence[Response], encoder: Encoder, vectors: Vectors) -> Mapping[str, Tokens]:
+    quotes = defaultdict(set)
+    for response in responses:
+        for match in response.matches:
+            quotes[match.key_point].add((-match.score, response.text[match.start : match.end]))
+    best = {text for theirs in quotes.values() for _, text in sorted(theirs)[:_BEST_QUOTES]}
+    missing = sorted(best - vectors.kept_tokens.keys())
+    return vectors.kept_tokens | dict(zip(missing, encoder.tokens(missing), strict=True))
+
+
+def _telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
+    """By total weight over distinct passages, so that a campaign's copies count once."""
+    passages = {
+        (match.key_point, response.text[match.start : match.end]): (response.text, match.words)
+        for response in responses
+        for match in response.matches
+    }
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for (point, _), (text, words) in passages.items():
+        for start, end, weight in words:
+            if (word := text[start:end].casefold().replace("’", "'")) not in _FUNCTION_WORDS:
+                totals[point][word] += round(1000 * weight)
+    return {
+        point: tuple(sorted((w for w in total if total[w] > 0), key=lambda w: (-total[w], w))[:_TELLING_WORDS])
+        for point, total in totals.items()
+    }
