@@ -129,7 +129,8 @@ def match_rows(
         seen[row.id] += 1
         if seen[row.id] > 1:
             raise ArgoraError(f"Two texts have the id {row.id!r}. Scores are filed by id, so each needs its own.")
-    return dict(zip(seen, score_all(rows, points, load_matcher(model), progress), strict=True))
+    matcher = load_matcher(model)
+    return dict(zip(seen, score_all(rows, points, matcher, Vectors(matcher.encoder), progress), strict=True))
 
 
 def _rows(texts: Iterable[Any], topic: str | Iterable[Any] | None, **columns: Any) -> list[Row]:

@@ -1,6 +1,5 @@
 """The result of `summarize`."""
 
-import html
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from argora._api.run_folder import SavedScorer
 from argora._keypoints.counting import check_strictness, count, decide, people_of
 from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
 from argora._keypoints.scopes import Scope
+from argora._reporting.explanation import in_notebook
 from argora._reporting.report import render_report
 from argora._reporting.workbook import workbook_bytes
 
@@ -89,5 +89,4 @@ class Summary:
         return "\n".join([f"Summary of {len(self.responses):,} rows: {len(lines)} key points", *lines])
 
     def _repr_html_(self) -> str:
-        style = "width:100%;height:40em;border:0"
-        return f'<iframe title="Argora report" style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'
+        return in_notebook(self.to_html(), 40)

@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 
 class Method(StrEnum):
@@ -29,3 +29,10 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
+LabelledData = Annotated[
+    list[Path],
+    Argument(
+        metavar="DATA...",
+        help="Tables with text, key_point and label columns, folders in the KPA-2021 layout, or JSON Lines of topics.",
+    ),
+]

@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from argora._progress import Progress, silent
@@ -44,3 +44,11 @@ def showing_progress(*, quiet: bool) -> Iterator[Progress]:
                 print(f"{stage}: {done:,} of {total:,}", file=sys.stderr, flush=True)
 
         yield log
+
+
+def print_weights(weights: Sequence[tuple[str, float]]) -> None:
+    heaviest = max((abs(weight) for _, weight in weights), default=0) or 1
+    width = max((len(word) for word, _ in weights), default=0)
+    for word, weight in weights:
+        drawn = bar(weight / heaviest, 24) if weight >= 0 else "-" * round(-24 * weight / heaviest)
+        print(f"  {printable(word):>{width}}  {weight:+.3f}  {drawn}".rstrip())

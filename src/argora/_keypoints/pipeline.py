@@ -68,11 +68,11 @@ def analyse(
 
 
 def score_all(
-    rows: Sequence[Row], given: Sequence[Point], matcher: Matcher, progress: Progress
+    rows: Sequence[Row], given: Sequence[Point], matcher: Matcher, vectors: Vectors, progress: Progress
 ) -> list[dict[str, float]]:
     """Each row's score for every point that it meets, however low."""
     responses, stances_given = screened(rows), any(row.stance is not None for row in rows)
-    members, scopes = _read(responses, matcher, Vectors(matcher.encoder), stances_given, progress)
+    members, scopes = _read(responses, matcher, vectors, stances_given, progress)
     points = _key_points(given, scopes)
     if not stances_given:
         points = _with_stances(scopes, points)

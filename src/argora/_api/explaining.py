@@ -1,0 +1,191 @@
+"""Show which words decide a score."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Literal, get_args
+
+import numpy as np
+
+from argora._api.explanation import Explanation
+from argora._api.replay import Replay
+from argora._api.summary import Summary
+from argora._errors import ArgoraError
+from argora._explaining.deletion import leave_one_out, lime, shapley
+from argora._explaining.pair import Pair
+from argora._explaining.verdict import verdict
+from argora._explaining.words import Game, weighted_words, word_spans
+from argora._keypoints.corpus import Vectors
+from argora._keypoints.matching import Answers
+from argora._keypoints.propositions import is_proposition
+from argora._keypoints.records import KeyPoint
+from argora._keypoints.scopes import Scope
+from argora._models.matcher import load_matcher
+
+Method = Literal["tokens", "loo", "lime", "shapley"]
+Side = Literal["text", "key_point"]
+Folder = str | PathLike[str]
+
+
+def explain(
+    text: str,
+    key_point: str | None = None,
+    *,
+    topic: str | None = None,
+    method: Method = "tokens",
+    side: Side = "text",
+    run: Summary | Folder | None = None,
+    model: Folder | None = None,
+    score: Callable[[list[tuple[str, str]]], Iterable[float]] | None = None,
+    seed: int = 0,
+    samples: int | None = None,
+) -> Explanation:
+    """Weigh each word's part in the score of a text against a key point.
+
+        argora.explain("My bus is never on time.", "Buses are unreliable.", method="shapley")
+
+    Args:
+        text: Any text. With `run`, also the id of a row.
+        key_point: Any text. With `run`, the id or text of one of its points, or None for the nearest.
+        topic: The question or proposition. A run knows its own.
+        method: "tokens" (instant), "loo" (leave one out), "lime" or "shapley".
+        side: Whose words to weigh: the "text" or the "key_point".
+        run: A summary or its folder. The score is then the very one that the run gave.
+        model: A folder that `argora train matcher` wrote. Default: the bundled model.
+        score: Your own model instead: a function from a list of (text, key point) pairs to their scores.
+        seed: For the sampling of "lime" and "shapley".
+        samples: How many variants of the text they score.
+    """
+    check_method(method, seed, samples)
+    if side not in get_args(Side):
+        raise ArgoraError(f'The side must be "text" or "key_point", not {side!r}.')
+    if run is not None and (score or topic):
+        raise ArgoraError("A run has its own topic and scores. Give no topic or score function with it.")
+    _check_words(text, "text")
+    if run is not None:
+        summary = run if isinstance(run, Summary) else Summary.load(run)
+        return _explain_in_run(Replay(summary, load_matcher(model)), text, key_point, method, side, seed, samples)
+    if key_point is None:
+        raise ArgoraError("Give a key point, or a run in which to find the nearest.")
+    _check_words(key_point, "key point")
+    if score is not None:
+        return _explain_function(score, text, key_point, topic, method, side, seed, samples)
+
+    matcher = load_matcher(model)
+    answers = Answers(matcher, Vectors(matcher.encoder), Scope(topic or None, None), [text])
+    if not answers.pieces.texts:
+        raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
+    points = [KeyPoint(id="k1", text=key_point)]
+    scorer = answers.scorer(answers.with_stances(points) if is_proposition(topic) else points)
+    pair = Pair(scorer, 0, answers.vectors, text, key_point)
+    return _explain_pair(pair, [key_point], topic, matcher.calibration.strictness, method, side, seed, samples)
+
+
+def check_method(method: str, seed: int, samples: int | None) -> None:
+    if method not in get_args(Method):
+        raise ArgoraError(f"The method must be one of {', '.join(get_args(Method))}, not {method!r}.")
+    if seed < 0 or (samples is not None and samples < 2):
+        raise ArgoraError("The seed must not be negative, and there must be at least 2 samples.")
+
+
+def pair_weights(pair: Pair, method: Method, side: Side, seed: int, samples: int | None) -> np.ndarray:
+    if method == "tokens":
+        return pair.text_tokens() if side == "text" else pair.key_point_tokens()
+    game = Game(pair.text, pair.score_texts) if side == "text" else Game(pair.key_point, pair.score_key_points)
+    return _by_deletion(game, method, seed, samples)
+
+
+def _by_deletion(game: Game, method: Method, seed: int, samples: int | None) -> np.ndarray:
+    if method == "loo":
+        return leave_one_out(game)
+    return (lime if method == "lime" else shapley)(game, seed=seed, samples=samples)
+
+
+def _check_words(text: object, name: str) -> None:
+    if not isinstance(text, str) or not word_spans(text):
+        raise ArgoraError(f"The {name} must be a string with at least one word, not {text!r}.")
+
+
+def _explain_pair(
+    pair: Pair, wordings: Sequence[str], topic: str | None, strictness: float, method: Method, side: Side, seed: int, samples: int | None
+) -> Explanation:
+    weights = pair_weights(pair, method, side, seed, samples)
+    words = weighted_words(pair.text if side == "text" else pair.key_point, weights)
+    scores, steps, rival = pair.all_scores.max(axis=0).tolist(), pair.steps(), pair.rival()
+    score = scores[pair.column]
+    return Explanation(
+        text=pair.text,
+        key_point=pair.key_point,
+        topic=topic,
+        method=method,
+        side=side,
+        score=score,
+        words=words,
+        base={"tokens": steps.similarity - float(weights.sum()), "shapley": 0.0}.get(method),
+        passage=(pair.passage.start, pair.passage.end),
+        steps=steps,
+        matched=round(score, 4) >= strictness,
+        verdict=verdict(score, strictness, steps, words, None if rival == pair.column else (wordings[rival], scores[rival])),
+    )
+
+
+def _explain_in_run(
+    replay: Replay, name: str, key_point: str | None, method: Method, side: Side, seed: int, samples: int | None
+) -> Explanation:
+    response = replay.find_response(name)
+    if response and not response.answered:
+        raise ArgoraError(f"Row {response.id} was not scored: its status is {response.status}.")
+    text = response.text if response else name
+    scopes = [replay.scope(response)] if response else list(replay.summary._scorers)
+    wanted = {point.id for point in (replay.summary.key_points if key_point is None else replay.find_points(key_point))}
+    options = [(scope, pair) for scope in scopes for id_, pair in replay.pairs(text, scope).items() if id_ in wanted]
+    if not options:
+        raise ArgoraError("The run did not compare these: no such key point shares this text's topic and stance.")
+    if not options[0][1].is_scorable:
+        raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
+
+    def nearness(option: tuple[Scope, Pair]) -> tuple[float, float]:
+        """Among points that it does not match, the nearest in subject, so that a rejected opposite is shown."""
+        best = float(option[1].all_scores[:, option[1].column].max())
+        return best * (best >= replay.summary.strictness), option[1].steps().same_point
+
+    scope, pair = max(options, key=nearness)
+    wordings = [replay.points[id_].text for id_ in replay.summary._scorers[scope].key_points]
+    explanation = _explain_pair(pair, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples)
+    notes = ["This is the nearest key point."] * (key_point is None)
+    notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (response is None)
+    return replace(explanation, notes=tuple(notes))
+
+
+def _explain_function(
+    score: Callable[[list[tuple[str, str]]], Iterable[float]],
+    text: str,
+    key_point: str,
+    topic: str | None,
+    method: Method,
+    side: Side,
+    seed: int,
+    samples: int | None,
+) -> Explanation:
+    notes: tuple[str, ...] = ()
+    if method == "tokens":
+        method, notes = "loo", ('"tokens" needs the inside of Argora\'s own model, so "loo" was used instead.',)
+    varied = text if side == "text" else key_point
+
+    def score_variants(variants: list[str]) -> Iterable[float]:
+        return score([(variant, key_point) if side == "text" else (text, variant) for variant in variants])
+
+    game = Game(varied, score_variants)
+    weights = _by_deletion(game, method, seed, samples)
+    whole = float(game(np.ones((1, game.n_words), dtype=bool))[0])
+    return Explanation(
+        text=text,
+        key_point=key_point,
+        topic=topic,
+        method=method,
+        side=side,
+        score=whole,
+        words=weighted_words(varied, weights),
+        base=whole - float(weights.sum()) if method == "shapley" else None,
+        notes=notes,
+    )

@@ -1,0 +1,63 @@
+"""Rebuild the scorers of a finished run, so that its own decisions can be explained."""
+
+from functools import cached_property
+
+import numpy as np
+
+from argora._api.summary import Summary
+from argora._errors import ArgoraError
+from argora._explaining.pair import Pair
+from argora._keypoints.corpus import Vectors
+from argora._keypoints.propositions import is_proposition
+from argora._keypoints.records import KeyPoint, Response
+from argora._keypoints.scopes import Scope, scope_of
+from argora._keypoints.scoring import Scorer
+from argora._models.matcher import Matcher
+
+
+class Replay:
+    def __init__(self, summary: Summary, matcher: Matcher) -> None:
+        if matcher.digest != summary.model_digest:
+            raise ArgoraError(
+                f"This run was made with the model {summary.model} ({summary.model_digest}), not with {matcher.name} "
+                f"({matcher.digest}). Name its model, or summarise again with the run's summary.json as key points."
+            )
+        self.summary, self._matcher, self._vectors = summary, matcher, Vectors(matcher.encoder)
+
+    @cached_property
+    def points(self) -> dict[str, KeyPoint]:
+        return {point.id: point for point in self.summary.key_points}
+
+    def find_points(self, name: str) -> list[KeyPoint]:
+        """By id, or else by text."""
+        found = [self.points[name]] if name in self.points else [p for p in self.points.values() if p.text == name]
+        if not found:
+            some = ", ".join(f"{point.id} ({point.text})" for point in self.summary.key_points[:3])
+            raise ArgoraError(f"The run has no key point {name!r}. Give the id or text of one" + (f", such as {some}." if some else "."))
+        return found
+
+    def find_response(self, name: str) -> Response | None:
+        """By id, or else by text."""
+        by_id = [response for response in self.summary.responses if response.id == name]
+        if len({response.text for response in by_id}) > 1:
+            raise ArgoraError(f"{len(by_id)} rows have the id {name!r}. Give the text of the one that you mean.")
+        return next(iter(by_id or [response for response in self.summary.responses if response.text == name]), None)
+
+    def scope(self, response: Response) -> Scope:
+        return scope_of(response, stances_given=self.summary.stances_given)
+
+    def pairs(self, text: str, scope: Scope) -> dict[str, Pair]:
+        """The text with each key point of a scope, by the point's id."""
+        if scope not in self.summary._scorers:
+            return {}
+        ids, setting = self.summary._scorers[scope]
+        points = [self.points[name] for name in ids]
+        scorer = Scorer(
+            self._matcher,
+            self._vectors.of([point.text for point in points]),
+            np.array([point.stance or 0 for point in points], dtype=np.float32),
+            self._vectors.of_topic(scope.topic) if is_proposition(scope.topic) else None,
+            scope.stance is not None,
+            setting,
+        )
+        return {point.id: Pair(scorer, column, self._vectors, text, point.text) for column, point in enumerate(points)}

@@ -1,0 +1,72 @@
+"""Which words matter for a key point, over all the passages that match it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from argora._api.explaining import Folder, Method, check_method, pair_weights
+from argora._api.replay import Replay
+from argora._api.summary import Summary
+from argora._explaining.words import weighted_words
+from argora._keypoints.corpus import distinct
+from argora._keypoints.records import KeyPoint, Match, Response
+from argora._models.matcher import load_matcher
+from argora._progress import Progress, silent
+from argora._reporting.explanation import in_notebook, word_tables_page
+
+
+class WordWeight(NamedTuple):
+    """`weight` is the word's mean over all the passages, counting 0 where it is absent. `passages` hold it."""
+
+    word: str
+    weight: float
+    passages: int
+
+
+@dataclass(frozen=True)
+class WordTable:
+    """The words of one key point's matching passages, heaviest first."""
+
+    key_point: KeyPoint
+    method: str
+    passages: int
+    words: tuple[WordWeight, ...]
+
+    def to_html(self) -> str:
+        """A page with a bar chart."""
+        return word_tables_page([self])
+
+    def _repr_html_(self) -> str:
+        return in_notebook(self.to_html(), 40)
+
+
+def word_table(
+    run: Summary | Folder,
+    key_point: str,
+    *,
+    method: Method = "tokens",
+    passages: int = 50,
+    model: Folder | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> WordTable:
+    """Average the word weights of the passages that match one key point, named by its id or text.
+
+    Where more than `passages` different ones match, a fixed sample of that many is explained.
+    """
+    check_method(method, seed, None)
+    summary = run if isinstance(run, Summary) else Summary.load(run)
+    replay = Replay(summary, load_matcher(model))
+    point = replay.find_points(key_point)[0]
+    quotes: dict[str, tuple[Response, Match]] = {r.text[m.start : m.end]: (r, m) for r, m in summary._evidence()[point.id]}
+    sample = distinct(quotes)[: max(passages, 1)]
+    totals: dict[str, float] = defaultdict(float)
+    holders: dict[str, set[str]] = defaultdict(set)
+    for done, passage in enumerate(sample):
+        (progress or silent)(f"Explaining {point.id}", done, len(sample))
+        pair = replay.pairs(passage, replay.scope(quotes[passage][0]))[point.id]
+        for word in weighted_words(passage, pair_weights(pair, method, "text", seed, None)) if pair.is_scorable else ():
+            totals[word.text.casefold()] += word.weight
+            holders[word.text.casefold()].add(passage)
+    words = [WordWeight(word, total / len(sample), len(holders[word])) for word, total in totals.items()]
+    return WordTable(point, method, len(sample), tuple(sorted(words, key=lambda word: (-word.weight, word.word))))

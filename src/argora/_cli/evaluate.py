@@ -1,0 +1,45 @@
+"""argora evaluate"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from argora import ArgoraError
+from argora._cli import options
+from argora._cli.terminal import showing_progress
+
+
+def matcher(
+    data: options.LabelledData,
+    split: Annotated[str, Option(metavar="NAME", help="Which files of a KPA-2021 folder.")] = "dev",
+    strictness: options.Strictness = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Measure ranking, counts, sides and discovery against labelled pairs.
+
+    \b
+    argora evaluate matcher argkp --split dev
+    argora evaluate matcher my-pairs.csv --model my-model --json
+    """
+    from argora._evaluation.matcher import MEANINGS, evaluate_matcher
+    from argora._keypoints.counting import check_strictness
+    from argora._models.matcher import load_matcher
+    from argora._reading.labelled import read_labelled
+
+    topics = [topic for topic in read_labelled(data, split=split) if topic.points]
+    if not topics:
+        raise ArgoraError("The data holds no labelled pairs.")
+    loaded = load_matcher(model)
+    strictness = check_strictness(loaded.calibration.strictness if strictness is None else strictness)
+    with showing_progress(quiet=quiet) as progress:
+        figures = evaluate_matcher(loaded, topics, strictness=strictness, progress=progress)
+    if as_json:
+        print(json.dumps({"format": 1, "model": loaded.name, "model_digest": loaded.digest, "strictness": strictness, **figures}, indent=2))
+        return
+    print(f"Model {loaded.name} at strictness {strictness:g}. Topics: {len(topics):,}.")
+    for name, figure in figures.items():
+        print(f"{MEANINGS[name]:50} {'n/a' if figure is None else format(figure, '.3f'):>7}")

@@ -1,0 +1,105 @@
+"""One text and one key point under Argora's own scorer: the function that every method explains."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from argora._explaining.tokens import similarity_direction, split_over_words
+from argora._explaining.words import word_spans
+from argora._keypoints.context import residuals, without_context
+from argora._keypoints.corpus import Pieces, Vectors, best_of_each, cut
+from argora._keypoints.scoring import Scorer
+from argora._reading.passages import Passage
+
+
+@dataclass(frozen=True)
+class Steps:
+    """From a passage's similarity to its score. Each factor is the sigmoid of the sum of its terms."""
+
+    similarity: float
+    same_point: float
+    same_side: float
+    point_terms: dict[str, float]
+    side_terms: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """`column` is the key point's place in the scorer. What the scorer learned from its run is held fixed."""
+
+    scorer: Scorer
+    column: int
+    vectors: Vectors
+    text: str
+    key_point: str
+
+    def score_texts(self, texts: list[str]) -> np.ndarray:
+        pieces = cut(texts)
+        return best_of_each(self._scores(self.scorer, pieces), pieces, len(texts))[:, self.column]
+
+    def score_key_points(self, key_points: list[str]) -> np.ndarray:
+        scores = []
+        for wording, vector in zip(key_points, self.vectors.of(key_points), strict=True):
+            points = self.scorer.points.copy()
+            points[self.column] = vector
+            scores.append(self._scores(replace(self.scorer, points=points), self._pieces)[:, self.column].max() if wording else 0)
+        return np.array(scores)
+
+    @cached_property
+    def all_scores(self) -> np.ndarray:
+        """The text's passages against all the scorer's points."""
+        return self._scores(self.scorer, self._pieces)
+
+    @cached_property
+    def passage(self) -> Passage:
+        """The one that gives the text its score."""
+        return self._pieces.spans[int(self.all_scores[:, self.column].argmax())]
+
+    def rival(self) -> int:
+        """The column of the point for which that passage scores highest."""
+        return int(self.all_scores[self.all_scores[:, self.column].argmax()].argmax())
+
+    def steps(self) -> Steps:
+        evidence = self.scorer.evidence(self._vector[None], np.array([self.passage.is_part], dtype=np.float32))
+        calibration, kind, cell = self.scorer.matcher.calibration, self.scorer.kind, (0, self.column)
+        same_point, same_side = self.scorer.factors(evidence)
+        return Steps(
+            float(evidence.point["similarity"][cell]),
+            float(same_point[cell]),
+            float(same_side[cell]),
+            {name: float(calibration.point[kind][name] * value[cell]) for name, value in evidence.point.items()},
+            {name: float(calibration.side[kind][name] * value[cell]) for name, value in evidence.side.items()},
+        )
+
+    def text_tokens(self) -> np.ndarray:
+        """Each word's share of the similarity. Words outside the passage have none."""
+        start, end, _ = self.passage
+        passage = self.text[start:end]
+        tokens = self.vectors.kept_tokens.get(passage) or self.scorer.matcher.encoder.tokens([passage])[0]
+        shifted = tokens._replace(spans=[(start + a, start + b) for a, b in tokens.spans])
+        return split_over_words(self.text, shifted, similarity_direction(self.scorer, self.column, self._vector))
+
+    def key_point_tokens(self) -> np.ndarray:
+        setting = self.scorer.setting
+        own = without_context(self.scorer.points[self.column], setting.context)
+        length = np.linalg.norm(own) * np.linalg.norm(own / np.linalg.norm(own) + setting.pull[self.column])
+        direction = without_context(residuals(self._vector, setting.context), setting.context) / length
+        return split_over_words(self.key_point, self.scorer.matcher.encoder.tokens([self.key_point])[0], direction)
+
+    @property
+    def is_scorable(self) -> bool:
+        return bool(self._pieces.texts and word_spans(self.text))
+
+    @cached_property
+    def _pieces(self) -> Pieces:
+        return cut([self.text])
+
+    @cached_property
+    def _vector(self) -> np.ndarray:
+        return np.asarray(self.vectors.of([self.text[self.passage.start : self.passage.end]])[0])
+
+    def _scores(self, scorer: Scorer, pieces: Pieces) -> np.ndarray:
+        if not pieces.texts:
+            return np.zeros((0, len(scorer.points)))
+        return scorer.probabilities(self.vectors.of(pieces.texts), pieces.is_part)
