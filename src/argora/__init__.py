@@ -10,17 +10,20 @@ if _TYPE_CHECKING:
     from argora._api.explanation import Explanation
     from argora._api.summarizing import match, summarize
     from argora._api.summary import Summary
+    from argora._api.word_tables import WordTable, word_table
 
-__all__ = ["ArgoraError", "Explanation", "Summary", "explain", "match", "summarize"]
+__all__ = ["ArgoraError", "Explanation", "Summary", "WordTable", "explain", "match", "summarize", "word_table"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that `argora --help` need not load NumPy.
 _HOMES = {
     "Explanation": "explanation",
     "Summary": "summary",
+    "WordTable": "word_tables",
     "explain": "explaining",
     "match": "summarizing",
     "summarize": "summarizing",
+    "word_table": "word_tables",
 }
 
 

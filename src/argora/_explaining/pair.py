@@ -77,7 +77,7 @@ class Pair:
         start, end, _ = self.passage
         passage = self.text[start:end]
         tokens = self.vectors.kept_tokens.get(passage) or self.scorer.matcher.encoder.tokens([passage])[0]
-        shifted = tokens._replace(spans=[(start + a, start + b) for a, b in tokens.spans])
+        shifted = replace(tokens, spans=[(start + a, start + b) for a, b in tokens.spans])
         return split_over_words(self.text, shifted, similarity_direction(self.scorer, self.column, self._vector))
 
     def key_point_tokens(self) -> np.ndarray:

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Train the bundled matcher from the base encoder. A stage that has finished is not run again.
+# Usage: recipes/train_bundled_matcher.sh PUBLIC_DATA WORK_FOLDER
+set -eu
+public=$1
+work=$2
+
+python "$(dirname "$0")/prepare_matcher_data.py" "$public" "$work"
+cd "$work"
+
+stage() {
+    name=$1
+    files=$(for file in $2; do printf '%s.jsonl ' "$file"; done)
+    shift 2
+    # shellcheck disable=SC2086
+    [ -f "$name/MODEL_CARD.md" ] || argora train matcher $files --out "$name" "$@"
+}
+
+surveys="civic debates feedback reviews"
+stage trunk "opposites patterns perspectrum" --start base --epochs 2 --learning-rate 1.5e-3 --anchor 3
+stage first "argkp argq opposites" --start trunk --seed 1
+stage second "argkp argq $surveys patterns perspectrum" --start trunk --seed 2 --learning-rate 8e-4
+stage third "argkp argq $surveys opposites" --start trunk --seed 3 --learning-rate 8e-4
+stage argora-matcher-1 "argkp-plain argq-plain $surveys" --start first --start second --start third --epochs 0
