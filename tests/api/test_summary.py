@@ -1,0 +1,73 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import argora
+from argora import ArgoraError, Summary
+
+
+def test_a_saved_summary_loads_whole(survey, tmp_path):
+    survey.save(tmp_path / "first")
+    loaded = Summary.load(tmp_path / "first")
+    assert loaded == survey
+    loaded.save(tmp_path / "second")
+    for file in (tmp_path / "first").iterdir():
+        assert file.read_bytes() == (tmp_path / "second" / file.name).read_bytes(), file.name
+
+
+def test_format_1_opens(root):
+    summary = Summary.load(root / "tests/fixtures/run-format-1")
+    stored = json.loads((root / "tests/fixtures/run-format-1/summary.json").read_text(encoding="utf-8"))
+    assert summary.to_dict()["key_points"] == stored["key_points"]
+    assert summary.totals == stored["totals"]
+    assert summary.recount(summary.strictness) == summary
+    assert summary.key_points[0].text in summary.to_html()
+
+
+def test_recounting_equals_a_run_at_that_strictness(survey):
+    texts = [response.text for response in survey.responses]
+    for strictness in (0.15, 0.8):
+        recounted = survey.recount(strictness)
+        rerun = argora.summarize(texts, key_points=survey.key_points, strictness=strictness)
+        assert [(p.id, p.people) for p in recounted.key_points] == [(p.id, p.people) for p in rerun.key_points]
+    assert survey.recount(0.8).totals["matched"] < survey.totals["matched"] < survey.recount(0.15).totals["matched"]
+    assert survey.recount(0.8).recount(survey.strictness) == survey
+
+
+def test_an_interrupted_save_leaves_the_earlier_output(survey, tmp_path, monkeypatch):
+    survey.save(tmp_path)
+    before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    write, written = Path.write_bytes, []
+
+    def write_until_interrupted(path, content):
+        written.append(write(path, content))
+        if len(written) == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "write_bytes", write_until_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        survey.recount(0.9).save(tmp_path)
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("name", ["summary.json", "responses.jsonl", "scorers.safetensors"])
+def test_a_truncated_file_is_named(name, root, tmp_path):
+    folder = shutil.copytree(root / "tests/fixtures/run-format-1", tmp_path / "run")
+    (folder / name).write_bytes((folder / name).read_bytes()[:200])
+    with pytest.raises(ArgoraError, match=name):
+        Summary.load(folder)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "summary.json").write_text('{"format": 99}')
+    with pytest.raises(ArgoraError, match="99"):
+        Summary.load(tmp_path)
+
+
+def test_awkward_characters_survive_saving(tmp_path):
+    texts = ["Buses\u2028are late", "Buses are\x00 late\x85", 'Buses are "late"\r\nagain']
+    argora.summarize(texts).save(tmp_path)
+    lines = (tmp_path / "responses.jsonl").read_text(encoding="utf-8").splitlines()
+    assert [json.loads(line)["text"] for line in lines] == texts

@@ -1,0 +1,25 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from argora._keypoints.counting import count, share_of
+from argora._keypoints.records import KeyPoint, Match, Response
+
+
+def response(author, *points):
+    matches = tuple(Match(point, 0, 1, 0.9) for point in points)
+    return Response(id="", text="x", status="matched" if points else "unmatched", author=author, matches=matches)
+
+
+@given(st.integers(1, 5000).flatmap(lambda base: st.tuples(st.integers(0, base), st.just(base))))
+def test_intervals_are_wilsons(people_and_base):
+    theirs = binomtest(*people_and_base).proportion_ci(method="wilson")
+    assert share_of(*people_and_base).interval == pytest.approx(tuple(theirs), abs=1e-5)
+
+
+def test_a_parent_counts_each_person_of_its_subtree_once():
+    points = [KeyPoint(id="a", text="A"), KeyPoint(id="b", text="B", parent="a"), KeyPoint(id="c", text="C", parent="b")]
+    responses = [response("ann", "a", "b"), response("ann", "c"), response("bo", "c"), response(None)]
+    counted = {p.id: (p.people, p.subtree_people, p.base) for p in count(points, responses, stances_given=False)}
+    assert counted == {"a": (1, 2, 3), "b": (1, 2, 3), "c": (2, 2, 3)}

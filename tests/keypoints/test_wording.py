@@ -1,0 +1,31 @@
+import pytest
+
+from argora._keypoints.propositions import is_proposition
+from argora._keypoints.wording import awkwardness, wordings
+
+
+@pytest.mark.parametrize(
+    ("passage", "wording"),
+    [
+        ("Also, I think that rents are too high!", "Rents are too high"),
+        ("2) more buses please.", "More buses"),
+        ("We should ban it because smoking causes cancer", "Smoking causes cancer"),
+        ("No more cycle lanes", "No more cycle lanes"),
+        ("I feel unsafe at night.", "I feel unsafe at night"),
+    ],
+)
+def test_lead_ins_go_and_the_meaning_stays(passage, wording):
+    assert wording in wordings(passage)
+
+
+@pytest.mark.parametrize("text", ["It costs too much money", "This would harm the town", "Why are the buses late?"])
+def test_a_wording_that_needs_context_is_awkward(text):
+    assert awkwardness(text) > 0.5 > awkwardness("Bus fares cost too much")
+
+
+@pytest.mark.parametrize(
+    ("topic", "expected"),
+    [("We should ban cars", True), ("Should cars be banned?", True), ("Transport", False), ("What should change?", False)],
+)
+def test_propositions(topic, expected):
+    assert is_proposition(topic) == expected
