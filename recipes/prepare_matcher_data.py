@@ -148,7 +148,9 @@ def main(public: Path, out: Path) -> None:
     files["opposites"] = list(opposites(records(OWN_DATA / "made-up/opposites.jsonl")))
     files["patterns"] = list(opposites(generate(point["text"] for t in surveys for point in t["key_points"])))
     for name in ("argkp", "argq"):  # For calibration: without the reworded motions, which no respondent wrote.
-        files[f"{name}-plain"] = [{**t, "answers": [a for a in t["answers"] if a.get("quality") is not None]} for t in files[name]]
+        files[f"{name}-plain"] = [
+            {**t, "answers": [a for a in t["answers"] if a.get("quality") is not None]} for t in files[name]
+        ]
     out.mkdir(parents=True, exist_ok=True)
     for name, kept in files.items():
         (out / f"{name}.jsonl").write_text("".join(json.dumps(topic) + "\n" for topic in kept), encoding="utf-8")

@@ -48,7 +48,9 @@ def test_a_saved_run_is_explained_with_its_own_scores_and_shading(survey, tmp_pa
         assert explanation.matched
         assert explanation.score == pytest.approx(match.score, abs=1e-4)
         weights = {(word.start, word.end): word.weight for word in explanation.words}
-        assert [weights[start, end] for start, end, _ in match.words] == pytest.approx([w[2] for w in match.words], abs=2e-3)
+        assert [weights[start, end] for start, end, _ in match.words] == pytest.approx(
+            [w[2] for w in match.words], abs=2e-3
+        )
 
 
 def test_a_rejected_opposite_is_called_one():

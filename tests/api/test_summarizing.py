@@ -9,7 +9,14 @@ import argora
 LATE_BUSES = [
     f"{subject} {complaint}."
     for subject in ("The buses", "Our buses", "Local buses", "Buses in this town", "The city buses")
-    for complaint in ("are late", "are always late", "never run on time", "keep turning up late", "are often delayed", "run behind schedule")
+    for complaint in (
+        "are late",
+        "are always late",
+        "never run on time",
+        "keep turning up late",
+        "are often delayed",
+        "run behind schedule",
+    )
 ]
 OTHER_POINTS = [
     *["Rent is too high.", "Rents are far too expensive.", "The rent here is unaffordable.", "Renting costs too much."],
@@ -144,7 +151,9 @@ def test_other_scripts_are_kept_whole_with_a_warning(tmp_path):
 
 
 def test_group_shares_have_their_own_denominators():
-    texts = ["The buses are late."] * 9 + ["Fix the potholes."] + ["The buses are late."] * 90 + ["Fix the potholes."] * 910
+    texts = (
+        ["The buses are late."] * 9 + ["Fix the potholes."] + ["The buses are late."] * 90 + ["Fix the potholes."] * 910
+    )
     summary = argora.summarize(texts, groups={"g": ["A"] * 10 + ["B"] * 1000}, key_points=["Buses are late"])
     a, b = summary.key_points[0].groups["g"].values()
     assert (a.share, a.base, b.share, b.base) == (0.9, 10, 0.09, 1000)
@@ -158,7 +167,10 @@ def test_more_points_can_be_discovered_beside_the_users():
 
 def test_each_topic_gets_its_own_points():
     summary = argora.summarize(LATE_BUSES[:6] + OTHER_POINTS[:4], topic=["Travel"] * 6 + ["Homes"] * 4)
-    assert [(point.topic, point.people, point.base) for point in summary.key_points] == [("Homes", 4, 4), ("Travel", 6, 6)]
+    assert [(point.topic, point.people, point.base) for point in summary.key_points] == [
+        ("Homes", 4, 4),
+        ("Travel", 6, 6),
+    ]
 
 
 def test_points_and_answers_take_a_side_on_a_proposition():

@@ -16,8 +16,13 @@ def run(command, survey_file, tmp_path_factory):
 
 def test_summarize_prints_a_table_and_writes_the_results(run, survey):
     folder, done = run
-    assert {"summary.json", "responses.jsonl", "report.html", "results.xlsx"} <= {file.name for file in folder.iterdir()}
-    assert json.loads((folder / "summary.json").read_text(encoding="utf-8"))["key_points"] == survey.to_dict()["key_points"]
+    assert {"summary.json", "responses.jsonl", "report.html", "results.xlsx"} <= {
+        file.name for file in folder.iterdir()
+    }
+    assert (
+        json.loads((folder / "summary.json").read_text(encoding="utf-8"))["key_points"]
+        == survey.to_dict()["key_points"]
+    )
     assert survey.key_points[0].text in done.stdout
     assert "Reading" in done.stderr
 
@@ -55,8 +60,12 @@ def test_explain_sends_no_control_characters_to_the_terminal(command):
 
 
 def test_match_scores_each_argument_against_its_own_side(command, tmp_path):
-    (tmp_path / "a.csv").write_text("arg_id,argument,topic,stance\na1,Zoos are cruel,Ban zoos,1\na2,Zoos teach us,Ban zoos,-1\n")
-    (tmp_path / "k.csv").write_text("key_point_id,key_point,topic,stance\nk1,Cruelty,Ban zoos,1\nk2,Education,Ban zoos,-1\n")
+    (tmp_path / "a.csv").write_text(
+        "arg_id,argument,topic,stance\na1,Zoos are cruel,Ban zoos,1\na2,Zoos teach us,Ban zoos,-1\n"
+    )
+    (tmp_path / "k.csv").write_text(
+        "key_point_id,key_point,topic,stance\nk1,Cruelty,Ban zoos,1\nk2,Education,Ban zoos,-1\n"
+    )
     command("match", tmp_path / "a.csv", tmp_path / "k.csv", "--out", tmp_path / "p.json")
     scores = json.loads((tmp_path / "p.json").read_text())
     assert {argument: list(theirs) for argument, theirs in scores.items()} == {"a1": ["k1"], "a2": ["k2"]}

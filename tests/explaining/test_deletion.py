@@ -8,14 +8,21 @@ from lime.lime_text import LimeTextExplainer
 from argora._explaining.deletion import leave_one_out, lime, shapley
 from argora._explaining.words import Game
 
-WORDS = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi".split()
+WORDS = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", *(f"idle{letter}" for letter in "abcdefgh")]
 
 
 def score(texts):
     """Words that count alone, together, and in each other's place."""
     sets = [set(text.split()) for text in texts]
     return np.array(
-        [0.1 + 0.3 * ("alpha" in s) - 0.1 * ("beta" in s) + 0.4 * ({"gamma", "delta"} <= s) + 0.2 * bool({"epsilon", "zeta"} & s) for s in sets]
+        [
+            0.1
+            + 0.3 * ("alpha" in s)
+            - 0.1 * ("beta" in s)
+            + 0.4 * ({"gamma", "delta"} <= s)
+            + 0.2 * bool({"epsilon", "zeta"} & s)
+            for s in sets
+        ]
     )
 
 

@@ -19,7 +19,11 @@ def test_intervals_are_wilsons(people_and_base):
 
 
 def test_a_parent_counts_each_person_of_its_subtree_once():
-    points = [KeyPoint(id="a", text="A"), KeyPoint(id="b", text="B", parent="a"), KeyPoint(id="c", text="C", parent="b")]
+    points = [
+        KeyPoint(id="a", text="A"),
+        KeyPoint(id="b", text="B", parent="a"),
+        KeyPoint(id="c", text="C", parent="b"),
+    ]
     responses = [response("ann", "a", "b"), response("ann", "c"), response("bo", "c"), response(None)]
     counted = {p.id: (p.people, p.subtree_people, p.base) for p in count(points, responses, stances_given=False)}
     assert counted == {"a": (1, 2, 3), "b": (1, 2, 3), "c": (2, 2, 3)}

@@ -25,7 +25,12 @@ def test_a_wording_that_needs_context_is_awkward(text):
 
 @pytest.mark.parametrize(
     ("topic", "expected"),
-    [("We should ban cars", True), ("Should cars be banned?", True), ("Transport", False), ("What should change?", False)],
+    [
+        ("We should ban cars", True),
+        ("Should cars be banned?", True),
+        ("Transport", False),
+        ("What should change?", False),
+    ],
 )
 def test_propositions(topic, expected):
     assert is_proposition(topic) == expected

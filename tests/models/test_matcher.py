@@ -7,7 +7,9 @@ from argora._models.matcher import BUNDLED
 
 
 def test_format_1_opens_and_scores(root):
-    scores = argora.match(["Buses are late."], ["The bus is late", "Rent is high"], model=root / "tests/fixtures/matcher-format-1")
+    scores = argora.match(
+        ["Buses are late."], ["The bus is late", "Rent is high"], model=root / "tests/fixtures/matcher-format-1"
+    )
     assert scores["1"]["k1"] > 10 * scores["1"]["k2"]
 
 

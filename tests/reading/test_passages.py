@@ -22,14 +22,22 @@ def test_abbreviations_end_no_sentence(sentence):
 
 
 def test_two_statements_in_a_sentence_are_also_clauses():
-    assert texts("Rent is too high and the buses are always late", parts=True) == ["Rent is too high", "the buses are always late"]
+    assert texts("Rent is too high and the buses are always late", parts=True) == [
+        "Rent is too high",
+        "the buses are always late",
+    ]
 
 
 def test_a_pair_of_nouns_is_no_pair_of_clauses():
     assert texts("Fish and chips cost too much.", parts=True) == []
 
 
-@given(st.lists(st.sampled_from(["bus", "Rent", "is", "and", "but", ".", "!", "\n", ",", ";", "v.", "房租", "late"]), max_size=200))
+@given(
+    st.lists(
+        st.sampled_from(["bus", "Rent", "is", "and", "but", ".", "!", "\n", ",", ";", "v.", "房租", "late"]),
+        max_size=200,
+    )
+)
 def test_no_word_is_lost(words):
     text = " ".join(words)
     found = passages(text)

@@ -43,7 +43,9 @@ def test_workbooks_json_lines_and_plain_text_are_read(tmp_path):
     book.save(tmp_path / "a.xlsx")
     (tmp_path / "a.jsonl").write_text("".join(json.dumps({"n": 1, "answer": answer}) + "\n" for answer in ANSWERS))
     (tmp_path / "a.txt").write_text("Buses, trains and trams\nRent is high\n")
-    assert [row.text for row in read(tmp_path / "a.xlsx")] == [row.text for row in read(tmp_path / "a.jsonl")] == ANSWERS
+    assert (
+        [row.text for row in read(tmp_path / "a.xlsx")] == [row.text for row in read(tmp_path / "a.jsonl")] == ANSWERS
+    )
     assert [row.text for row in read(tmp_path / "a.txt")] == ["Buses, trains and trams", "Rent is high"]
 
 
@@ -53,7 +55,9 @@ def test_two_columns_of_prose_are_listed_for_the_user_to_choose(tmp_path):
         read(tmp_path / "a.csv")
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.xlsx", b"PK\x03\x04broken"), ("a.jsonl", b'{"a": 1}\n{"a"'), ("a.csv", None)])
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.xlsx", b"PK\x03\x04broken"), ("a.jsonl", b'{"a": 1}\n{"a"'), ("a.csv", None)]
+)
 def test_an_unreadable_file_is_named(name, content, tmp_path):
     if content:
         (tmp_path / name).write_bytes(content)
@@ -62,7 +66,7 @@ def test_an_unreadable_file_is_named(name, content, tmp_path):
 
 
 def test_polis_comments_keep_their_authors_votes_and_moderation(shared_data):
-    rows = read(sorted(shared_data.glob("polis/*/comments.csv"))[0])
+    rows = read(shared_data / "polis/american-assembly.bowling-green.csv")
     assert all(row.author and row.votes for row in rows)
     assert 0 < sum(bool(row.excluded) for row in rows) < len(rows)
 
@@ -72,6 +76,8 @@ def test_non_answers(text):
     assert is_non_answer(text)
 
 
-@pytest.mark.parametrize("text", ["No buses", "Parking", "I don't know why the library closed", "None of the lights work"])
+@pytest.mark.parametrize(
+    "text", ["No buses", "Parking", "I don't know why the library closed", "None of the lights work"]
+)
 def test_short_or_negative_answers_are_answers(text):
     assert not is_non_answer(text)

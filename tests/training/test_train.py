@@ -29,7 +29,8 @@ def test_a_model_learns_its_users_labels(pairs, command, tmp_path):
     assert [response.matches[0].key_point for response in summary.responses] == ["k1", "k2", "k3"]
     assert summary.model_digest in (tmp_path / "MODEL_CARD.md").read_text()
     before, after = (
-        json.loads(command("evaluate", "matcher", pairs, "--json", *model).stdout) for model in ([], ["--model", tmp_path])
+        json.loads(command("evaluate", "matcher", pairs, "--json", *model).stdout)
+        for model in ([], ["--model", tmp_path])
     )
     assert after["f1"] > 0.9 > before["f1"]
 

@@ -107,7 +107,14 @@ def _check_words(text: object, name: str) -> None:
 
 
 def _explain_pair(
-    pair: Pair, wordings: Sequence[str], topic: str | None, strictness: float, method: Method, side: Side, seed: int, samples: int | None
+    pair: Pair,
+    wordings: Sequence[str],
+    topic: str | None,
+    strictness: float,
+    method: Method,
+    side: Side,
+    seed: int,
+    samples: int | None,
 ) -> Explanation:
     weights = pair_weights(pair, method, side, seed, samples)
     words = weighted_words(pair.text if side == "text" else pair.key_point, weights)
@@ -125,7 +132,9 @@ def _explain_pair(
         passage=(pair.passage.start, pair.passage.end),
         steps=steps,
         matched=round(score, 4) >= strictness,
-        verdict=verdict(score, strictness, steps, words, None if rival == pair.column else (wordings[rival], scores[rival])),
+        verdict=verdict(
+            score, strictness, steps, words, None if rival == pair.column else (wordings[rival], scores[rival])
+        ),
     )
 
 

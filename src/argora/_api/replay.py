@@ -33,7 +33,10 @@ class Replay:
         found = [self.points[name]] if name in self.points else [p for p in self.points.values() if p.text == name]
         if not found:
             some = ", ".join(f"{point.id} ({point.text})" for point in self.summary.key_points[:3])
-            raise ArgoraError(f"The run has no key point {name!r}. Give the id or text of one" + (f", such as {some}." if some else "."))
+            raise ArgoraError(
+                f"The run has no key point {name!r}. Give the id or text of one"
+                + (f", such as {some}." if some else ".")
+            )
         return found
 
     def find_response(self, name: str) -> Response | None:

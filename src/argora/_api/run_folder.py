@@ -25,7 +25,9 @@ class SavedScorer(NamedTuple):
     setting: Setting
 
 
-def data_files(overview: Mapping[str, Any], responses: Sequence[Response], scorers: Mapping[Scope, SavedScorer]) -> dict[str, bytes]:
+def data_files(
+    overview: Mapping[str, Any], responses: Sequence[Response], scorers: Mapping[Scope, SavedScorer]
+) -> dict[str, bytes]:
     scopes = [{**scope._asdict(), "key_points": saved.key_points} for scope, saved in scorers.items()]
     arrays = {
         f"{number}.{name}": array.copy(order="C")
@@ -66,8 +68,9 @@ def read_fields(folder: Path) -> dict[str, Any]:
             )
             for number, scope in enumerate(overview["scopes"])
         }
+        warnings = tuple(overview["warnings"])
         plain = {name: overview[name] for name in _PLAIN_FIELDS}
-        return plain | dict(key_points=points, responses=responses, warnings=tuple(overview["warnings"]), _scorers=scorers)
+        return plain | {"key_points": points, "responses": responses, "warnings": warnings, "_scorers": scorers}
 
 
 @contextmanager

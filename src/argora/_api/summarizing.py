@@ -15,7 +15,6 @@ from argora._explaining.shading import TOKEN_ROOM, with_shading
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.counting import check_strictness
 from argora._keypoints.pipeline import analyse, score_all
-
 from argora._keypoints.warnings import input_warnings
 from argora._models.matcher import load_matcher
 from argora._progress import Progress, silent
@@ -101,12 +100,16 @@ def summarize_rows(
     strictness = check_strictness(matcher.calibration.strictness if strictness is None else strictness)
     vectors = Vectors(matcher.encoder, TOKEN_ROOM)
     discovering = points is None or discover_more
-    analysis = analyse(rows, points or (), matcher, vectors, discovering=discovering, strictness=strictness, progress=progress)
+    analysis = analyse(
+        rows, points or (), matcher, vectors, discovering=discovering, strictness=strictness, progress=progress
+    )
     analysis = with_shading(analysis, matcher.encoder, vectors)
     warnings = list(input_warnings(analysis.responses))
     if not analysis.points:
         said = any(response.answered for response in analysis.responses)
-        warnings.append("No key points were found: " + ("no two people make the same point." if said else "no row holds an answer."))
+        warnings.append(
+            "No key points were found: " + ("no two people make the same point." if said else "no row holds an answer.")
+        )
     return Summary(
         key_points=analysis.points,
         responses=analysis.responses,

@@ -58,7 +58,9 @@ def word_table(
     summary = run if isinstance(run, Summary) else Summary.load(run)
     replay = Replay(summary, load_matcher(model))
     point = replay.find_points(key_point)[0]
-    quotes: dict[str, tuple[Response, Match]] = {r.text[m.start : m.end]: (r, m) for r, m in summary._evidence()[point.id]}
+    quotes: dict[str, tuple[Response, Match]] = {
+        r.text[m.start : m.end]: (r, m) for r, m in summary._evidence()[point.id]
+    }
     sample = distinct(quotes)[: max(passages, 1)]
     totals: dict[str, float] = defaultdict(float)
     holders: dict[str, set[str]] = defaultdict(set)

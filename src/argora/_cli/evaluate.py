@@ -1,7 +1,6 @@
 """argora evaluate"""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -38,7 +37,12 @@ def matcher(
     with showing_progress(quiet=quiet) as progress:
         figures = evaluate_matcher(loaded, topics, strictness=strictness, progress=progress)
     if as_json:
-        print(json.dumps({"format": 1, "model": loaded.name, "model_digest": loaded.digest, "strictness": strictness, **figures}, indent=2))
+        print(
+            json.dumps(
+                {"format": 1, "model": loaded.name, "model_digest": loaded.digest, "strictness": strictness, **figures},
+                indent=2,
+            )
+        )
         return
     print(f"Model {loaded.name} at strictness {strictness:g}. Topics: {len(topics):,}.")
     for name, figure in figures.items():

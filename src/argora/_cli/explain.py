@@ -15,7 +15,14 @@ from argora._cli.terminal import print_weights, printable
 if TYPE_CHECKING:
     from argora._api.explanation import Explanation
 
-_SHADES = {3: "30;48;5;208", 2: "30;48;5;215", 1: "30;48;5;223", -1: "4;30;48;5;195", -2: "4;30;48;5;153", -3: "4;30;48;5;111"}
+_SHADES = {
+    3: "30;48;5;208",
+    2: "30;48;5;215",
+    1: "30;48;5;223",
+    -1: "4;30;48;5;195",
+    -2: "4;30;48;5;153",
+    -3: "4;30;48;5;111",
+}
 
 
 class Side(StrEnum):
@@ -29,7 +36,9 @@ def explain(
         str | None, Argument(help="A key point. With --run, the id or text of one; leave it out for the nearest.")
     ] = None,
     topic: Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")] = None,
-    method: Annotated[options.Method, Option(help="tokens is instant. The others delete words and score again.")] = options.Method.tokens,
+    method: Annotated[
+        options.Method, Option(help="tokens is instant. The others delete words and score again.")
+    ] = options.Method.tokens,
     side: Annotated[Side, Option(help="Whose words to weigh.")] = Side.text,
     run: Annotated[Path | None, Option(metavar="DIR", help="Explain the very score that this run gave.")] = None,
     samples: Annotated[int | None, Option(metavar="N", min=2, help="Variants that lime and shapley score.")] = None,
@@ -75,11 +84,17 @@ def _show(explanation: "Explanation") -> None:
     for label, side, text in (("Key point", "key_point", explanation.key_point), ("Text", "text", explanation.text)):
         spans = [(word.start, word.end, word.weight) for word in explanation.words if side == explanation.side]
         pieces = [
-            f"\x1b[{_SHADES[piece.shade]}m{printable(piece.text)}\x1b[0m" if in_colour and piece.shade else printable(piece.text)
+            f"\x1b[{_SHADES[piece.shade]}m{printable(piece.text)}\x1b[0m"
+            if in_colour and piece.shade
+            else printable(piece.text)
             for piece in shaded(text, 0, len(text), spans)
         ]
         print(f"{label:10} {''.join(pieces)}")
-    factors = f" = same point {steps.same_point:.2f} x same side {steps.same_side:.2f}" if (steps := explanation.steps) else ""
+    factors = (
+        f" = same point {steps.same_point:.2f} x same side {steps.same_side:.2f}"
+        if (steps := explanation.steps)
+        else ""
+    )
     print(f"{'Score':10} {explanation.score:.2f}{factors}\n")
     print(*explanation.notes, printable(explanation.verdict or ""), sep="\n")
     print(f"\n{METHOD_NAMES[explanation.method]}:")

@@ -50,6 +50,12 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
         if len(points) > _POINTS_SHOWN:
             print(f"{'':29}and {len(points) - _POINTS_SHOWN} more in the report")
     totals = summary.totals
-    parts = [f"{n:,} {status.replace('_', '-')}" for status, n in totals.items() if n and status not in ("rows", "people")]
-    print(f"\nRows: {totals['rows']:,}" + (f" ({', '.join(parts)})" if parts else "") + f". People who answered: {totals['people']:,}.")
+    parts = [
+        f"{n:,} {status.replace('_', '-')}" for status, n in totals.items() if n and status not in ("rows", "people")
+    ]
+    print(
+        f"\nRows: {totals['rows']:,}"
+        + (f" ({', '.join(parts)})" if parts else "")
+        + f". People who answered: {totals['people']:,}."
+    )
     print(f"Report: {folder / 'report.html'}")

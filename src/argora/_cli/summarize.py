@@ -23,8 +23,12 @@ def summarize(
     author: Annotated[str | None, Option(metavar="COLUMN", help="Rows by one author count as one person.")] = None,
     group: Annotated[list[str] | None, Option(metavar="COLUMN", help="Give shares by this column. Repeatable.")] = None,
     topic: Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")] = None,
-    topic_column: Annotated[str | None, Option(metavar="COLUMN", help="Each row's topic, if there are several.")] = None,
-    stance_column: Annotated[str | None, Option(metavar="COLUMN", help="Each row's side: 1 or for, -1 or against.")] = None,
+    topic_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="Each row's topic, if there are several.")
+    ] = None,
+    stance_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="Each row's side: 1 or for, -1 or against.")
+    ] = None,
     key_points: Annotated[
         Path | None, Option(metavar="FILE", help="Your own points: a table, one a line, or a run's summary.json.")
     ] = None,
@@ -53,7 +57,9 @@ def summarize(
     from argora._reading.responses import Columns, rows_from_tables
     from argora._reading.tables import read_table
 
-    columns = Columns(text=text, id=id_, author=author, topic=topic_column, stance=stance_column, groups=tuple(group or ()))
+    columns = Columns(
+        text=text, id=id_, author=author, topic=topic_column, stance=stance_column, groups=tuple(group or ())
+    )
     rows = rows_from_tables([read_table(path, sheet=sheet) for path in inputs], columns)
     if topic and topic.strip():
         rows = [replace(row, topic=topic.strip()) for row in rows]
@@ -61,7 +67,13 @@ def summarize(
     title = topic or ", ".join(path.name for path in inputs if path.name != "-") or None
     with showing_progress(quiet=quiet) as progress:
         summary = summarize_rows(
-            rows, points, discover_more=discover_more, strictness=strictness, model=model, title=title, progress=progress
+            rows,
+            points,
+            discover_more=discover_more,
+            strictness=strictness,
+            model=model,
+            title=title,
+            progress=progress,
         )
         summary.save(out)
     print_summary(summary, out, as_json=as_json)

@@ -17,13 +17,20 @@ def matcher(
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the model and its card.")],
     start: Annotated[
         list[str] | None,
-        Option(metavar="DIR", help="A model to go on from, or `base` for the plain encoder. Several are averaged. Default: the bundled model."),
+        Option(
+            metavar="DIR",
+            help="A model to go on from, or `base` for none. Several are averaged. Default: the bundled model.",
+        ),
     ] = None,
     split: Annotated[str, Option(metavar="NAME", help="Which files of a KPA-2021 folder.")] = "train",
-    epochs: Annotated[int, Option(metavar="N", min=0, help="Passes over the data. 0 only averages and calibrates.")] = 1,
+    epochs: Annotated[
+        int, Option(metavar="N", min=0, help="Passes over the data. 0 only averages and calibrates.")
+    ] = 1,
     learning_rate: Annotated[float, Option(metavar="RATE", min=0, max=1, help="The peak learning rate.")] = 6e-4,
     anchor: Annotated[float, Option(metavar="W", min=0, help="How hard to hold similarities where they start.")] = 0.0,
-    held_out: Annotated[float, Option(metavar="SHARE", min=0, max=0.5, help="Topics set aside for calibration.")] = 0.12,
+    held_out: Annotated[
+        float, Option(metavar="SHARE", min=0, max=0.5, help="Topics set aside for calibration.")
+    ] = 0.12,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
 ) -> None:
@@ -42,7 +49,10 @@ def matcher(
     from argora._models.matcher import load_matcher
     from argora._reading.labelled import read_labelled
 
-    sources = {str(path) if len({p.name for p in data}) < len(data) else path.name: read_labelled([path], split=split) for path in data}
+    sources = {
+        str(path) if len({p.name for p in data}) < len(data) else path.name: read_labelled([path], split=split)
+        for path in data
+    }
     starts = [load_matcher(folder) for folder in start if folder != "base"] if start else [load_matcher(None)]
 
     from argora._training.recipe import Recipe

@@ -14,7 +14,9 @@ _WORDS_SHOWN = 10
 
 def words(
     run: Annotated[Path, Argument(metavar="RUN", help="A folder that `argora summarize` wrote.")],
-    key_points: Annotated[list[str] | None, Argument(metavar="[KEY_POINT]...", help="Ids or texts. Default: all.")] = None,
+    key_points: Annotated[
+        list[str] | None, Argument(metavar="[KEY_POINT]...", help="Ids or texts. Default: all.")
+    ] = None,
     method: Annotated[options.Method, Option(help="How each passage is explained.")] = options.Method.tokens,
     passages: Annotated[int, Option(metavar="N", min=1, help="The most passages to explain for each point.")] = 50,
     seed: options.Seed = 0,
@@ -44,7 +46,12 @@ def words(
         write_text(html, word_tables_page(tables))
     if as_json:
         records = [
-            {"id": t.key_point.id, "text": t.key_point.text, "passages": t.passages, "words": [w._asdict() for w in t.words]}
+            {
+                "id": t.key_point.id,
+                "text": t.key_point.text,
+                "passages": t.passages,
+                "words": [w._asdict() for w in t.words],
+            }
             for t in tables
         ]
         print(json.dumps({"format": 1, "method": method.value, "key_points": records}, indent=2))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from argora._evaluation import measures
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.pipeline import analyse, score_all
+from argora._keypoints.records import Response
 from argora._models.matcher import Matcher
 from argora._progress import Progress, silent
 from argora._reading.key_points import Point
@@ -46,12 +47,17 @@ def evaluate_matching(
 ) -> Figures:
     """Ranking and counting, with the key points and stances given."""
     strictness, vectors = strictness or matcher.calibration.strictness, vectors or Vectors(matcher.encoder)
-    topics, scores = _with_unique_ids(topics), {}
+    topics = _with_unique_ids(topics)
+    scores: dict[str, dict[str, float]] = {}
     for done, topic in enumerate(topics):
         progress("Measuring matches", done, len(topics))
         rows = _rows(topic)
-        scores.update(zip((row.id for row in rows), score_all(rows, _points(topic), matcher, vectors, silent), strict=True))
-    matches = {answer: [point for point, score in theirs.items() if score >= strictness] for answer, theirs in scores.items()}
+        scores.update(
+            zip((row.id for row in rows), score_all(rows, _points(topic), matcher, vectors, silent), strict=True)
+        )
+    matches = {
+        answer: [point for point, score in theirs.items() if score >= strictness] for answer, theirs in scores.items()
+    }
     return {
         **measures.mean_average_precision(topics, scores),
         **measures.counts(topics, matches),
@@ -71,12 +77,17 @@ def evaluate_matcher(
     strictness, vectors = strictness or matcher.calibration.strictness, vectors or Vectors(matcher.encoder)
     figures = evaluate_matching(matcher, topics, strictness=strictness, progress=progress, vectors=vectors)
     topics = _with_unique_ids(topics)
-    hidden, found = [], []
+    hidden: list[Response] = []
+    found: list[Response] = []
     for done, topic in enumerate(topics):
         progress("Measuring sides and discovery", done, len(topics))
         blind = [replace(row, stance=None) for row in _rows(topic)]
-        hidden += analyse(blind, _points(topic), matcher, vectors, discovering=False, strictness=strictness, progress=silent).responses
-        found += analyse(_rows(topic), (), matcher, vectors, discovering=True, strictness=strictness, progress=silent).responses
+        hidden += analyse(
+            blind, _points(topic), matcher, vectors, discovering=False, strictness=strictness, progress=silent
+        ).responses
+        found += analyse(
+            _rows(topic), (), matcher, vectors, discovering=True, strictness=strictness, progress=silent
+        ).responses
     if any(answer.stance for topic in topics for answer in topic.answers):
         matches = {response.id: [match.key_point for match in response.matches] for response in hidden}
         figures |= measures.sides(topics, matches, {response.id: response.stance for response in hidden})
@@ -85,7 +96,7 @@ def evaluate_matcher(
 
 def _with_unique_ids(topics: Sequence[LabelledTopic]) -> list[LabelledTopic]:
     return [
-        replace(topic, answers=tuple(replace(answer, id=f"{number}.{i}") for i, answer in enumerate(topic.answers)))
+        replace(topic, answers=[replace(answer, id=f"{number}.{i}") for i, answer in enumerate(topic.answers)])
         for number, topic in enumerate(topics)
     ]
 
@@ -93,7 +104,10 @@ def _with_unique_ids(topics: Sequence[LabelledTopic]) -> list[LabelledTopic]:
 def _rows(topic: LabelledTopic) -> list[Row]:
     """A stance that no key point shares could only hide the points from the answer."""
     has_sides = any(point.stance for point in topic.points)
-    return [Row(id=a.id, text=a.text, topic=topic.topic or None, stance=a.stance if has_sides else None) for a in topic.answers]
+    return [
+        Row(id=a.id, text=a.text, topic=topic.topic or None, stance=a.stance if has_sides else None)
+        for a in topic.answers
+    ]
 
 
 def _points(topic: LabelledTopic) -> list[Point]:

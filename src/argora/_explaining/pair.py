@@ -43,7 +43,9 @@ class Pair:
         for wording, vector in zip(key_points, self.vectors.of(key_points), strict=True):
             points = self.scorer.points.copy()
             points[self.column] = vector
-            scores.append(self._scores(replace(self.scorer, points=points), self._pieces)[:, self.column].max() if wording else 0)
+            scores.append(
+                self._scores(replace(self.scorer, points=points), self._pieces)[:, self.column].max() if wording else 0
+            )
         return np.array(scores)
 
     @cached_property

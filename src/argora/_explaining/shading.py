@@ -1,5 +1,6 @@
 """Weigh the words of a run's matches, and find the words that tell most for each key point."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -18,10 +19,10 @@ TOKEN_ROOM = 300_000
 """How many token vectors a run keeps (230 MB). Beyond that, only each point's best quotes are shaded."""
 _BEST_QUOTES = 30
 _TELLING_WORDS = 5
-_FUNCTION_WORDS = frozenset(
-    "a an the and or but of to in on at for from by with as is are was were be been being it its it's this that these "
-    "those i we you they he she my our your their me us them have has had do does did will would can could should so "
-    "there which who what if than then also very just because about".split()
+_FUNCTION_WORD = re.compile(
+    r"an?|the|and|or|but|of|to|in|on|at|for|from|by|with|as|is|are|was|were|be|been|being|it|it'?s|this|that|these|"
+    r"those|i|we|you|they|s?he|my|y?our|their|me|us|them|have|has|had|do|does|did|will|would|can|could|should|so|"
+    r"there|which|who|what|if|than|then|also|very|just|because|about"
 )
 
 
@@ -65,7 +66,7 @@ def _telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for (point, _), (text, words) in passages.items():
         for start, end, weight in words:
-            if (word := text[start:end].casefold().replace("’", "'")) not in _FUNCTION_WORDS:
+            if not _FUNCTION_WORD.fullmatch(word := text[start:end].casefold().replace("’", "'")):
                 totals[point][word] += round(1000 * weight)
     return {
         point: tuple(sorted((w for w in total if total[w] > 0), key=lambda w: (-total[w], w))[:_TELLING_WORDS])

@@ -8,7 +8,9 @@ from argora._explaining.words import Word
 _WORDS_NAMED = 3
 
 
-def verdict(score: float, strictness: float, steps: Steps, words: Sequence[Word], rival: tuple[str, float] | None) -> str:
+def verdict(
+    score: float, strictness: float, steps: Steps, words: Sequence[Word], rival: tuple[str, float] | None
+) -> str:
     """`rival` is another point, with its score, that the same passage makes better."""
     if round(score, 4) >= strictness:
         return f"A match: {score:.2f} reaches the strictness of {strictness:g}." + _naming("It rests on", words, 1)

@@ -23,7 +23,9 @@ def cluster(space: Space, vectors: np.ndarray, people: np.ndarray, fewest: float
     Average linkage finds tight groups. Passages then move to the nearest centre, and centres that come together merge.
     """
     labels = _linked(space, vectors)
-    groups = _supported([np.flatnonzero(labels == label) for label in np.unique(labels)], people, min(fewest, 2 + fewest / 4))
+    groups = _supported(
+        [np.flatnonzero(labels == label) for label in np.unique(labels)], people, min(fewest, 2 + fewest / 4)
+    )
     for _ in range(_ROUNDS):
         if not groups:
             break

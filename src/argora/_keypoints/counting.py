@@ -46,9 +46,7 @@ def people_of(responses: Sequence[Response], indices: Iterable[int]) -> set[Hash
     return {responses[index].author or index for index in indices}
 
 
-def count(
-    points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool
-) -> tuple[KeyPoint, ...]:
+def count(points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool) -> tuple[KeyPoint, ...]:
     """The points with their counts, largest first within each topic."""
     mentions, members = defaultdict(list), defaultdict(list)
     for index, response in enumerate(responses):

@@ -60,7 +60,9 @@ def analyse(
         scorers[scope] = scorer, tuple(point.id for point in met)
         infers = not stances_given and scorer.kind == "two_sides"
         stances = answers.stances(scorer) if infers else [scope.stance] * len(answers.texts)
-        for index, matches, stance in zip(members[scope], answers.matches(answers.scores(scorer), met), stances, strict=True):
+        for index, matches, stance in zip(
+            members[scope], answers.matches(answers.scores(scorer), met), stances, strict=True
+        ):
             responses[index] = decide(replace(responses[index], matches=tuple(matches), stance=stance), strictness)
 
     points = _related(scopes, points, keep_parents=any(point.parent for point in given))
@@ -144,9 +146,7 @@ def _with_stances(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint]) -
     return [sided.get(point.id, point) for point in points]
 
 
-def _related(
-    scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], *, keep_parents: bool
-) -> list[KeyPoint]:
+def _related(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], *, keep_parents: bool) -> list[KeyPoint]:
     if not scopes:
         return list(points)
     first = next(iter(scopes.values()))

@@ -4,7 +4,8 @@ import re
 
 _OPEN = re.compile(
     r"\W*(?:what|how|why|which|who|where|when|please|tell|describe|give|share|list|explain|any|anything|other|your|"
-    r"if there|in your|(?:do|would|can|could) you (?:have|tell|like to|describe|explain|share|suggest)|(?:is|are) there)\b"
+    r"if there|in your|(?:do|would|can|could) you (?:have|tell|like to|describe|explain|share|suggest)|"
+    r"(?:is|are) there)\b"
     r"|.*[,.:;?]\s*(?:what|how|which)\b",
     re.IGNORECASE,
 )

@@ -11,7 +11,9 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _TAIL = re.compile(r"(?:[\s,;:.!\-–—\"”…]|\b(?:and|but|etc|please|thanks|thank you)\b)+$", re.IGNORECASE)
-_REASON = re.compile(r"(?<!just)(?<!only)\s(?:because|since|as(?= (?:it|they|this|the|there|people|we)\b))\s+(?!of\b)", re.I)
+_REASON = re.compile(
+    r"(?<!just)(?<!only)\s(?:because|since|as(?= (?:it|they|this|the|there|people|we)\b))\s+(?!of\b)", re.I
+)
 _DANGLING_START = re.compile(
     r"(?:it|its|it['’]s|this|that|these|those|they|their|them|he|she|his|her|which|such|both|instead|especially|"
     r"including|like|e\.?g|i\.?e|doing so|for example)\b",

@@ -152,6 +152,8 @@ def _open(path: Path) -> Any:
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     providers = [
-        name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in onnxruntime.get_available_providers()
+        name
+        for name in ("CUDAExecutionProvider", "CPUExecutionProvider")
+        if name in onnxruntime.get_available_providers()
     ]
     return onnxruntime.InferenceSession(str(path), options, providers=providers)

@@ -78,7 +78,9 @@ def _from_shared_task(folder: Path, split: str) -> list[LabelledTopic]:
     for id_, text, topic, stance in zip(*map(arguments.column, ("arg_id", "argument", "topic", "stance")), strict=True):
         answers[id_] = LabelledAnswer(id_, text, parse_stance(stance, arguments.source))
         topics.setdefault(topic, LabelledTopic(topic)).answers.append(answers[id_])
-    for id_, text, topic, stance in zip(*map(points.column, ("key_point_id", "key_point", "topic", "stance")), strict=True):
+    for id_, text, topic, stance in zip(
+        *map(points.column, ("key_point_id", "key_point", "topic", "stance")), strict=True
+    ):
         point = LabelledPoint(id_, text, parse_stance(stance, points.source))
         topics.setdefault(topic, LabelledTopic(topic)).points.append(point)
     known = set(points.column("key_point_id"))
@@ -124,7 +126,9 @@ def _from_record(path: Path, number: int, record: dict[str, Any]) -> LabelledTop
             labels = {point.id: point.id in matches for point in points if point.id not in undecided}
             quality = None if answer.get("quality") is None else float(answer["quality"])
             opinion = bool(answer.get("opinion", True))
-            answers.append(LabelledAnswer(f"{number}.{index}", str(answer["text"]), stance(answer), labels, quality, opinion))
+            answers.append(
+                LabelledAnswer(f"{number}.{index}", str(answer["text"]), stance(answer), labels, quality, opinion)
+            )
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise ArgoraError(f"{where} is not a labelled topic ({error!r}). The format is in docs/training.md.") from error
     return LabelledTopic(str(record.get("topic") or ""), points, answers, bool(record.get("sides_only")))

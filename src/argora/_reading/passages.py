@@ -34,7 +34,9 @@ _REQUEST = re.compile(
     r"\s+\S",
     re.IGNORECASE,
 )
-_NEGATION = re.compile(r"\b(?:no|not|never|nor|stop|quit|less|fewer|without|enough|against|dont)\b|n['’]t\b", re.IGNORECASE)
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|nor|stop|quit|less|fewer|without|enough|against|dont)\b|n['’]t\b", re.IGNORECASE
+)
 _DEPENDENT = re.compile(
     r"(?:if|when|unless|because|since|as|although|though|while|which|who|that|where|so|even|especially|like|such|"
     r"etc|please(?=\W*$)|with|for|in|on|at|to|by|not|or|it|its|they|this|these|those|is|are|was|were|has|have|can|"

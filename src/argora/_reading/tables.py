@@ -192,7 +192,9 @@ def _fit(text: str, delimiter: str) -> float:
     if widths[0] == 1:
         # Either titles stand above a table, or this is one column of prose with commas in it.
         below = widths[widths.index(width) :]
-        header = next(row for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) if len(row) == width)
+        header = next(
+            row for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) if len(row) == width
+        )
         if len(below) < 2 or 1 in below[:-2] or any(cell.startswith(" ") for cell in header):
             return 0.0
     return count / len(widths) + width * 1e-6

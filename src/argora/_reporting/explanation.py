@@ -43,7 +43,9 @@ def explanation_page(explanation: "Explanation") -> str:
         for side, text in (("text", explanation.text), ("key_point", explanation.key_point))
     }
     chart = bars([(word.text, word.weight) for word in explanation.words])
-    return render("explanation.html", explanation=explanation, texts=texts, chart=chart, method=METHOD_NAMES[explanation.method])
+    return render(
+        "explanation.html", explanation=explanation, texts=texts, chart=chart, method=METHOD_NAMES[explanation.method]
+    )
 
 
 def word_tables_page(tables: Sequence["WordTable"]) -> str:
@@ -53,4 +55,5 @@ def word_tables_page(tables: Sequence["WordTable"]) -> str:
 
 def in_notebook(page: str, height_em: float) -> str:
     """In a frame, so that the page's styles and the notebook's leave each other alone."""
-    return f'<iframe title="Argora" style="width:100%;height:{height_em:.0f}em;border:0" srcdoc="{html.escape(page)}"></iframe>'
+    style = f"width:100%;height:{height_em:.0f}em;border:0"
+    return f'<iframe title="Argora" style="{style}" srcdoc="{html.escape(page)}"></iframe>'

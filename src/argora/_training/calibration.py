@@ -48,7 +48,7 @@ class _Run:
 
 
 def calibrate(matcher: Matcher, topics: Sequence[LabelledTopic], *, undecided: float, seed: int) -> Calibration:
-    """Whatever the topics give no evidence for stays as the matcher has it. `undecided` is an unlabelled pair's target."""
+    """What the topics give no evidence for stays as it was. `undecided` is an unlabelled pair's target."""
     vectors, rng = Vectors(matcher.encoder), random.Random(seed)
     runs = [run for topic in topics if topic.points for run in _replay(matcher, vectors, topic, undecided, rng)]
     start = matcher.calibration
@@ -119,7 +119,11 @@ def _fit_match(runs: Sequence[_Run], vectors: Vectors, point: Coefficients, side
         n_points = run.targets.shape[1]
         pairs.append(n_pairs + (n_points * run.pieces.owners[:, None] + np.arange(n_points)).ravel())
         n_pairs += run.targets.size
-    point_matrix, side_matrix, pair_of = torch.cat(point_rows), torch.cat(side_rows), torch.tensor(np.concatenate(pairs))
+    point_matrix, side_matrix, pair_of = (
+        torch.cat(point_rows),
+        torch.cat(side_rows),
+        torch.tensor(np.concatenate(pairs)),
+    )
     targets = torch.tensor(np.concatenate([run.targets.ravel() for run in runs]))
     weights = torch.tensor(np.concatenate([np.full(r.targets.size, r.weight / len(r.answers)) for r in runs]))
 
@@ -147,7 +151,7 @@ def _minimise(loss: Callable[..., Tensor], *starts: Coefficients) -> list[Coeffi
         torch.autograd.backward(total)
         return total
 
-    optimizer.step(step)  # type: ignore[no-untyped-call]
+    optimizer.step(step)
     return [
         {name: round(value, 4) for name, value in zip(start, values.tolist(), strict=True)}
         for start, values in zip(starts, fitted, strict=True)

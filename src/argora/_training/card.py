@@ -7,9 +7,13 @@ from argora._evaluation.matcher import MEANINGS
 
 
 def model_card(name: str, record: Mapping[str, Any]) -> str:
-    data = [f"- {file}: {size['topics']:,} topics, {size['answers']:,} answers" for file, size in record["data"].items()]
+    data = [
+        f"- {file}: {size['topics']:,} topics, {size['answers']:,} answers" for file, size in record["data"].items()
+    ]
     recipe = ", ".join(f"{setting} {value}" for setting, value in record["recipe"].items())
-    figures = [f"| {MEANINGS[key]} | {value:.3f} |" for key, value in record["held_out_figures"].items() if value is not None]
+    figures = [
+        f"| {MEANINGS[key]} | {value:.3f} |" for key, value in record["held_out_figures"].items() if value is not None
+    ]
     calibration = (
         [
             f"The calibration was fitted to {len(record['held_out_topics'])} topics that were kept out of training. "

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
@@ -27,7 +28,7 @@ def fit(
         network.drop_anchors(sorted({text for batch in batches for chunk in batch for text in chunk.texts}, key=len))
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     scalars = [network.scale, network.bias]
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [weight for weight in weights if all(weight is not scalar for scalar in scalars)]},
         {"params": scalars, "lr": 20 * recipe.learning_rate, "weight_decay": 0.0},
     ]

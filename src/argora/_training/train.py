@@ -22,7 +22,11 @@ from argora._training.weights import averaged
 
 
 def train_matcher(
-    sources: Mapping[str, Sequence[LabelledTopic]], starts: Sequence[Matcher], recipe: Recipe, out: Path, progress: Progress
+    sources: Mapping[str, Sequence[LabelledTopic]],
+    starts: Sequence[Matcher],
+    recipe: Recipe,
+    out: Path,
+    progress: Progress,
 ) -> dict[str, Any]:
     """`sources` are topics by file name. Several `starts` are averaged; none means the plain encoder."""
     if not any(answer.labels or answer.stance for topics in sources.values() for t in topics for answer in t.answers):
@@ -39,7 +43,9 @@ def train_matcher(
     figures: Figures = {}
     if held:
         progress("Calibrating", 0, len(held))
-        matcher = replace(matcher, calibration=calibrate(matcher, held, undecided=recipe.undecided_target, seed=recipe.seed))
+        matcher = replace(
+            matcher, calibration=calibrate(matcher, held, undecided=recipe.undecided_target, seed=recipe.seed)
+        )
         figures = evaluate_matching(matcher, held, progress=progress)
     record = {
         "format": 1,

@@ -43,5 +43,7 @@ def _summed(models: Sequence[Weights], factor: float) -> dict[str, np.ndarray]:
         left, sizes, right = np.linalg.svd(factor * np.sum([c[layer] for c in changes], axis=0), full_matrices=False)
         roots = np.sqrt(sizes[:_HIGHEST_RANK])
         adapter[f"adapter.{layer}.up"] = np.ascontiguousarray(left[:, :_HIGHEST_RANK] * roots, dtype=np.float16)
-        adapter[f"adapter.{layer}.down"] = np.ascontiguousarray(roots[:, None] * right[:_HIGHEST_RANK], dtype=np.float16)
+        adapter[f"adapter.{layer}.down"] = np.ascontiguousarray(
+            roots[:, None] * right[:_HIGHEST_RANK], dtype=np.float16
+        )
     return adapter
