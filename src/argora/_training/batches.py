@@ -48,7 +48,7 @@ def _chunk(topic: LabelledTopic, answers: list[LabelledAnswer], recipe: Recipe) 
     points = topic.points
     n_answers, n_topic = len(answers), int(bool(topic.topic))
     labels = np.array([[a.labels.get(p.id, np.nan) for p in points] for a in answers], dtype=np.float32)
-    stances = np.array([item.stance or 0 for item in (*answers, *points)] + [1] * n_topic)
+    stances = np.array([a.stance or 0 for a in answers] + [p.stance or 0 for p in points] + [1] * n_topic)
     sides = np.outer(stances, stances)
     labels[sides[:n_answers, n_answers : n_answers + len(points)] < 0] = 0
 
