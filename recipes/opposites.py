@@ -22,7 +22,7 @@ def items(listed: str) -> list[str]:
 
 def fill(patterns: Iterable[str], x: str, **words: str) -> list[str]:
     plural = re.search(r"[^s]s$", x)
-    verbs = {"is": "are", "was": "were"} if plural else {"is": "is", "was": "was"}
+    verbs = {"is": "are", "was": "were", "has": "have"} if plural else {"is": "is", "was": "was", "has": "has"}
     return [pattern.format(x=x, **verbs, **words) for pattern in patterns]
 
 
@@ -76,6 +76,22 @@ def effects(table: dict[str, Any], rng: random.Random) -> Iterator[Sides]:
             yield fill(table[good], x, y=y), fill(table[bad], x, y=y)
 
 
+def remedies(table: dict[str, Any], rng: random.Random) -> Iterator[Sides]:
+    """Each pair has a complaint and a demand on one side, and contentment on the other."""
+
+    def said(how: str, x: str, words: str) -> str:
+        return rng.choice(fill(table[how], x, a=rng.choice(items(words))))
+
+    for bad, good, wanted, verbs, subjects in table["kinds"]:
+        for x in items(subjects) * 3:
+            complaint = said("complaint", x, bad) if rng.random() < 0.7 else said("lack", x, good)
+            content = [said("praise", x, good), said("refusal", x, verbs) if rng.random() < 0.3 else said("praise", x, good)]
+            yield [complaint, said("wish", x, wanted), said("demand", x, verbs)], content
+    for x in items(table["ills"]) * 4:
+        ill, cure, denial = (fill(table[how], x) for how in ("ill", "cure", "denial"))
+        yield [rng.choice(ill), *rng.sample(cure, 2)], rng.sample(denial, 2)
+
+
 def negations(statements: Iterable[str]) -> Iterator[Sides]:
     """A plain statement against itself with "not" after its first auxiliary verb."""
     for text in statements:
@@ -97,6 +113,15 @@ def generate(statements: Iterable[str]) -> list[dict[str, list[str]]]:
     pairs = [*effects(PATTERNS["effects"], rng), *negations(statements)]
     for family in (amounts, levels, actions, scales, verdicts):
         pairs += family(PATTERNS[family.__name__])
+    return worded(pairs, rng)
+
+
+def generate_remedies() -> list[dict[str, list[str]]]:
+    rng = random.Random(0)
+    return worded([*remedies(PATTERNS["remedies"], rng), *remedies(PATTERNS["remedies"], rng)], rng)
+
+
+def worded(pairs: Iterable[Sides], rng: random.Random) -> list[dict[str, list[str]]]:
     return [
         {
             name: [varied(text, rng) for text in rng.sample(side, min(WORDINGS, len(side)))]

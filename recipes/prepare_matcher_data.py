@@ -14,8 +14,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from opposites import generate
+from opposites import generate, generate_remedies
 
+from argora._training.holdout import hold_out
+from argora._training.recipe import Recipe
 from argora._reading.labelled import read_labelled
 from argora._reading.tables import json_lines
 
@@ -140,6 +142,16 @@ def opposites(pairs: list[Record]) -> Iterator[Record]:
         yield {"key_points": key_points, "answers": answers, "sides_only": True}
 
 
+def calibration(files: dict[str, list[Record]]) -> Iterator[Record]:
+    """Topics that training sets aside. Runs with sides are calibrated on real arguments alone."""
+    for name in ("argkp", "argq", "civic", "feedback", "reviews"):
+        for topic in hold_out(files[name], Recipe.held_out, name=lambda topic: topic["topic"])[1]:
+            if name in ("argkp", "argq"):
+                yield {**topic, "answers": [answer for answer in topic["answers"] if answer.get("quality") is not None]}
+            elif not any(point.get("stance") for point in topic["key_points"]):
+                yield topic
+
+
 def main(public: Path, out: Path) -> None:
     sets = {"argkp": argkp(public), "argq": argq(public), "perspectrum": perspectrum(public)}
     sets |= {name: survey(name) for name in ("civic", "debates", "feedback", "reviews")}
@@ -147,10 +159,8 @@ def main(public: Path, out: Path) -> None:
     surveys = [t for name in ("civic", "feedback", "reviews") for t in files[name]]
     files["opposites"] = list(opposites(records(OWN_DATA / "made-up/opposites.jsonl")))
     files["patterns"] = list(opposites(generate(point["text"] for t in surveys for point in t["key_points"])))
-    for name in ("argkp", "argq"):  # For calibration: without the reworded motions, which no respondent wrote.
-        files[f"{name}-plain"] = [
-            {**t, "answers": [a for a in t["answers"] if a.get("quality") is not None]} for t in files[name]
-        ]
+    files["remedies"] = list(opposites(generate_remedies()))
+    files["calibration"] = list(calibration(files))
     out.mkdir(parents=True, exist_ok=True)
     for name, kept in files.items():
         (out / f"{name}.jsonl").write_text("".join(json.dumps(topic) + "\n" for topic in kept), encoding="utf-8")

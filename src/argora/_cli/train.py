@@ -31,6 +31,9 @@ def matcher(
     held_out: Annotated[
         float, Option(metavar="SHARE", min=0, max=0.5, help="Topics set aside for calibration.")
     ] = 0.12,
+    calibrate_on: Annotated[
+        Path | None, Option(metavar="DATA", help="Calibrate on this instead. A KPA-2021 folder gives its dev split.")
+    ] = None,
     seed: options.Seed = 0,
     quiet: options.Quiet = False,
 ) -> None:
@@ -53,6 +56,7 @@ def matcher(
         str(path) if len({p.name for p in data}) < len(data) else path.name: read_labelled([path], split=split)
         for path in data
     }
+    calibration = read_labelled([calibrate_on], split="dev") if calibrate_on else None
     starts = [load_matcher(folder) for folder in start if folder != "base"] if start else [load_matcher(None)]
 
     from argora._training.recipe import Recipe
@@ -60,5 +64,5 @@ def matcher(
 
     recipe = Recipe(epochs=epochs, learning_rate=learning_rate, anchor=anchor, held_out=held_out, seed=seed)
     with showing_progress(quiet=quiet) as progress:
-        train_matcher(sources, starts, recipe, out, progress)
+        train_matcher(sources, calibration, starts, recipe, out, progress)
     print(f"Model: {out}\nCard: {out / 'MODEL_CARD.md'}")

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from argora._keypoints.clustering import centrality, cluster
-from argora._keypoints.context import shared_context
 from argora._keypoints.corpus import Pieces, Vectors, distinct
-from argora._keypoints.pairs import Space
+from argora._keypoints.pairs import Space, space_of
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.wording import awkwardness, wordings
 from argora._models.matcher import Matcher
@@ -17,6 +16,8 @@ from argora._models.matcher import Matcher
 _MOST_PASSAGES = 6000
 """Clustering takes quadratic memory, so it sees a sample. Matching then sees every passage."""
 _MOST_POINTS = 50
+_SUPPORT = 0.3
+_STYLE = 1.0
 _CANDIDATES = 30
 _LEAST_OPINION = 0.3
 _SAME_WORDING = 0.7
@@ -37,10 +38,10 @@ def discover(
 ) -> list[str]:
     """New key points, largest first. `covered` marks the passages that already make one of the `known` points."""
     topic_vector = vectors.of_topic(topic)
-    space = Space(matcher, shared_context(topic_vector, vectors.of(distinct(pieces.texts))), one_side)
+    space = space_of(matcher, topic_vector, vectors.of(distinct(pieces.texts)), one_side=one_side)
     claim = topic_vector if is_proposition(topic) else None
 
-    people = _people_by_passage(pieces, covered)
+    people = _people_by_passage(pieces, covered, by_clause=claim is None)
     texts = distinct(people)[:_MOST_PASSAGES]
     says_something = _says_something(matcher, vectors.of(texts), claim)
     texts = [text for text, keep in zip(texts, says_something, strict=True) if keep] or texts
@@ -48,7 +49,7 @@ def discover(
         return []
     passages = vectors.of(texts)
     few_answers = len(set(pieces.owners.tolist())) <= _FEW_ANSWERS
-    fewest = 1 if few_answers else max(2.0, 0.3 * math.sqrt(len(texts)))
+    fewest = 1 if few_answers else max(2.0, _SUPPORT * math.sqrt(len(texts)))
     groups = cluster(space, passages, np.array([people[text] for text in texts]), fewest)
 
     found: list[str] = []
@@ -60,10 +61,10 @@ def discover(
     return found
 
 
-def _people_by_passage(pieces: Pieces, covered: np.ndarray | None) -> Counter[str]:
-    """A sentence that was split into clauses is there only as its clauses."""
+def _people_by_passage(pieces: Pieces, covered: np.ndarray | None, *, by_clause: bool) -> Counter[str]:
+    """In answer to an open question, a sentence's clauses are separate points. In an argument, they are its steps."""
     is_split = (pieces.is_part == 0) & (np.append(pieces.is_part[1:], 0) == 1)
-    left_out = is_split if covered is None else is_split | covered
+    left_out = (is_split if by_clause else pieces.is_part == 1) | (False if covered is None else covered)
     said = {(text, owner) for text, owner, out in zip(pieces.texts, pieces.owners, left_out, strict=True) if not out}
     return Counter(text for text, _ in said)
 
@@ -80,7 +81,7 @@ def _best_wording(space: Space, vectors: Vectors, members: Sequence[str], claim:
         traits = space.matcher.traits(their_vectors)
         restates = 0 if claim is None else np.maximum(their_vectors @ claim - _RESTATES_TOPIC + 0.1, 0)
         style = 0.1 * traits.quality + 0.05 * traits.concision - 0.3 * np.array([awkwardness(text) for text in texts])
-        return np.asarray(centrality(space, their_vectors, passages) + style - 3 * restates)
+        return np.asarray(centrality(space, their_vectors, passages) + _STYLE * style - 3 * restates)
 
     tidiest = [min(wordings(text), key=awkwardness) for text in members]
     promising = np.argsort(-merit(tidiest, passages), kind="stable")[:_CANDIDATES]

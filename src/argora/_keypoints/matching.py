@@ -7,10 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from argora._keypoints.context import shared_context
 from argora._keypoints.corpus import Vectors, cut, distinct
 from argora._keypoints.counting import LOWEST_STRICTNESS
-from argora._keypoints.pairs import Space
+from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint, Match
 from argora._keypoints.scopes import Scope
@@ -83,9 +82,9 @@ class Answers:
     def with_stances(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
         """Give a side to each point that has none, from its own words and those of the passages closest to it."""
         claim = self.vectors.of([self.scope.topic or ""])
-        space = Space(self.matcher, shared_context(claim[0], self.passages), one_side=False)
+        space = space_of(self.matcher, claim[0], self.passages, one_side=False)
         own = self.vectors.of([point.text for point in points])
-        weights = np.maximum(space.closeness(own, self.passages) - 0.5, 0)
+        weights = np.maximum(space.closeness(own, self.passages) - 0.3 - space.slack, 0)
         theirs = weights @ space.agreement(self.passages, claim) / (weights.sum(axis=1, keepdims=True) + 0.2)
         sides = np.where(space.agreement(own, claim) + theirs >= 0, 1, -1)[:, 0]
         return [replace(point, stance=point.stance or int(side)) for point, side in zip(points, sides, strict=True)]

@@ -4,17 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from argora._keypoints.context import residuals
+from argora._keypoints.context import residuals, shared_context
 from argora._models.matcher import Matcher, log_sigmoid
+
+_TIGHT_CONTEXT = 0.7
+_SLACK = 0.35
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """With `one_side`, the user has said that the texts share a stance, so none is taken to contradict another."""
+    """With `one_side`, the user has said that the texts share a stance, so none is taken to contradict another.
+
+    `slack` is added to every threshold. The less the context takes out of the texts, the more alike they look.
+    """
 
     matcher: Matcher
     context: np.ndarray
     one_side: bool
+    slack: float
 
     def similarity(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return residuals(left, self.context) @ residuals(right, self.context).T
@@ -30,7 +37,8 @@ class Space:
             similarity += 0.2 * log_sigmoid(2 * self.agreement(left, right))
         return similarity
 
-    @property
-    def slack(self) -> float:
-        """How much more alike two texts look when their shared context could not be taken out."""
-        return 0.1 * (1 - float(self.context @ self.context) / 0.81)
+
+def space_of(matcher: Matcher, topic: np.ndarray | None, texts: np.ndarray, *, one_side: bool) -> Space:
+    context = shared_context(topic, texts)
+    slack = _SLACK * max(0.0, _TIGHT_CONTEXT - float((texts @ context).mean()))
+    return Space(matcher, context, one_side, slack)

@@ -7,12 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from argora._errors import ArgoraError
-from argora._keypoints.context import shared_context
 from argora._keypoints.corpus import Vectors, best_of_each, distinct
 from argora._keypoints.counting import count, decide
 from argora._keypoints.discovery import discover
 from argora._keypoints.matching import Answers, in_scoring_order
-from argora._keypoints.pairs import Space
+from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint, Response
 from argora._keypoints.relations import with_opposites, with_parents
@@ -156,7 +155,7 @@ def _related(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], *, kee
     related = []
     for topic, theirs in by_topic.items():
         vectors = first.vectors.of([point.text for point in theirs])
-        space = Space(first.matcher, shared_context(first.vectors.of_topic(topic), vectors), one_side=False)
+        space = space_of(first.matcher, first.vectors.of_topic(topic), vectors, one_side=False)
         movable = {point.id for point in theirs if point.discovered or not keep_parents}
         related += with_parents(space, with_opposites(space, theirs, vectors), vectors, movable)
     return related

@@ -85,11 +85,11 @@ class Scorer:
             side["stance"] = np.outer(self.stance_logits(vectors), self.stances)
             contest = contest + 0.1 * log_sigmoid(side["stance"]) * np.abs(self.stances)
         rivals = np.logaddexp(logsumexp(10 * contest, axis=1, keepdims=True), 10 * _NO_POINT_SIMILARITY)
-        strength = float(np.linalg.norm(self.setting.context))
         point = {
             "constant": 1.0,
             "similarity": similarity,
-            "context": strength,
+            "context": self.points @ self.setting.context,
+            "pull": np.linalg.norm(self.setting.pull, axis=1),
             "lead": np.minimum(10 * similarity - rivals, 0),
             "popularity": np.log(self.setting.popularity + 0.02) - np.log(_USUAL_POPULARITY + 0.02),
             "part": is_part[:, None],

@@ -2,6 +2,8 @@
 
 import re
 
+from argora._reading.passages import passages
+
 _LEAD_IN = re.compile(
     r"^(?:[\s\-–—•*#>\"“'(.,:;]+|\d{1,2}[.)]\s+|"
     r"(?:and|but|also|so|or|plus|because|however|finally|lastly|honestly|frankly|personally|overall|again|"
@@ -27,8 +29,9 @@ _FEWEST_WORDS, _MOST_WORDS = 4, 12
 
 
 def wordings(passage: str) -> list[str]:
-    """The passage without its lead-in, and each half of "X because Y". Only the first letter's case is changed."""
-    pieces = [passage, *_REASON.split(passage, maxsplit=1)]
+    """The passage without its lead-in, its clauses, and each half of "X because Y", with a capital letter."""
+    clauses = [passage[part.start : part.end] for part in passages(passage) if part.is_part]
+    pieces = [passage, *_REASON.split(passage, maxsplit=1), *clauses]
     trimmed = [" ".join(_TAIL.sub("", _LEAD_IN.sub("", piece)).split()) for piece in pieces]
     return list(dict.fromkeys(text[0].upper() + text[1:] for text in trimmed if text)) or [passage]
 

@@ -18,13 +18,13 @@ from argora._keypoints.scoring import Features, Scorer, build_scorer
 from argora._models.matcher import Calibration, Coefficients, Matcher
 from argora._reading.labelled import LabelledAnswer, LabelledPoint, LabelledTopic
 
-_SAMPLES = ((None, None, 3.0), (None, 3, 0.3), (20, None, 0.5), (8, 2, 0.2), *[(1, 1, 0.03)] * 12)
+_SAMPLES = ((None, None, 3.0), (None, 4, 1.5), (20, None, 0.3), (8, 2, 0.1), *[(1, 1, 0.01)] * 12)
 """The most answers and key points in a replayed run, and its weight."""
 _RIDGE = 2e-5
 
 UNFITTED = Calibration(
     point={
-        kind: {"constant": -3.0, "similarity": 6.0, "context": 0.0, "lead": 0.5, "popularity": 0.0, "part": 0.0}
+        kind: {"constant": -3.0, "similarity": 6.0, "context": 0.0, "pull": 0.0, "lead": 0.5, "popularity": 0.0, "part": 0.0}
         for kind in ("one_side", "two_sides", "open")
     },
     side={

@@ -1,19 +1,21 @@
 """Set whole topics aside, so that calibration and scores come from topics that the network has never seen."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from argora._reading.labelled import LabelledTopic
 
 FEWEST_TOPICS = 4
+T = TypeVar("T")
 
 
-def hold_out(topics: Sequence[LabelledTopic], share: float) -> tuple[list[LabelledTopic], list[LabelledTopic]]:
-    """The topics to train on, and the rest. With fewer than FEWEST_TOPICS, none can be spared."""
+def _name(topic: LabelledTopic) -> str:
+    return topic.topic or min((answer.text for answer in topic.answers), default="")
 
-    def draw(topic: LabelledTopic) -> str:
-        return hashlib.sha256((topic.topic or min((a.text for a in topic.answers), default="")).encode()).hexdigest()
 
-    drawn = sorted(topics, key=draw)
+def hold_out(topics: Sequence[T], share: float, name: Callable[[Any], str] = _name) -> tuple[list[T], list[T]]:
+    """The topics to train on, and the rest, drawn by name. With fewer than FEWEST_TOPICS, none can be spared."""
+    drawn = sorted(topics, key=lambda topic: hashlib.sha256(name(topic).encode()).hexdigest())
     n_held = max(1, round(share * len(drawn))) if share and len(drawn) >= FEWEST_TOPICS else 0
     return drawn[n_held:], drawn[:n_held]

@@ -23,6 +23,7 @@ from argora._training.weights import averaged
 
 def train_matcher(
     sources: Mapping[str, Sequence[LabelledTopic]],
+    calibration: Sequence[LabelledTopic] | None,
     starts: Sequence[Matcher],
     recipe: Recipe,
     out: Path,
@@ -35,7 +36,8 @@ def train_matcher(
         raise ArgoraError("With no epochs and the base encoder to start from, there is no model to make.")
     splits = [hold_out(topics, recipe.held_out) for topics in sources.values()]
     training = [topic for kept, _ in splits for topic in kept]
-    held = [topic for _, aside in splits for topic in aside if topic.points and not topic.sides_only]
+    aside = [topic for _, topics in splits for topic in topics] if calibration is None else calibration
+    held = [topic for topic in aside if topic.points and not topic.sides_only]
 
     start = averaged([matcher.weights for matcher in starts]) if starts else None
     weights, losses = (start, []) if start and not recipe.epochs else fit(training, recipe, start, progress)
