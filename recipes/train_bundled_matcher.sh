@@ -21,4 +21,8 @@ stage trunk "opposites patterns perspectrum" --start base --epochs 2 --learning-
 stage first "argkp argq opposites" --start trunk --seed 1
 stage second "argkp argq $surveys patterns perspectrum" --start trunk --seed 2 --learning-rate 8e-4
 stage third "argkp argq $surveys opposites" --start trunk --seed 3 --learning-rate 8e-4
-stage argora-matcher-1 "argkp-plain argq-plain $surveys" --start first --start second --start third --epochs 0
+stage plain "argkp argq" --start base --seed 4
+stage mixed "argkp argq debates civic opposites" --start base --seed 5 --learning-rate 8e-4
+stage argora-matcher-1 "remedies opposites patterns argq civic feedback" --seed 6 --learning-rate 1e-3 --anchor 3 \
+    --start first --start second --start third --start plain --start plain --start mixed \
+    --calibrate-on calibration.jsonl

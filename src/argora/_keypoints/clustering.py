@@ -7,11 +7,11 @@ from argora._keypoints.context import residuals
 from argora._keypoints.pairs import Space
 from argora._models.encoder import unit_length
 
-_LINK = 0.4
+_LINK = 0.18
 """The mean closeness at which two groups of passages are joined."""
-_JOIN = 0.45
+_JOIN = 0.3
 """The closeness to a group's centre at which a passage belongs to it."""
-_MERGE = 0.68
+_MERGE = 0.4
 """The closeness at which two groups' centres say the same thing."""
 _ROUNDS = 3
 _BLOCK = 512

@@ -20,7 +20,7 @@ _SUPPORT = 0.3
 _STYLE = 1.0
 _CANDIDATES = 30
 _LEAST_OPINION = 0.3
-_SAME_WORDING = 0.7
+_SAME_WORDING = 0.42
 _RESTATES_TOPIC = 0.88
 _FEW_ANSWERS = 5
 """Up to this many answers, one person is enough to make a point."""

@@ -8,8 +8,8 @@ import numpy as np
 from argora._keypoints.pairs import Space
 from argora._keypoints.records import KeyPoint
 
-_OPPOSING = 0.4
-_NESTING = 0.5
+_OPPOSING = 0.25
+_NESTING = 0.25
 
 
 def with_opposites(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -> list[KeyPoint]:
@@ -28,8 +28,7 @@ def with_opposites(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray
 def with_parents(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray, movable: set[str]) -> list[KeyPoint]:
     """Put each movable point under the closest point that is more general, if one is close enough."""
     closeness = np.where(_opposed(space, points, vectors), -1, space.similarity(vectors, vectors))
-    np.fill_diagonal(closeness, -1)
-    generality = _generality(space, points, vectors, closeness)
+    generality = _generality(space, points, vectors)
     closeness[generality[:, None] >= generality[None, :]] = -1
     nearest = closeness.argmax(axis=1)
     return [
@@ -40,10 +39,10 @@ def with_parents(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray, 
     ]
 
 
-def _generality(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray, closeness: np.ndarray) -> np.ndarray:
-    """A general point is short, and close to many others."""
-    neighbours = np.maximum(closeness - 0.3, 0).sum(axis=1)
-    return np.asarray(np.log(neighbours + 0.1) - 0.5 * np.log([len(point.text) for point in points]))
+def _generality(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -> np.ndarray:
+    """A general point is central, short and well put. The weights were fitted to the made-up surveys' parents."""
+    traits, lengths = space.matcher.traits(vectors), [len(point.text) for point in points]
+    return np.asarray(10 * vectors @ vectors.mean(axis=0) + 9 * traits.quality + 4 * traits.concision - np.log(lengths))
 
 
 def _opposed(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -> np.ndarray:

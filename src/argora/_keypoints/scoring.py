@@ -79,7 +79,9 @@ class Scorer:
 
     def evidence(self, vectors: np.ndarray, is_part: np.ndarray) -> Evidence:
         similarity, agreement = self._compare(vectors)
-        side = {"constant": np.ones_like(similarity), "agreement": agreement}
+        # Where sides are known, more agreement says nothing new, but a plain contradiction still does.
+        telling = agreement if self.kind == "open" else np.minimum(agreement, 0)
+        side = {"constant": np.ones_like(similarity), "agreement": telling}
         contest = self._contest(similarity, agreement)
         if self.kind == "two_sides":
             side["stance"] = np.outer(self.stance_logits(vectors), self.stances)

@@ -33,7 +33,7 @@ UNFITTED = Calibration(
         "open": {"constant": 0.0, "agreement": 1.0},
     },
     stance={"topic_alone": 1.0, "topic": 0.3, "agreement": 0.5, "similarity": 0.5},
-    strictness=0.35,
+    strictness=0.4,
 )
 """Where fitting starts for a model trained from the base encoder."""
 
