@@ -23,6 +23,7 @@ stage second "argkp argq $surveys patterns perspectrum" --start trunk --seed 2 -
 stage third "argkp argq $surveys opposites" --start trunk --seed 3 --learning-rate 8e-4
 stage plain "argkp argq" --start base --seed 4
 stage mixed "argkp argq debates civic opposites" --start base --seed 5 --learning-rate 8e-4
-stage argora-matcher-1 "remedies opposites patterns argq civic feedback" --seed 6 --learning-rate 1e-3 --anchor 3 \
-    --start first --start second --start third --start plain --start plain --start mixed \
-    --calibrate-on calibration.jsonl
+stage soup "remedies opposites patterns argq civic feedback" --seed 6 --learning-rate 1e-3 --anchor 3 \
+    --start first --start second --start third --start plain --start plain --start mixed
+stage argora-matcher-1 "remedies opposites patterns argq argkp civic feedback reviews" --start soup --seed 7 \
+    --learning-rate 8e-4 --anchor 10 --restore 0.6 --calibrate-on calibration.jsonl

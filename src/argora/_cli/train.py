@@ -28,6 +28,9 @@ def matcher(
     ] = 1,
     learning_rate: Annotated[float, Option(metavar="RATE", min=0, max=1, help="The peak learning rate.")] = 6e-4,
     anchor: Annotated[float, Option(metavar="W", min=0, help="How hard to hold similarities where they start.")] = 0.0,
+    restore: Annotated[
+        float, Option(metavar="SHARE", min=0, max=1, help="With --anchor, move open answers back to the base encoder.")
+    ] = 0.0,
     held_out: Annotated[
         float, Option(metavar="SHARE", min=0, max=0.5, help="Topics set aside for calibration.")
     ] = 0.12,
@@ -62,7 +65,7 @@ def matcher(
     from argora._training.recipe import Recipe
     from argora._training.train import train_matcher
 
-    recipe = Recipe(epochs=epochs, learning_rate=learning_rate, anchor=anchor, held_out=held_out, seed=seed)
+    recipe = Recipe(epochs=epochs, learning_rate=learning_rate, anchor=anchor, restore=restore, held_out=held_out, seed=seed)
     with showing_progress(quiet=quiet) as progress:
         train_matcher(sources, calibration, starts, recipe, out, progress)
     print(f"Model: {out}\nCard: {out / 'MODEL_CARD.md'}")

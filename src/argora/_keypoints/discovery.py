@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -17,9 +17,9 @@ _MOST_PASSAGES = 6000
 """Clustering takes quadratic memory, so it sees a sample. Matching then sees every passage."""
 _MOST_POINTS = 50
 _SUPPORT = 0.3
-_STYLE = 1.0
+_PIECE = 0.3
 _CANDIDATES = 30
-_LEAST_OPINION = 0.3
+_LEAST_OPINION, _LEAST_GROUP_OPINION = 0.3, 0.88
 _SAME_WORDING = 0.42
 _RESTATES_TOPIC = 0.88
 _FEW_ANSWERS = 5
@@ -52,9 +52,13 @@ def discover(
     fewest = 1 if few_answers else max(2.0, _SUPPORT * math.sqrt(len(texts)))
     groups = cluster(space, passages, np.array([people[text] for text in texts]), fewest)
 
+    opinion = matcher.traits(passages).opinion
+    groups = [group for group in groups if opinion[group].mean() >= _LEAST_GROUP_OPINION] or groups
+
+    sentences = {text for text, is_part in zip(pieces.texts, pieces.is_part, strict=True) if not is_part}
     found: list[str] = []
     for group in groups[:_MOST_POINTS]:
-        text = _best_wording(space, vectors, [texts[index] for index in group], claim)
+        text = _best_wording(space, vectors, [texts[index] for index in group], sentences, claim)
         repeats = space.closeness(vectors.of([*known, *found]), vectors.of([text]))
         if not (repeats >= _SAME_WORDING + space.slack).any():
             found.append(text)
@@ -74,16 +78,23 @@ def _says_something(matcher: Matcher, passages: np.ndarray, claim: np.ndarray | 
     return is_opinion if claim is None else is_opinion & (passages @ claim < _RESTATES_TOPIC)
 
 
-def _best_wording(space: Space, vectors: Vectors, members: Sequence[str], claim: np.ndarray | None) -> str:
+def _best_wording(
+    space: Space, vectors: Vectors, members: Sequence[str], sentences: Container[str], claim: np.ndarray | None
+) -> str:
+    """A whole sentence is preferred to a piece of one, which may have been cut in the wrong place."""
     passages = vectors.of(members)
 
-    def merit(texts: Sequence[str], their_vectors: np.ndarray) -> np.ndarray:
-        traits = space.matcher.traits(their_vectors)
-        restates = 0 if claim is None else np.maximum(their_vectors @ claim - _RESTATES_TOPIC + 0.1, 0)
-        style = 0.1 * traits.quality + 0.05 * traits.concision - 0.3 * np.array([awkwardness(text) for text in texts])
-        return np.asarray(centrality(space, their_vectors, passages) + _STYLE * style - 3 * restates)
+    def merit(faults: Sequence[float], candidates: np.ndarray) -> np.ndarray:
+        traits = space.matcher.traits(candidates)
+        restates = 0 if claim is None else np.maximum(candidates @ claim - _RESTATES_TOPIC + 0.1, 0)
+        style = 0.1 * traits.quality + 0.1 * traits.concision - 0.3 * np.array(faults)
+        return np.asarray(centrality(space, candidates, passages) + style - 3 * restates)
 
-    tidiest = [min(wordings(text), key=awkwardness) for text in members]
-    promising = np.argsort(-merit(tidiest, passages), kind="stable")[:_CANDIDATES]
-    candidates = distinct(text for index in promising for text in wordings(members[index]))
-    return candidates[int(merit(candidates, vectors.of(candidates)).argmax())]
+    options = [
+        {text: awkwardness(text) + _PIECE * (n > 0 or member not in sentences) for n, text in enumerate(wordings(member))}
+        for member in members
+    ]
+    promising = np.argsort(-merit([min(faults.values()) for faults in options], passages), kind="stable")[:_CANDIDATES]
+    faults = {text: fault for index in promising[::-1] for text, fault in options[index].items()}
+    texts = distinct(faults)
+    return texts[int(merit([faults[text] for text in texts], vectors.of(texts)).argmax())]

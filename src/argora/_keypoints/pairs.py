@@ -31,10 +31,10 @@ class Space:
         return self.matcher.polarity(left) @ self.matcher.polarity(right).T
 
     def closeness(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Similarity, less a penalty for contradiction."""
+        """Similarity, less a penalty for clear contradiction."""
         similarity = self.similarity(left, right)
         if not self.one_side:
-            similarity += 0.2 * log_sigmoid(2 * self.agreement(left, right))
+            similarity += 0.2 * log_sigmoid(2 * self.agreement(left, right) + 3)
         return similarity
 
 

@@ -64,7 +64,8 @@ def analyse(
         ):
             responses[index] = decide(replace(responses[index], matches=tuple(matches), stance=stance), strictness)
 
-    points = _related(scopes, points, keep_parents=any(point.parent for point in given))
+    counted = count(points, responses, stances_given=stances_given)
+    points = _related(scopes, counted, keep_parents=any(point.parent for point in given))
     return Analysis(count(points, responses, stances_given=stances_given), tuple(responses), scorers, stances_given)
 
 

@@ -10,6 +10,8 @@ from argora._keypoints.records import KeyPoint
 
 _OPPOSING = 0.25
 _NESTING = 0.25
+_LARGER_CHILD = 1.25
+"""A point that many more people make than its would-be parent stays at the top."""
 
 
 def with_opposites(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -> list[KeyPoint]:
@@ -30,6 +32,8 @@ def with_parents(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray, 
     closeness = np.where(_opposed(space, points, vectors), -1, space.similarity(vectors, vectors))
     generality = _generality(space, points, vectors)
     closeness[generality[:, None] >= generality[None, :]] = -1
+    people = np.array([point.people for point in points])
+    closeness[people[:, None] > _LARGER_CHILD * people[None, :] + 1] = -1
     nearest = closeness.argmax(axis=1)
     return [
         replace(point, parent=points[other].id)

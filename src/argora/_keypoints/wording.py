@@ -25,7 +25,7 @@ _DUMMY_IT = re.compile(r"it(?: is|['’]s| was| has become| would be| takes)\b.*
 _DANGLING_INSIDE = re.compile(r"\b(?:it|they|them|this|these|those|etc|also|too$|as well$)\b", re.IGNORECASE)
 _PERSONAL = re.compile(r"\b(?:I|my|me|MY|My|ME)\b")
 _FRAGMENT_START = re.compile(r"(?:if|when|while|with|without|to|of|for|by|as|in|on|at|from|even|not)\b", re.IGNORECASE)
-_FEWEST_WORDS, _MOST_WORDS = 4, 12
+_FEWEST_WORDS, _MOST_WORDS = 3, 8
 
 
 def wordings(passage: str) -> list[str]:
@@ -49,7 +49,7 @@ def awkwardness(text: str) -> float:
         0.4 * (len(letters) > 6 and sum(map(str.isupper, letters)) > 0.6 * len(letters)),
         0.5 * (text.count("(") != text.count(")") or text.count('"') % 2),
         0.1 * len(re.findall(r"[,;:/(&]|\band\b|\s[-–—]|\d", text)),
-        0.2 * max(0, _FEWEST_WORDS - n_words),
-        0.06 * max(0, n_words - _MOST_WORDS),
+        0.3 * max(0, _FEWEST_WORDS - n_words),
+        0.04 * max(0, n_words - _MOST_WORDS) + 0.05 * max(0, n_words - 2 * _MOST_WORDS),
     ]
     return sum(faults)

@@ -6,6 +6,8 @@ from typing import Any
 
 import torch
 
+from argora._keypoints.propositions import is_proposition
+from argora._models.encoder import Encoder
 from argora._progress import Progress, silent
 from argora._reading.labelled import LabelledTopic
 from argora._training.batches import epoch
@@ -26,6 +28,8 @@ def fit(
     batches = [batch for _ in range(recipe.epochs) for batch in epoch(topics, recipe, rng)]
     if recipe.anchor:
         network.drop_anchors(sorted({text for batch in batches for chunk in batch for text in chunk.texts}, key=len))
+    if recipe.anchor and recipe.restore:
+        _restore(network, topics, recipe.restore)
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     scalars = [network.scale, network.bias]
     groups: list[dict[str, Any]] = [
@@ -48,3 +52,16 @@ def fit(
         losses.append(loss.item())
         progress("Training", len(losses), n_steps)
     return stacked(start, network.export()) if start else network.export(), losses
+
+
+def _restore(network: MatcherNetwork, topics: Sequence[LabelledTopic], share: float) -> None:
+    """Move the anchors of answers to open questions back towards the base encoder's vectors.
+
+    Training on debates teaches a model to look past the subject, which is what tells a survey's answers apart.
+    """
+    open_topics = [topic for topic in topics if not is_proposition(topic.topic)]
+    said = {a.text for t in open_topics for a in t.answers} | {p.text for t in open_topics for p in t.points}
+    texts = sorted(said & network.anchors.keys())
+    for text, base in zip(texts, Encoder({}).encode(texts), strict=True):
+        anchor = network.anchors[text]
+        network.anchors[text] = torch.nn.functional.normalize(anchor.lerp(torch.from_numpy(base).to(anchor), share), dim=0)

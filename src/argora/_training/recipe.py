@@ -12,5 +12,6 @@ class Recipe:
     max_tokens: int = 80
     undecided_target: float = 0.3
     anchor: float = 0.0
+    restore: float = 0.0
     held_out: float = 0.12
     seed: int = 0
