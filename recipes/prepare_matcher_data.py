@@ -6,6 +6,7 @@ PUBLIC_DATA holds the folders argkp2021, argq30k and perspectrum, laid out as do
 """
 
 import csv
+import itertools
 import json
 import random
 import re
@@ -149,7 +150,20 @@ def calibration(files: dict[str, list[Record]]) -> Iterator[Record]:
             if name in ("argkp", "argq"):
                 yield {**topic, "answers": [answer for answer in topic["answers"] if answer.get("quality") is not None]}
             elif not any(point.get("stance") for point in topic["key_points"]):
-                yield topic
+                yield {**topic, "answers": topic["answers"] + joined(topic["answers"])}
+
+
+def joined(answers: list[Record]) -> list[Record]:
+    """Sentences that make two points, as people write them in surveys."""
+    short = [answer for answer in answers if answer.get("matches") and len(answer["text"].split()) <= 10]
+    random.Random(0).shuffle(short)
+    return [
+        {
+            "text": f"{one['text'].rstrip('.!?')}, and {other['text'][0].lower()}{other['text'][1:]}",
+            **{kind: sorted({*one[kind], *other[kind]}) for kind in ("matches", "undecided")},
+        }
+        for one, other in itertools.pairwise(short)
+    ]
 
 
 def main(public: Path, out: Path) -> None:

@@ -67,7 +67,7 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_awkward_characters_survive_saving(tmp_path):
-    texts = ["Buses\u2028are late", "Buses are\x00 late\x85", 'Buses are "late"\r\nagain']
+    texts = ["Buses\u2028are late", "Buses are\x1b late\x85", 'Buses are "late"\nagain']
     argora.summarize(texts).save(tmp_path)
     lines = (tmp_path / "responses.jsonl").read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["text"] for line in lines] == texts

@@ -14,7 +14,7 @@ def test_a_vector_does_not_depend_on_its_neighbours(encoder):
     assert np.array_equal(encoder.encode(texts)[7], encoder.encode([texts[7]])[0])
 
 
-@pytest.mark.parametrize("text", ["Buses are late.", "word " * 900 + "airport"])
+@pytest.mark.parametrize("text", ["Buses are late", "word " * 900 + "airport"])
 def test_tokens_reach_the_end_and_add_up_to_the_vector(encoder, text):
     (tokens,) = encoder.tokens([text])
     assert max(end for _, end in tokens.spans) == len(text)

@@ -16,6 +16,11 @@ def shared_context(topic: np.ndarray | None, *texts: np.ndarray) -> np.ndarray:
     return (_FULL_LENGTH * total / max(1.0, float(np.linalg.norm(total)))).astype(np.float32)
 
 
+def bareness(context: np.ndarray) -> float:
+    """1 if nothing is known of the context, and 0 if it is at full length."""
+    return max(0.0, 1 - float(context @ context) / _FULL_LENGTH**2)
+
+
 def without_context(vectors: np.ndarray, context: np.ndarray) -> np.ndarray:
     """Not yet of length 1."""
     return vectors - (vectors @ context)[..., None] * context

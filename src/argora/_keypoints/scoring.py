@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from argora._keypoints.context import residuals, shared_context
+from argora._keypoints.context import bareness, residuals, shared_context
 from argora._models.encoder import unit_length
 from argora._models.matcher import Coefficients, Matcher, log_sigmoid, sigmoid
 
@@ -19,6 +19,8 @@ _PULL_DAMPING = 2.0
 _USUAL_POPULARITY = 0.12
 _POPULARITY_DAMPING = 10.0
 _NO_POINT_SIMILARITY = 0.3
+_BARE_SHIFT = 0.2
+"""How much more alike unrelated texts look when no context is taken out."""
 _SUREST_LOGIT = 8.0
 
 
@@ -83,10 +85,11 @@ class Scorer:
         telling = agreement if self.kind == "open" else np.minimum(agreement, 0)
         side = {"constant": np.ones_like(similarity), "agreement": telling}
         contest = self._contest(similarity, agreement)
+        bare = bareness(self.setting.context)
         if self.kind == "two_sides":
             side["stance"] = np.outer(self.stance_logits(vectors), self.stances)
             contest = contest + 0.1 * log_sigmoid(side["stance"]) * np.abs(self.stances)
-        rivals = np.logaddexp(logsumexp(10 * contest, axis=1, keepdims=True), 10 * _NO_POINT_SIMILARITY)
+        rivals = np.logaddexp(logsumexp(10 * contest, axis=1, keepdims=True), 10 * (_NO_POINT_SIMILARITY + _BARE_SHIFT * bare))
         point = {
             "constant": 1.0,
             "similarity": similarity,
@@ -141,7 +144,7 @@ class Scorer:
 
     def _votes(self, passages: np.ndarray) -> np.ndarray:
         contest = self._contest(*self._compare(passages))
-        return softmax(20 * contest, axis=1) * sigmoid(10 * (contest - 0.5))
+        return softmax(20 * contest, axis=1) * sigmoid(10 * (contest - 0.5 - _BARE_SHIFT * bareness(self.setting.context)))
 
 
 def build_scorer(
