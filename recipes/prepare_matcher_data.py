@@ -25,6 +25,7 @@ from argora._reading.tables import json_lines
 Record = dict[str, Any]
 
 OWN_DATA = Path(__file__).parent.parent / "data"
+STRAYS_PER_ANSWER = 2
 HELD_OUT_SUBJECTS = re.compile(
     r"uniform|affirmative|quota|positive discrim|\bguns?\b|handgun|firearm|bear arms|assault weapon|auster|deficit"
     r"|vaccin|immuni[sz]|social (media|network)|facebook|twitter|good for america|american dream",
@@ -150,7 +151,14 @@ def calibration(files: dict[str, list[Record]]) -> Iterator[Record]:
             if name in ("argkp", "argq"):
                 yield {**topic, "answers": [answer for answer in topic["answers"] if answer.get("quality") is not None]}
             elif not any(point.get("stance") for point in topic["key_points"]):
-                yield {**topic, "answers": topic["answers"] + joined(topic["answers"])}
+                yield among_strays({**topic, "answers": topic["answers"] + joined(topic["answers"])}, files[name])
+
+
+def among_strays(topic: Record, others: list[Record]) -> Record:
+    """In a real survey most sentences make none of the key points. In a made-up one nearly all make one."""
+    strays = [a["text"] for other in others if other is not topic for a in other["answers"] if not a.get("matches")]
+    chosen = random.Random(topic["topic"]).sample(strays, STRAYS_PER_ANSWER * len(topic["answers"]))
+    return {**topic, "answers": topic["answers"] + [{"text": text} for text in chosen]}
 
 
 def joined(answers: list[Record]) -> list[Record]:

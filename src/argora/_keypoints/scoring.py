@@ -81,9 +81,9 @@ class Scorer:
 
     def evidence(self, vectors: np.ndarray, is_part: np.ndarray) -> Evidence:
         similarity, agreement = self._compare(vectors)
-        # Where sides are known, more agreement says nothing new, but a plain contradiction still does.
-        telling = agreement if self.kind == "open" else np.minimum(agreement, 0)
-        side = {"constant": np.ones_like(similarity), "agreement": telling}
+        side = {"constant": np.ones_like(similarity)}
+        if not self.one_side:  # Under a proposition, more agreement says nothing new, but a contradiction does.
+            side["agreement"] = agreement if self.kind == "open" else np.minimum(agreement, 0)
         contest = self._contest(similarity, agreement)
         bare = bareness(self.setting.context)
         if self.kind == "two_sides":

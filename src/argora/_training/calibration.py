@@ -28,7 +28,7 @@ UNFITTED = Calibration(
         for kind in ("one_side", "two_sides", "open")
     },
     side={
-        "one_side": {"constant": 4.0, "agreement": 0.0},
+        "one_side": {"constant": 4.0},
         "two_sides": {"constant": 0.0, "agreement": 0.5, "stance": 0.5},
         "open": {"constant": 0.0, "agreement": 1.0},
     },
