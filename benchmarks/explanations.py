@@ -22,7 +22,7 @@ from lime.lime_text import LimeTextExplainer
 import argora
 from argora._api.explaining import pair_weights
 from argora._api.replay import Replay
-from argora._explaining.pair import Pair
+from argora._explaining.pair import TOKEN_ROOM, Pair
 from argora._explaining.words import Game, word_spans
 from argora._keypoints.corpus import Vectors
 from argora._models.matcher import load_matcher
@@ -96,7 +96,7 @@ def top_fifth(weights: np.ndarray) -> np.ndarray:
 
 def measure(pair: Pair, method: str, *, reseed: bool) -> dict[str, float]:
     """Time is CPU time over all threads, from an empty vector cache."""
-    cold = replace(pair, vectors=Vectors(pair.scorer.matcher.encoder))
+    cold = replace(pair, vectors=Vectors(pair.scorer.matcher.encoder, TOKEN_ROOM))
     start = time.process_time()
     top = top_fifth(METHODS[method](cold, 0))
     seconds = time.process_time() - start

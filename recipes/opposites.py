@@ -85,7 +85,10 @@ def remedies(table: dict[str, Any], rng: random.Random) -> Iterator[Sides]:
     for bad, good, wanted, verbs, subjects in table["kinds"]:
         for x in items(subjects) * 3:
             complaint = said("complaint", x, bad) if rng.random() < 0.7 else said("lack", x, good)
-            content = [said("praise", x, good), said("refusal", x, verbs) if rng.random() < 0.3 else said("praise", x, good)]
+            content = [
+                said("praise", x, good),
+                said("refusal", x, verbs) if rng.random() < 0.3 else said("praise", x, good),
+            ]
             yield [complaint, said("wish", x, wanted), said("demand", x, verbs)], content
     for x in items(table["ills"]) * 4:
         ill, cure, denial = (fill(table[how], x) for how in ("ill", "cure", "denial"))

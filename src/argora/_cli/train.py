@@ -65,7 +65,9 @@ def matcher(
     from argora._training.recipe import Recipe
     from argora._training.train import train_matcher
 
-    recipe = Recipe(epochs=epochs, learning_rate=learning_rate, anchor=anchor, restore=restore, held_out=held_out, seed=seed)
+    recipe = Recipe(
+        epochs=epochs, learning_rate=learning_rate, anchor=anchor, restore=restore, held_out=held_out, seed=seed
+    )
     with showing_progress(quiet=quiet) as progress:
         train_matcher(sources, calibration, starts, recipe, out, progress)
     print(f"Model: {out}\nCard: {out / 'MODEL_CARD.md'}")

@@ -12,6 +12,9 @@ from argora._keypoints.corpus import Pieces, Vectors, best_of_each, cut
 from argora._keypoints.scoring import Scorer
 from argora._reading.passages import Passage
 
+TOKEN_ROOM = 5000
+"""How many token vectors to keep, so that "tokens" need not read its passage twice."""
+
 
 @dataclass(frozen=True)
 class Steps:

@@ -7,13 +7,13 @@ from argora._keypoints.context import residuals
 from argora._keypoints.pairs import Space
 from argora._models.encoder import unit_length
 
-_LINK = 0.18
+_LINK = 0.14
 """The mean closeness at which two groups of passages are joined."""
-_JOIN = 0.3
+_JOIN = 0.22
 """The closeness to a group's centre at which a passage belongs to it."""
-_MERGE = 0.34
+_MERGE = 0.36
 """The closeness at which two groups' centres say the same thing."""
-_SMALL_GROUP, _SIZE_PENALTY = 5, 0.08
+_SMALL_GROUP, _SIZE_PENALTY = 5, 0.019
 """The centres of large groups have little noise and so look closer. They need more to merge."""
 _ROUNDS = 3
 _BLOCK = 512
@@ -64,7 +64,7 @@ def _centres(vectors: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
 def _merged(space: Space, vectors: np.ndarray, groups: list[np.ndarray]) -> list[np.ndarray]:
     groups, centres = list(groups), _centres(vectors, groups)
     while len(groups) > 1:
-        sizes = np.log(np.maximum([len(group) / _SMALL_GROUP for group in groups], 1))
+        sizes = np.log(np.maximum([len(group) / _SMALL_GROUP for group in groups], 1)) ** 2
         closeness = np.triu(space.closeness(centres, centres) - _SIZE_PENALTY * np.minimum.outer(sizes, sizes), 1)
         first, second = np.unravel_index(closeness.argmax(), closeness.shape)
         if closeness[first, second] < _MERGE + space.slack:

@@ -8,6 +8,7 @@ import numpy as np
 
 from argora._keypoints.clustering import centrality, cluster
 from argora._keypoints.corpus import Pieces, Vectors, distinct
+from argora._keypoints.matching import Answers
 from argora._keypoints.pairs import Space, space_of
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.wording import awkwardness, wordings
@@ -15,31 +16,24 @@ from argora._models.matcher import Matcher
 
 _MOST_PASSAGES = 6000
 """Clustering takes quadratic memory, so it sees a sample. Matching then sees every passage."""
-_MOST_POINTS = 50
+_MOST_POINTS = 30
 _SUPPORT = 0.3
 _PIECE = 0.3
 _CANDIDATES = 30
 _LEAST_OPINION, _LEAST_GROUP_OPINION = 0.3, 0.88
-_SAME_WORDING = 0.42
+_SAME_WORDING = 0.35
+_LARGE_GROUP, _LARGE_GROUP_MARGIN = 100, 0.06
+"""To lose a large point is worse than to repeat one."""
 _RESTATES_TOPIC = 0.88
 _FEW_ANSWERS = 5
 """Up to this many answers, one person is enough to make a point."""
 
 
-def discover(
-    matcher: Matcher,
-    vectors: Vectors,
-    pieces: Pieces,
-    *,
-    topic: str | None,
-    one_side: bool,
-    known: Sequence[str] = (),
-    covered: np.ndarray | None = None,
-) -> list[str]:
+def discover(answers: Answers, known: Sequence[str] = (), covered: np.ndarray | None = None) -> list[str]:
     """New key points, largest first. `covered` marks the passages that already make one of the `known` points."""
-    topic_vector = vectors.of_topic(topic)
-    space = space_of(matcher, topic_vector, vectors.of(distinct(pieces.texts)), one_side=one_side)
-    claim = topic_vector if is_proposition(topic) else None
+    matcher, vectors, pieces = answers.matcher, answers.vectors, answers.pieces
+    space = space_of(matcher, answers.subject, answers.passages, one_side=answers.scope.stance is not None)
+    claim = answers.subject if is_proposition(answers.scope.topic) else None
 
     people = _people_by_passage(pieces, covered, by_clause=claim is None)
     texts = distinct(people)[:_MOST_PASSAGES]
@@ -60,7 +54,8 @@ def discover(
     for group in groups[:_MOST_POINTS]:
         text = _best_wording(space, vectors, [texts[index] for index in group], sentences, claim)
         repeats = space.closeness(vectors.of([*known, *found]), vectors.of([text]))
-        if not (repeats >= _SAME_WORDING + space.slack).any():
+        doubt = _LARGE_GROUP_MARGIN * (len(group) >= _LARGE_GROUP)
+        if not (repeats >= _SAME_WORDING + space.slack + doubt).any():
             found.append(text)
     return found
 
@@ -87,11 +82,14 @@ def _best_wording(
     def merit(faults: Sequence[float], candidates: np.ndarray) -> np.ndarray:
         traits = space.matcher.traits(candidates)
         restates = 0 if claim is None else np.maximum(candidates @ claim - _RESTATES_TOPIC + 0.1, 0)
-        style = 0.1 * traits.quality + 0.1 * traits.concision - 0.3 * np.array(faults)
+        style = 0.1 * traits.quality + 0.1 * traits.concision + 0.3 * traits.opinion - 0.3 * np.array(faults)
         return np.asarray(centrality(space, candidates, passages) + style - 3 * restates)
 
     options = [
-        {text: awkwardness(text) + _PIECE * (n > 0 or member not in sentences) for n, text in enumerate(wordings(member))}
+        {
+            text: awkwardness(text) + _PIECE * (n > 0 or member not in sentences)
+            for n, text in enumerate(wordings(member))
+        }
         for member in members
     ]
     promising = np.argsort(-merit([min(faults.values()) for faults in options], passages), kind="stable")[:_CANDIDATES]

@@ -14,6 +14,7 @@ from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint, Match
 from argora._keypoints.scopes import Scope
 from argora._keypoints.scoring import Scorer, build_scorer
+from argora._keypoints.subject import common_name
 from argora._models.matcher import Matcher
 
 _BLOCK = 4096
@@ -35,13 +36,20 @@ class Answers:
     def passages(self) -> np.ndarray:
         return self.vectors.of(distinct(self.pieces.texts))
 
+    @cached_property
+    def subject(self) -> np.ndarray | None:
+        """The topic's vector. An open question seldom names its subject, so the name that answers use is added."""
+        name = None if is_proposition(self.scope.topic) else common_name(distinct(self.pieces.texts))
+        known = [text for text in (self.scope.topic, name) if text]
+        return self.vectors.of(known).sum(axis=0) if known else None
+
     def scorer(self, points: Sequence[KeyPoint]) -> Scorer:
         return build_scorer(
             self.matcher,
             self.vectors.of([point.text for point in points]),
             [point.stance for point in points],
             self.passages,
-            topic=self.vectors.of_topic(self.scope.topic),
+            topic=self.subject,
             is_proposition=is_proposition(self.scope.topic),
             one_side=self.scope.stance is not None,
         )

@@ -8,7 +8,7 @@ from argora._keypoints.context import residuals, shared_context
 from argora._models.matcher import Matcher, log_sigmoid
 
 _TIGHT_CONTEXT = 0.7
-_SLACK = 0.35
+_SLACK, _MOST_SLACK = 0.5, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,5 +40,5 @@ class Space:
 
 def space_of(matcher: Matcher, topic: np.ndarray | None, texts: np.ndarray, *, one_side: bool) -> Space:
     context = shared_context(topic, texts)
-    slack = _SLACK * max(0.0, _TIGHT_CONTEXT - float((texts @ context).mean()))
+    slack = float(np.clip(_SLACK * (_TIGHT_CONTEXT - (texts @ context).mean()), 0, _MOST_SLACK))
     return Space(matcher, context, one_side, slack)

@@ -123,15 +123,8 @@ def _discovered(
         progress("Finding key points", done, len(scopes))
         if not (answers := scopes[scope]).pieces.texts:
             continue
-        for text in discover(
-            answers.matcher,
-            answers.vectors,
-            answers.pieces,
-            topic=scope.topic,
-            one_side=scope.stance is not None,
-            known=[point.text for point in known],
-            covered=answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None,
-        ):
+        covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
+        for text in discover(answers, [point.text for point in known], covered):
             yield KeyPoint(id=next(ids), text=text, topic=scope.topic, stance=scope.stance, discovered=True)
 
 

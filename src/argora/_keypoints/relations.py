@@ -8,6 +8,7 @@ import numpy as np
 from argora._keypoints.pairs import Space
 from argora._keypoints.records import KeyPoint
 
+_CONTRADICTION = -2.0
 _OPPOSING = 0.25
 _NESTING = 0.25
 _LARGER_CHILD = 1.25
@@ -52,4 +53,6 @@ def _generality(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -
 def _opposed(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -> np.ndarray:
     stances = np.array([point.stance or 0 for point in points])
     sides = np.outer(stances, stances)
-    return np.where(sides == 0, space.agreement(vectors, vectors) < 0, sides < 0) & ~np.eye(len(points), dtype=bool)
+    return np.where(sides == 0, space.agreement(vectors, vectors) < _CONTRADICTION, sides < 0) & ~np.eye(
+        len(points), dtype=bool
+    )

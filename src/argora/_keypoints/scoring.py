@@ -89,7 +89,9 @@ class Scorer:
         if self.kind == "two_sides":
             side["stance"] = np.outer(self.stance_logits(vectors), self.stances)
             contest = contest + 0.1 * log_sigmoid(side["stance"]) * np.abs(self.stances)
-        rivals = np.logaddexp(logsumexp(10 * contest, axis=1, keepdims=True), 10 * (_NO_POINT_SIMILARITY + _BARE_SHIFT * bare))
+        rivals = np.logaddexp(
+            logsumexp(10 * contest, axis=1, keepdims=True), 10 * (_NO_POINT_SIMILARITY + _BARE_SHIFT * bare)
+        )
         point = {
             "constant": 1.0,
             "similarity": similarity,
@@ -98,6 +100,7 @@ class Scorer:
             "lead": np.minimum(10 * similarity - rivals, 0),
             "popularity": np.log(self.setting.popularity + 0.02) - np.log(_USUAL_POPULARITY + 0.02),
             "part": is_part[:, None],
+            "opinion": self.matcher.traits(vectors).opinion[:, None] - 1,
         }
         return Evidence({name: np.broadcast_to(value, similarity.shape) for name, value in point.items()}, side)
 
@@ -144,7 +147,9 @@ class Scorer:
 
     def _votes(self, passages: np.ndarray) -> np.ndarray:
         contest = self._contest(*self._compare(passages))
-        return softmax(20 * contest, axis=1) * sigmoid(10 * (contest - 0.5 - _BARE_SHIFT * bareness(self.setting.context)))
+        return softmax(20 * contest, axis=1) * sigmoid(
+            10 * (contest - 0.5 - _BARE_SHIFT * bareness(self.setting.context))
+        )
 
 
 def build_scorer(

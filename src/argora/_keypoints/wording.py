@@ -7,7 +7,7 @@ from argora._reading.passages import passages
 _LEAD_IN = re.compile(
     r"^(?:[\s\-–—•*#>\"“'(.,:;]+|\d{1,2}[.)]\s+|"
     r"(?:and|but|also|so|or|plus|because|however|finally|lastly|honestly|frankly|personally|overall|again|"
-    r"additionally|furthermore|moreover|secondly|firstly|then|otherwise|please|pls|in my (?:opinion|view)|"
+    r"additionally|furthermore|moreover|secondly|firstly|then|otherwise|somehow|please|pls|in my (?:opinion|view)|"
     r"i (?:really |also |do |just )?(?:think|feel|believe)(?: that| like)?(?! (?:in|safe|unsafe|very|so)\b))\b[\s,]+|"
     r"(?:yes|no|well|first|second|third|also|in addition)\s*[,:-]\s+)+",
     re.IGNORECASE,

@@ -24,7 +24,16 @@ _RIDGE = 2e-5
 
 UNFITTED = Calibration(
     point={
-        kind: {"constant": -3.0, "similarity": 6.0, "context": 0.0, "pull": 0.0, "lead": 0.5, "popularity": 0.0, "part": 0.0}
+        kind: {
+            "constant": -3.0,
+            "similarity": 6.0,
+            "context": 0.0,
+            "pull": 0.0,
+            "lead": 0.5,
+            "popularity": 0.0,
+            "part": 0.0,
+            "opinion": 0.0,
+        }
         for kind in ("one_side", "two_sides", "open")
     },
     side={

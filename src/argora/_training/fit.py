@@ -64,4 +64,6 @@ def _restore(network: MatcherNetwork, topics: Sequence[LabelledTopic], share: fl
     texts = sorted(said & network.anchors.keys())
     for text, base in zip(texts, Encoder({}).encode(texts), strict=True):
         anchor = network.anchors[text]
-        network.anchors[text] = torch.nn.functional.normalize(anchor.lerp(torch.from_numpy(base).to(anchor), share), dim=0)
+        network.anchors[text] = torch.nn.functional.normalize(
+            anchor.lerp(torch.from_numpy(base).to(anchor), share), dim=0
+        )
