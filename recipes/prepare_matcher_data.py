@@ -25,7 +25,8 @@ from argora._reading.tables import json_lines
 Record = dict[str, Any]
 
 OWN_DATA = Path(__file__).parent.parent / "data"
-STRAYS_PER_ANSWER = 2
+STRAYS_PER_ANSWER = 6
+OPPOSITE_TOPICS = 10
 HELD_OUT_SUBJECTS = re.compile(
     r"uniform|affirmative|quota|positive discrim|\bguns?\b|handgun|firearm|bear arms|assault weapon|auster|deficit"
     r"|vaccin|immuni[sz]|social (media|network)|facebook|twitter|good for america|american dream",
@@ -146,12 +147,18 @@ def opposites(pairs: list[Record]) -> Iterator[Record]:
 
 def calibration(files: dict[str, list[Record]]) -> Iterator[Record]:
     """Topics that training sets aside. Runs with sides are calibrated on real arguments alone."""
+    surveys = files["civic"] + files["feedback"] + files["reviews"]
     for name in ("argkp", "argq", "civic", "feedback", "reviews"):
         for topic in hold_out(files[name], Recipe.held_out, name=lambda topic: topic["topic"])[1]:
             if name in ("argkp", "argq"):
                 yield {**topic, "answers": [answer for answer in topic["answers"] if answer.get("quality") is not None]}
             elif not any(point.get("stance") for point in topic["key_points"]):
-                yield among_strays({**topic, "answers": topic["answers"] + joined(topic["answers"])}, files[name])
+                yield among_strays({**topic, "answers": topic["answers"] + joined(topic["answers"])}, surveys)
+    yield from hold_out(files["opposites"], Recipe.held_out, name=first_answer)[1][:OPPOSITE_TOPICS]
+
+
+def first_answer(topic: Record) -> str:
+    return min(answer["text"] for answer in topic["answers"])
 
 
 def among_strays(topic: Record, others: list[Record]) -> Record:

@@ -19,7 +19,7 @@ _PULL_DAMPING = 2.0
 _USUAL_POPULARITY = 0.12
 _POPULARITY_DAMPING = 10.0
 _NO_POINT_SIMILARITY = 0.3
-_BARE_SHIFT = 0.2
+_BARE_SHIFT = 0.25
 """How much more alike unrelated texts look when no context is taken out."""
 _SUREST_LOGIT = 8.0
 
@@ -84,6 +84,7 @@ class Scorer:
         side = {"constant": np.ones_like(similarity)}
         if not self.one_side:  # Under a proposition, more agreement says nothing new, but a contradiction does.
             side["agreement"] = agreement if self.kind == "open" else np.minimum(agreement, 0)
+            side["contradiction"] = np.minimum(agreement, 0) * np.maximum(similarity, 0)
         contest = self._contest(similarity, agreement)
         bare = bareness(self.setting.context)
         if self.kind == "two_sides":

@@ -62,7 +62,8 @@ def passages(text: str) -> list[Passage]:
     for start, end in sentences(text):
         clauses = _clauses(text, start, end)
         if _n_words(text[start:end]) > _LONGEST_SENTENCE_WORDS:
-            found += [Passage(*window) for clause in clauses for window in _windows(text, *clause)]
+            windows = {window for clause in clauses for window in _windows(text, *clause)}
+            found += [Passage(*window) for window in sorted({*windows, *_ends(text, start, end)})]
         else:
             found.append(Passage(start, end))
             found += [Passage(*clause, is_part=True) for clause in clauses if len(clauses) > 1]
@@ -119,11 +120,16 @@ def _stands_alone(piece: str) -> bool:
 
 
 def _windows(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    """Windows that overlap by half. The first and last are short, since that is where people put their point."""
+    """Windows that overlap by half."""
     words = [word.span() for word in _WORD.finditer(text, start, end)]
     if len(words) <= _LONGEST_SENTENCE_WORDS:
         return [(start, end)]
     step = _WINDOW_WORDS // 2
     ranges = [(first, min(first + _WINDOW_WORDS, len(words))) for first in range(0, len(words) - step, step)]
-    ranges += [edge for size in (4, 8) for edge in ((0, size), (len(words) - size, len(words)))]
-    return sorted((words[first][0], words[last - 1][1]) for first, last in ranges)
+    return [(words[first][0], words[last - 1][1]) for first, last in ranges]
+
+
+def _ends(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The first and last few words, since that is where people put their point."""
+    words = [word.span() for word in _WORD.finditer(text, start, end)]
+    return [span for size in (4, 8) for span in ((start, words[size - 1][1]), (words[-size][0], end))]

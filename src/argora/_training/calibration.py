@@ -18,7 +18,7 @@ from argora._keypoints.scoring import Features, Scorer, build_scorer
 from argora._models.matcher import Calibration, Coefficients, Matcher
 from argora._reading.labelled import LabelledAnswer, LabelledPoint, LabelledTopic
 
-_SAMPLES = ((None, None, 3.0), (None, 4, 1.5), (20, None, 0.3), (8, 2, 0.1), *[(1, 1, 0.01)] * 12)
+_SAMPLES = ((None, None, 3.0), (None, 4, 1.5), (20, None, 0.3), (8, 2, 0.1), *[(1, 1, 0.005)] * 24)
 """The most answers and key points in a replayed run, and its weight."""
 _RIDGE = 2e-5
 
@@ -38,8 +38,8 @@ UNFITTED = Calibration(
     },
     side={
         "one_side": {"constant": 4.0},
-        "two_sides": {"constant": 0.0, "agreement": 0.5, "stance": 0.5},
-        "open": {"constant": 0.0, "agreement": 1.0},
+        "two_sides": {"constant": 0.0, "agreement": 0.5, "contradiction": 0.0, "stance": 0.5},
+        "open": {"constant": 0.0, "agreement": 1.0, "contradiction": 0.0},
     },
     stance={"topic_alone": 1.0, "topic": 0.3, "agreement": 0.5, "similarity": 0.5},
     strictness=0.4,
@@ -54,6 +54,8 @@ class _Run:
     pieces: Pieces
     targets: np.ndarray
     weight: float
+    judged: np.ndarray | None
+    """If the topic's labels are of sides only, the pairs that are known to be on the same matter."""
 
 
 def calibrate(matcher: Matcher, topics: Sequence[LabelledTopic], *, undecided: float, seed: int) -> Calibration:
@@ -81,7 +83,7 @@ def _replay(
         for n_answers, n_points, weight in _SAMPLES if all_answers else ():
             answers = rng.sample(all_answers, min(n_answers or len(all_answers), len(all_answers)))
             points = rng.sample(all_points, min(n_points or len(all_points), len(all_points)))
-            if n_answers == 1 and rng.random() < 0.3:
+            if n_answers == 1 and rng.random() < 0.1:
                 points = [p for p in all_points if answers[0].labels.get(p.id)][:1] or points
             title = topic.topic if rng.random() < (0.8 if with_stances else 0.4) else None
             pieces = cut([answer.text for answer in answers])
@@ -97,7 +99,12 @@ def _replay(
                 one_side=side is not None,
             )
             targets = np.array([[_target(answer, point, undecided) for point in points] for answer in answers])
-            yield _Run(scorer, answers, pieces, targets, weight)
+            judged = np.array([[_is_judged(a, p) for p in points] for a in answers]) if topic.sides_only else None
+            yield _Run(scorer, answers, pieces, targets, weight, judged)
+
+
+def _is_judged(answer: LabelledAnswer, point: LabelledPoint) -> bool:
+    return any(answer.labels.get(id_) for id_ in (point.id, *point.opposes))
 
 
 def _target(answer: LabelledAnswer, point: LabelledPoint, undecided: float) -> float:
@@ -134,14 +141,24 @@ def _fit_match(runs: Sequence[_Run], vectors: Vectors, point: Coefficients, side
         torch.tensor(np.concatenate(pairs)),
     )
     targets = torch.tensor(np.concatenate([run.targets.ravel() for run in runs]))
-    weights = torch.tensor(np.concatenate([np.full(r.targets.size, r.weight / len(r.answers)) for r in runs]))
+    weights = torch.tensor(np.concatenate([_weights(run) for run in runs]))
+    is_judged = torch.tensor(
+        np.concatenate([np.full(len(rows), run.judged is not None) for rows, run in zip(point_rows, runs, strict=True)])
+    )
 
     def loss(point_weights: Tensor, side_weights: Tensor) -> Tensor:
-        by_passage = torch.sigmoid(point_matrix @ point_weights) * torch.sigmoid(side_matrix @ side_weights)
+        by_passage = torch.where(is_judged, 1, torch.sigmoid(point_matrix @ point_weights)) * torch.sigmoid(
+            side_matrix @ side_weights
+        )
         by_answer = torch.zeros_like(targets).scatter_reduce(0, pair_of, by_passage, "amax").clamp(1e-6, 1 - 1e-6)
         return torch.nn.functional.binary_cross_entropy(by_answer, targets, weights / weights.mean())
 
     return _minimise(loss, point, side)
+
+
+def _weights(run: _Run) -> np.ndarray:
+    counted = np.ones(run.targets.size) if run.judged is None else run.judged.ravel()
+    return counted * run.weight / len(run.answers)
 
 
 def _matrix(features: Features, names: Mapping[str, float]) -> Tensor:

@@ -37,7 +37,7 @@ def train_matcher(
     splits = [hold_out(topics, recipe.held_out) for topics in sources.values()]
     training = [topic for kept, _ in splits for topic in kept]
     aside = [topic for _, topics in splits for topic in topics] if calibration is None else calibration
-    held = [topic for topic in aside if topic.points and not topic.sides_only]
+    held = [topic for topic in aside if topic.points]
 
     start = averaged([matcher.weights for matcher in starts]) if starts else None
     weights, losses = (start, []) if start and not recipe.epochs else fit(training, recipe, start, progress)
@@ -48,7 +48,7 @@ def train_matcher(
         matcher = replace(
             matcher, calibration=calibrate(matcher, held, undecided=recipe.undecided_target, seed=recipe.seed)
         )
-        figures = evaluate_matching(matcher, held, progress=progress)
+        figures = evaluate_matching(matcher, [topic for topic in held if not topic.sides_only], progress=progress)
     record = {
         "format": 1,
         "version": __version__,
