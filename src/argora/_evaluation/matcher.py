@@ -33,7 +33,7 @@ MEANINGS = {
     "found": "Discovery: true points found",
     "redundant": "Discovery: redundant points",
     "points": "Discovery: points for each topic and stance",
-    "stray": "Discovery: points that are none of the true ones",
+    "stray": "Discovery: answers without a true point matched",
 }
 
 

@@ -19,6 +19,7 @@ _PULL_DAMPING = 2.0
 _USUAL_POPULARITY = 0.12
 _POPULARITY_DAMPING = 10.0
 _NO_POINT_SIMILARITY = 0.3
+_LEAST_RUNNER_UP = 0.1
 _BARE_SHIFT = 0.25
 """How much more alike unrelated texts look when no context is taken out."""
 _SUREST_LOGIT = 8.0
@@ -99,6 +100,7 @@ class Scorer:
             "context": self.points @ self.setting.context,
             "pull": np.linalg.norm(self.setting.pull, axis=1),
             "lead": np.minimum(10 * similarity - rivals, 0),
+            "margin": _margins(contest, _BARE_SHIFT * bare + _LEAST_RUNNER_UP),
             "popularity": np.log(self.setting.popularity + 0.02) - np.log(_USUAL_POPULARITY + 0.02),
             "part": is_part[:, None],
             "opinion": self.matcher.traits(vectors).opinion[:, None] - 1,
@@ -172,6 +174,12 @@ def build_scorer(
 
 def logits(features: Mapping[str, np.ndarray], coefficients: Coefficients) -> np.ndarray:
     return np.sum([coefficients[name] * values for name, values in features.items()], axis=0)
+
+
+def _margins(contest: np.ndarray, floor: float) -> np.ndarray:
+    """How far each passage's best point is ahead of the next, and 0 for the others."""
+    runner_up = np.sort(np.pad(contest, ((0, 0), (2, 0)), constant_values=floor), axis=1)[:, -2:-1]
+    return np.maximum(contest - runner_up, 0)
 
 
 def _bounded(agreement: np.ndarray) -> np.ndarray:

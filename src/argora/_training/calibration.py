@@ -30,6 +30,7 @@ UNFITTED = Calibration(
             "context": 0.0,
             "pull": 0.0,
             "lead": 0.5,
+            "margin": 0.0,
             "popularity": 0.0,
             "part": 0.0,
             "opinion": 0.0,
