@@ -17,10 +17,10 @@ from typing import Any
 
 from opposites import generate, generate_remedies
 
-from argora._training.holdout import hold_out
-from argora._training.recipe import Recipe
 from argora._reading.labelled import read_labelled
 from argora._reading.tables import json_lines
+from argora._training.holdout import hold_out
+from argora._training.recipe import Recipe
 
 Record = dict[str, Any]
 

@@ -20,6 +20,8 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block ends without an error."""
+    if path.is_dir():
+        raise ArgoraError(f"Cannot write {path}: it is a folder.")
     scratch = path.with_name(f".{uuid.uuid4().hex}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

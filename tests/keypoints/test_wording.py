@@ -29,6 +29,11 @@ def test_a_wording_that_needs_context_is_awkward(text):
         ("We should ban cars", True),
         ("Should cars be banned?", True),
         ("Transport", False),
+        ("Q2. Should cars be banned?", True),
+        ("Q3. Why would you recommend us?", False),
+        ("In what ways can we improve?", False),
+        ("Name one thing we should change", False),
+        ("Ideas to make the service better", False),
         ("What should change?", False),
     ],
 )

@@ -77,7 +77,7 @@ def test_non_answers(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["No buses", "Parking", "I don't know why the library closed", "None of the lights work"]
+    "text", ["No buses", "More testing", "Parking", "I don't know why the library closed", "None of the lights work"]
 )
 def test_short_or_negative_answers_are_answers(text):
     assert not is_non_answer(text)

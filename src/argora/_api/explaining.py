@@ -20,7 +20,9 @@ from argora._keypoints.matching import Answers
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint
 from argora._keypoints.scopes import Scope
+from argora._keypoints.screening import is_scored
 from argora._models.matcher import load_matcher
+from argora._reading.tables import cell_text
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]
@@ -28,7 +30,7 @@ Folder = str | PathLike[str]
 
 
 def explain(
-    text: str,
+    text: str | int,
     key_point: str | None = None,
     *,
     topic: str | None = None,
@@ -61,6 +63,8 @@ def explain(
         raise ArgoraError(f'The side must be "text" or "key_point", not {side!r}.')
     if run is not None and (score or topic):
         raise ArgoraError("A run has its own topic and scores. Give no topic or score function with it.")
+    text = str(text) if isinstance(text, int | np.integer) else text
+    topic = cell_text(topic).strip() or None
     _check_words(text, "text")
     if run is not None:
         summary = run if isinstance(run, Summary) else Summary.load(run)
@@ -141,11 +145,12 @@ def _explain_pair(
 def _explain_in_run(
     replay: Replay, name: str, key_point: str | None, method: Method, side: Side, seed: int, samples: int | None
 ) -> Explanation:
-    response = replay.find_response(name)
-    if response and not response.answered:
-        raise ArgoraError(f"Row {response.id} was not scored: its status is {response.status}.")
-    text = response.text if response else name
-    scopes = [replay.scope(response)] if response else list(replay.summary._scorers)
+    rows = replay.find_responses(name)
+    if rows and not any(map(is_scored, rows)):
+        kind = "a vote without a reason" if rows[0].answered else rows[0].status.replace("_", "-")
+        raise ArgoraError(f"Row {rows[0].id} was not scored: it is {kind}.")
+    text = rows[0].text if rows else name
+    scopes = list(dict.fromkeys(replay.scope(row) for row in rows if is_scored(row)) or replay.summary._scorers)
     wanted = {point.id for point in (replay.summary.key_points if key_point is None else replay.find_points(key_point))}
     options = [(scope, pair) for scope in scopes for id_, pair in replay.pairs(text, scope).items() if id_ in wanted]
     if not options:
@@ -162,7 +167,7 @@ def _explain_in_run(
     wordings = [replay.points[id_].text for id_ in replay.summary._scorers[scope].key_points]
     explanation = _explain_pair(pair, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples)
     notes = ["This is the nearest key point."] * (key_point is None)
-    notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (response is None)
+    notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (not rows)
     return replace(explanation, notes=tuple(notes))
 
 

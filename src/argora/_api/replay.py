@@ -10,7 +10,7 @@ from argora._explaining.pair import TOKEN_ROOM, Pair
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint, Response
-from argora._keypoints.scopes import Scope, scope_of
+from argora._keypoints.scopes import Scope, is_one_sided, scope_of
 from argora._keypoints.scoring import Scorer
 from argora._models.matcher import Matcher
 
@@ -39,12 +39,12 @@ class Replay:
             )
         return found
 
-    def find_response(self, name: str) -> Response | None:
-        """By id, or else by text."""
+    def find_responses(self, name: str) -> list[Response]:
+        """By id, or else by text. They share a text, but can differ in topic."""
         by_id = [response for response in self.summary.responses if response.id == name]
         if len({response.text for response in by_id}) > 1:
             raise ArgoraError(f"{len(by_id)} rows have the id {name!r}. Give the text of the one that you mean.")
-        return next(iter(by_id or [response for response in self.summary.responses if response.text == name]), None)
+        return by_id or [response for response in self.summary.responses if response.text == name]
 
     def scope(self, response: Response) -> Scope:
         return scope_of(response, stances_given=self.summary.stances_given)
@@ -60,7 +60,7 @@ class Replay:
             self._vectors.of([point.text for point in points]),
             np.array([point.stance or 0 for point in points], dtype=np.float32),
             self._vectors.of_topic(scope.topic) if is_proposition(scope.topic) else None,
-            scope.stance is not None,
+            is_one_sided(scope, points),
             setting,
         )
         return {point.id: Pair(scorer, column, self._vectors, text, point.text) for column, point in enumerate(points)}

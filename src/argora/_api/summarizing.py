@@ -15,7 +15,7 @@ from argora._explaining.shading import TOKEN_ROOM, with_shading
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.counting import check_strictness
 from argora._keypoints.pipeline import analyse, score_all
-from argora._keypoints.warnings import input_warnings
+from argora._keypoints.warnings import input_warnings, result_warnings
 from argora._models.matcher import load_matcher
 from argora._progress import Progress, silent
 from argora._reading.key_points import Point, as_points, read_key_points
@@ -64,7 +64,7 @@ def summarize(
         strictness=strictness,
         model=model,
         title=topic if isinstance(topic, str) else None,
-        progress=progress or silent,
+        progress=_progress(progress),
     )
 
 
@@ -83,7 +83,7 @@ def match(
     The arguments are those of `summarize`, and so are the scores. A text without an answer scores 0.
     """
     rows = _rows(texts, topic, ids=ids, stances=stances)
-    return match_rows(rows, _points(key_points), model=model, progress=progress or silent)
+    return match_rows(rows, _points(key_points), model=model, progress=_progress(progress))
 
 
 def summarize_rows(
@@ -104,16 +104,11 @@ def summarize_rows(
         rows, points or (), matcher, vectors, discovering=discovering, strictness=strictness, progress=progress
     )
     analysis = with_shading(analysis, matcher.encoder, vectors)
-    warnings = list(input_warnings(analysis.responses))
-    if not analysis.points:
-        said = any(response.answered for response in analysis.responses)
-        warnings.append(
-            "No key points were found: " + ("no two people make the same point." if said else "no row holds an answer.")
-        )
+    found = result_warnings(analysis.points, analysis.responses, stances_given=analysis.stances_given)
     return Summary(
         key_points=analysis.points,
         responses=analysis.responses,
-        warnings=tuple(warnings),
+        warnings=(*input_warnings(analysis.responses), *found),
         title=title,
         strictness=strictness,
         stances_given=analysis.stances_given,
@@ -146,3 +141,9 @@ def _points(key_points: Iterable[Any] | Folder) -> list[Point]:
     if isinstance(key_points, str | PathLike):
         return read_key_points(Path(key_points))
     return as_points(key_points, source="key_points")
+
+
+def _progress(progress: Progress | None) -> Progress:
+    if progress and not callable(progress):
+        raise ArgoraError("`progress` must be a function of (stage, done, total), such as `print`.")
+    return progress or silent

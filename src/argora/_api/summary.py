@@ -42,7 +42,7 @@ class Summary:
 
     def recount(self, strictness: float) -> "Summary":
         """The same key points counted at another strictness, from the stored scores. It needs no model."""
-        check_strictness(strictness)
+        strictness = check_strictness(strictness)
         responses = tuple(decide(response, strictness) for response in self.responses)
         points = count(self.key_points, responses, stances_given=self.stances_given)
         return replace(self, key_points=points, responses=responses, strictness=strictness)

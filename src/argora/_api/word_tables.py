@@ -7,6 +7,7 @@ from typing import NamedTuple
 from argora._api.explaining import Folder, Method, check_method, pair_weights
 from argora._api.replay import Replay
 from argora._api.summary import Summary
+from argora._errors import ArgoraError
 from argora._explaining.words import weighted_words
 from argora._keypoints.corpus import distinct
 from argora._keypoints.records import KeyPoint, Match, Response
@@ -57,7 +58,9 @@ def word_table(
     check_method(method, seed, None)
     summary = run if isinstance(run, Summary) else Summary.load(run)
     replay = Replay(summary, load_matcher(model))
-    point = replay.find_points(key_point)[0]
+    point, *others = replay.find_points(key_point)
+    if others:
+        raise ArgoraError(f"Several key points have that text. Give an id, such as {point.id} or {others[0].id}.")
     quotes: dict[str, tuple[Response, Match]] = {
         r.text[m.start : m.end]: (r, m) for r, m in summary._evidence()[point.id]
     }

@@ -30,7 +30,7 @@ def matcher(
     from argora._reading.labelled import read_labelled
 
     topics = [topic for topic in read_labelled(data, split=split) if topic.points]
-    if not topics:
+    if not any(answer.labels for topic in topics for answer in topic.answers):
         raise ArgoraError("The data holds no labelled pairs.")
     loaded = load_matcher(model)
     strictness = check_strictness(loaded.calibration.strictness if strictness is None else strictness)

@@ -90,12 +90,12 @@ def _show(explanation: "Explanation") -> None:
             for piece in shaded(text, 0, len(text), spans)
         ]
         print(f"{label:10} {''.join(pieces)}")
-    factors = (
-        f" = same point {steps.same_point:.2f} x same side {steps.same_side:.2f}"
-        if (steps := explanation.steps)
-        else ""
-    )
-    print(f"{'Score':10} {explanation.score:.2f}{factors}\n")
+    if steps := explanation.steps:
+        terms = ", ".join(f"{name} {term:+.2f}" for name, term in steps.point_terms.items() if abs(term) >= 0.005)
+        print(f"{'Similarity':10} {steps.similarity:.2f}")
+        print(f"{'Same point':10} {steps.same_point:.2f}, the logistic of: {terms}")
+        print(f"{'Same side':10} {steps.same_side:.2f}")
+    print(f"{'Score':10} {explanation.score:.2f}\n")
     print(*explanation.notes, printable(explanation.verdict or ""), sep="\n")
     print(f"\n{METHOD_NAMES[explanation.method]}:")
     print_weights([(bar.label, bar.weight) for bar in bars([(word.text, word.weight) for word in explanation.words])])

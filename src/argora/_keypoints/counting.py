@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from numbers import Real
 
 from argora._errors import ArgoraError
 from argora._keypoints.records import KeyPoint, Response, Share, Status
@@ -18,9 +19,9 @@ _Z_95 = 1.959964
 
 
 def check_strictness(strictness: float) -> float:
-    if not LOWEST_STRICTNESS <= strictness <= 1:
-        raise ArgoraError(f"The strictness must be between {LOWEST_STRICTNESS} and 1, not {strictness}.")
-    return strictness
+    if not isinstance(strictness, Real) or not LOWEST_STRICTNESS <= float(strictness) <= 1:
+        raise ArgoraError(f"The strictness must be between {LOWEST_STRICTNESS} and 1, not {strictness!r}.")
+    return round(float(strictness), 6)
 
 
 def share_of(people: int, base: int) -> Share:
@@ -60,20 +61,20 @@ def count(points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_
             scopes[point.id] += (scope,)
 
     @cache
-    def bases(of: tuple[Scope, ...]) -> tuple[int, Counter[tuple[str, str]]]:
+    def bases(of: tuple[Scope, ...]) -> tuple[set[Hashable], Counter[tuple[str, str]]]:
         rows = [index for scope in of for index in members[scope]]
-        return len(people_of(responses, rows)), _by_group(responses, rows)
+        return people_of(responses, rows), _by_group(responses, rows)
 
     subtree = _subtree_people(points, {point.id: people_of(responses, mentions[point.id]) for point in points})
     counted = []
     for point in points:
         base, group_bases = bases(scopes[point.id])
-        whole = share_of(len(people_of(responses, mentions[point.id])), base)
+        whole = share_of(len(people_of(responses, mentions[point.id])), len(base))
         group_people = _by_group(responses, mentions[point.id])
         groups: dict[str, dict[str, Share]] = defaultdict(dict)
         for column, value in sorted(group_bases, key=lambda group: (group[0], natural_order(group[1]))):
             groups[column][value] = share_of(group_people[column, value], group_bases[column, value])
-        counts = {"mentions": len(mentions[point.id]), "subtree_people": len(subtree[point.id]), **vars(whole)}
+        counts = {"mentions": len(mentions[point.id]), "subtree_people": len(subtree[point.id] & base), **vars(whole)}
         counted.append(replace(point, groups=dict(groups), **counts))
     return tuple(sorted(counted, key=lambda point: (point.topic or "", -point.people, point.text, point.id)))
 

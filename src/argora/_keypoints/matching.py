@@ -12,10 +12,11 @@ from argora._keypoints.counting import LOWEST_STRICTNESS
 from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint, Match
-from argora._keypoints.scopes import Scope
+from argora._keypoints.scopes import Scope, is_one_sided
 from argora._keypoints.scoring import Scorer, build_scorer
 from argora._keypoints.subject import common_name
 from argora._models.matcher import Matcher
+from argora._reading.responses import NOT_GIVEN
 
 _BLOCK = 4096
 
@@ -40,7 +41,7 @@ class Answers:
     def subject(self) -> np.ndarray | None:
         """The topic's vector. An open question seldom names its subject, so the name that answers use is added."""
         name = None if is_proposition(self.scope.topic) else common_name(distinct(self.pieces.texts))
-        known = [text for text in (self.scope.topic, name) if text]
+        known = [text for text in (self.scope.topic, name) if text and text != NOT_GIVEN]
         return self.vectors.of(known).sum(axis=0) if known else None
 
     def scorer(self, points: Sequence[KeyPoint]) -> Scorer:
@@ -51,7 +52,7 @@ class Answers:
             self.passages,
             topic=self.subject,
             is_proposition=is_proposition(self.scope.topic),
-            one_side=self.scope.stance is not None,
+            one_side=is_one_sided(self.scope, points),
         )
 
     def scores(self, scorer: Scorer, digits: int = 4) -> np.ndarray:

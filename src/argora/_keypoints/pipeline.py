@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,11 +17,12 @@ from argora._keypoints.records import KeyPoint, Response
 from argora._keypoints.relations import with_opposites, with_parents
 from argora._keypoints.scopes import Scope, points_by_scope, scope_of
 from argora._keypoints.scoring import Scorer
-from argora._keypoints.screening import screened
+from argora._keypoints.screening import is_scored, screened
 from argora._models.matcher import Matcher
 from argora._progress import Progress
 from argora._reading.key_points import Point
 from argora._reading.responses import Row
+from argora._reading.tables import name_key
 
 
 class Analysis(NamedTuple):
@@ -43,9 +44,10 @@ def analyse(
     progress: Progress,
 ) -> Analysis:
     """Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing."""
-    responses, stances_given = screened(rows), any(row.stance is not None for row in rows)
+    stances_given = any(row.stance is not None for row in rows)
+    responses = screened(rows, stances_given=stances_given)
     members, scopes = _read(responses, matcher, vectors, stances_given, progress)
-    points = _key_points(given, {} if discovering else scopes)
+    points = _key_points(given, scopes)
     if discovering:
         points += _discovered(scopes, points, strictness, progress)
     if not stances_given:
@@ -73,7 +75,8 @@ def score_all(
     rows: Sequence[Row], given: Sequence[Point], matcher: Matcher, vectors: Vectors, progress: Progress
 ) -> list[dict[str, float]]:
     """Each row's score for every point that it meets, however low."""
-    responses, stances_given = screened(rows), any(row.stance is not None for row in rows)
+    stances_given = any(row.stance is not None for row in rows)
+    responses = screened(rows, stances_given=stances_given)
     members, scopes = _read(responses, matcher, vectors, stances_given, progress)
     points = _key_points(given, scopes)
     if not stances_given:
@@ -94,38 +97,59 @@ def _read(
 ) -> tuple[dict[Scope, list[int]], dict[Scope, Answers]]:
     members: dict[Scope, list[int]] = defaultdict(list)
     for index, response in enumerate(responses):
-        if response.answered:
+        if is_scored(response):
             members[scope_of(response, stances_given=stances_given)].append(index)
     scopes = {
         scope: Answers(matcher, vectors, scope, [responses[index].text for index in members[scope]])
-        for scope in sorted(members, key=lambda scope: (scope.topic or "", -(scope.stance or 0)))
+        for scope in sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance)))
     }
     vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
     return members, scopes
 
 
-def _key_points(given: Sequence[Point], must_meet: Mapping[Scope, Answers]) -> list[KeyPoint]:
-    if given and must_meet and not any(points_by_scope(given, must_meet).values()):
-        topic, stance = next(iter(must_meet))
+def _key_points(given: Sequence[Point], scopes: Collection[Scope]) -> list[KeyPoint]:
+    """A point's topic is spelled as the answers spell it. If they all have one topic, so has every point."""
+    topics = {scope.topic for scope in scopes}
+    spellings = {name_key(topic or ""): topic for topic in sorted(topics, key=str)} | {t: t for t in topics if t}
+    if len(topics) == 1:
+        spellings[""] = next(iter(topics))
+    points = [
+        KeyPoint(
+            id=point.id,
+            text=point.text,
+            topic=spellings.get(point.topic or "") or spellings.get(name_key(point.topic or "")) or point.topic,
+            stance=point.stance,
+            parent=point.parent,
+        )
+        for point in given
+    ]
+    if points and scopes and not any(points_by_scope(points, scopes).values()):
+        topic, stance = next(iter(scopes))
         raise ArgoraError(
             f"No key point has the topic and stance of any answer. One key point has {given[0].topic!r} and "
             f"{given[0].stance}, for example, and one answer {topic!r} and {stance}."
         )
-    return [KeyPoint(id=p.id, text=p.text, topic=p.topic, stance=p.stance, parent=p.parent) for p in given]
+    return points
 
 
 def _discovered(
     scopes: Mapping[Scope, Answers], given: Sequence[KeyPoint], strictness: float, progress: Progress
-) -> Iterator[KeyPoint]:
+) -> list[KeyPoint]:
+    """Answers that take neither side come last, and add only what the two sides have not said."""
     taken = {point.id for point in given}
     ids = (name for number in itertools.count(1) if (name := f"k{number}") not in taken)
-    for done, (scope, known) in enumerate(points_by_scope(in_scoring_order(given), scopes).items()):
+    found: list[KeyPoint] = []
+    for done, (scope, answers) in enumerate(scopes.items()):
         progress("Finding key points", done, len(scopes))
-        if not (answers := scopes[scope]).pieces.texts:
+        if not answers.pieces.texts:
             continue
+        known = in_scoring_order(points_by_scope([*given, *found], [scope])[scope])
         covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
-        for text in discover(answers, [point.text for point in known], covered):
-            yield KeyPoint(id=next(ids), text=text, topic=scope.topic, stance=scope.stance, discovered=True)
+        found += [
+            KeyPoint(id=next(ids), text=text, topic=scope.topic, stance=scope.stance, discovered=True)
+            for text in discover(answers, [point.text for point in known], covered)
+        ]
+    return found
 
 
 def _with_stances(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint]) -> list[KeyPoint]:

@@ -2,16 +2,18 @@
 
 import re
 
+_NUMBERING = re.compile(r"^\s*(?:(?:q|question)\s*\d+[a-z]?[.):]?|\d+[a-z]?[.):]|[a-z]\))[\s-]+", re.IGNORECASE)
 _OPEN = re.compile(
-    r"\W*(?:what|how|why|which|who|where|when|please|tell|describe|give|share|list|explain|any|anything|other|your|"
+    r"\W*(?:(?:in|to|for|of|on) wh(?:at|ich)|name|suggest\w*|ideas|comments|one thing|things|ways|"
+    r"what|how|why|which|who|where|when|please|tell|describe|give|share|list|explain|any|anything|other|your|"
     r"if there|in your|(?:do|would|can|could) you (?:have|tell|like to|describe|explain|share|suggest)|"
     r"(?:is|are) there)\b"
     r"|.*[,.:;?]\s*(?:what|how|which)\b",
     re.IGNORECASE,
 )
 _CLAIM = re.compile(
-    r"\b(?:should|must|ought|shall|is|are|was|were|will|would|can|cannot|do|does|has|have|needs?|brings?|causes?|"
-    r"makes?|harms?|helps?|\w+n['’]t)\s+\w"
+    r"(?<!\bto )\b(?:should|must|ought|shall|is|are|was|were|will|would|can|cannot|do|does|has|have|needs?|"
+    r"brings?|causes?|makes?|harms?|helps?|\w+n['’]t)\s+\w"
     r"|^\W*(?:ban|abolish|legali[sz]e|allow|build|close|cut|end|introduce|raise|lower|scrap|adopt|make|keep|stop)\s+\w",
     re.IGNORECASE,
 )
@@ -19,4 +21,5 @@ _CLAIM = re.compile(
 
 def is_proposition(topic: str | None) -> bool:
     """True of "We should ban cars" and "Should cars be banned?". False of "Transport" and "What should change?"."""
-    return bool(topic and not _OPEN.match(topic) and _CLAIM.search(topic))
+    topic = _NUMBERING.sub("", topic or "")
+    return bool(not _OPEN.match(topic) and _CLAIM.search(topic))

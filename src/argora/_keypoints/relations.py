@@ -33,6 +33,8 @@ def with_parents(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray, 
     closeness = np.where(_opposed(space, points, vectors), -1, space.similarity(vectors, vectors))
     generality = _generality(space, points, vectors)
     closeness[generality[:, None] >= generality[None, :]] = -1
+    stances = np.array([point.stance or 0 for point in points])
+    closeness[stances[:, None] != stances[None, :]] = -1
     people = np.array([point.people for point in points])
     closeness[people[:, None] > _LARGER_CHILD * people[None, :] + 1] = -1
     nearest = closeness.argmax(axis=1)

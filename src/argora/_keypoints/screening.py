@@ -1,33 +1,59 @@
 """Decide which rows hold an answer."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import Response, Status
 from argora._reading.non_answers import is_non_answer
-from argora._reading.responses import Row
+from argora._reading.responses import NOT_GIVEN, Row
+
+_VOTE = re.compile(
+    r"(?:(?P<yes>yes|yeah|yep|agreed?|i agree|strongly agree|absolutely|definitely|of course)|"
+    r"no|nope|nah|never|no way|not at all|disagree|i disagree|strongly disagree|"
+    r"(?:absolutely|definitely|of course) not)"
+    r"(?:,? (?:please|thanks|thank you))?[.!]*"
+)
 
 
-def screened(rows: Sequence[Row]) -> list[Response]:
-    """One response for each row, with answers still unmatched."""
+def screened(rows: Sequence[Row], *, stances_given: bool) -> list[Response]:
+    """One response for each row, with answers still unmatched. Among topics, a blank is a topic of its own."""
     copies = Counter((row.topic, _plain(row.text)) for row in rows)
+    blank = NOT_GIVEN if any(row.topic for row in rows) else None
     responses = []
     for row in rows:
-        status = _status(row)
-        kept = {name: getattr(row, name) for name in ("id", "text", "author", "topic", "stance", "groups", "votes")}
-        n_copies = copies[row.topic, _plain(row.text)] if status == "unmatched" else 1
-        responses.append(Response(status=status, reason=row.excluded, copies=n_copies, **kept))
+        vote = _vote(row.text, row.topic)
+        status = _status(row, vote)
+        responses.append(
+            Response(
+                status=status,
+                reason=row.excluded,
+                topic=row.topic or blank,
+                stance=row.stance if stances_given else vote,
+                copies=copies[row.topic, _plain(row.text)] if status == "unmatched" and not vote else 1,
+                **{name: getattr(row, name) for name in ("id", "text", "author", "groups", "votes")},
+            )
+        )
     return responses
 
 
-def _status(row: Row) -> Status:
+def is_scored(response: Response) -> bool:
+    """A bare yes or no to a proposition is an answer and takes a side, but it makes no point."""
+    return response.answered and not _vote(response.text, response.topic)
+
+
+def _vote(text: str, topic: str | None) -> int | None:
+    found = _VOTE.fullmatch(_plain(text))
+    return (1 if found["yes"] else -1) if found and is_proposition(topic) else None
+
+
+def _status(row: Row, vote: int | None) -> Status:
     if row.excluded:
         return "excluded"
     if not row.text.strip():
         return "empty"
-    is_vote = is_proposition(row.topic) and _plain(row.text).strip(".!") in ("no", "nope", "yes")
-    return "non_answer" if is_non_answer(row.text) and not is_vote else "unmatched"
+    return "non_answer" if is_non_answer(row.text) and not vote else "unmatched"
 
 
 def _plain(text: str) -> str:

@@ -5,7 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from argora._keypoints.records import Response
+from argora._keypoints.records import KeyPoint, Response
+from argora._keypoints.scopes import points_by_scope, scope_of
+from argora._keypoints.screening import is_scored
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -55,3 +57,17 @@ def _may_be_english(text: str) -> bool:
     if 2 * sum("LATIN" not in unicodedata.name(letter, "") for letter in accented) > len(letters):
         return False
     return len(_FOREIGN.findall(text)) + min(len(accented), 1) < 2 + len(_ENGLISH.findall(text))
+
+
+def result_warnings(points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool) -> Iterator[str]:
+    answers = Counter(scope_of(r, stances_given=stances_given) for r in responses if is_scored(r))
+    if not points:
+        yield "No key points were found: " + (
+            "no two people make the same point." if answers else "no row makes a point."
+        )
+    elif answers:
+        if idle := [point for point in points if not point.base]:
+            yield f"Key points whose topic and stance no answer has: {len(idle):,}, such as “{idle[0].text}”."
+        if bare := [scope for scope, met in points_by_scope(points, answers).items() if not met]:
+            example = f", for example under “{min(scope.topic or '' for scope in bare)}”" if bare[0].topic else ""
+            yield f"Answers with no key point for their topic and stance: {sum(answers[s] for s in bare):,}{example}."

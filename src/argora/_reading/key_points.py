@@ -35,7 +35,12 @@ def read_key_points(path: Path) -> list[Point]:
     texts = table.column("text") if table.plain else table.column("key_point", "key_points", "keypoint")
     columns = table.optional("key_point_id", "id"), texts, *map(table.optional, ("topic", "stance", "parent"))
     names = ("id", "text", "topic", "stance", "parent")
-    return as_points([dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)], source=str(path))
+    records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    records = [record for record in records if record["text"].strip()]
+    if path.suffix.lower() == ".xlsx":  # An edited results.xlsx, from which a parent may have been deleted.
+        ids = {record["id"] for record in records}
+        records = [record if record["parent"] in ids else {**record, "parent": ""} for record in records]
+    return as_points(records, source=str(path))
 
 
 def as_points(values: Iterable[Any], *, source: str) -> list[Point]:
@@ -44,11 +49,11 @@ def as_points(values: Iterable[Any], *, source: str) -> list[Point]:
         raise ArgoraError(f"{source} must be a list of key points, not {type(values).__name__}.")
     points = []
     for number, value in enumerate(values, start=1):
-        record = value if isinstance(value, Mapping) else vars(value) if hasattr(value, "text") else {"text": value}
+        where = f"{source}, key point {number}"
+        record = _record(value, where)
         id_, text, topic, stance, parent = (
             cell_text(record.get(name)).strip() for name in ("id", "text", "topic", "stance", "parent")
         )
-        where = f"{source}, key point {number}"
         if not text:
             raise ArgoraError(f"{where} has no text.")
         points.append(Point(id_, text, topic or None, parse_stance(stance, where), parent or None))
@@ -58,6 +63,18 @@ def as_points(values: Iterable[Any], *, source: str) -> list[Point]:
         raise ArgoraError(f"{source} uses the key point id {repeated[0]!r} more than once.")
     _check_parents(points, source)
     return with_ids(points)
+
+
+def _record(value: Any, where: str) -> Mapping[str, Any]:
+    if isinstance(value, Mapping):
+        return {"id": value.get("key_point_id"), "text": value.get("key_point"), **value}
+    if hasattr(value, "text"):
+        return {name: getattr(value, name, None) for name in ("id", "text", "topic", "stance", "parent")}
+    if isinstance(value, tuple | list):
+        raise ArgoraError(
+            f'{where} must be a string or a dict such as {{"id": "k1", "text": "..."}}, not a tuple or list.'
+        )
+    return {"text": value}
 
 
 def with_ids(points: list[Point]) -> list[Point]:

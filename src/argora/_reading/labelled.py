@@ -99,6 +99,8 @@ def _from_pairs(path: Path) -> list[LabelledTopic]:
     rows = zip(*columns, table.optional("topic"), table.optional("stance"), strict=True)
     for number, (text, point_text, label, topic, spelling) in enumerate(rows, start=1):
         where = f"{path}, data row {number}"
+        if not (text.strip() and point_text.strip()):
+            raise ArgoraError(f"{where} needs both a text and a key point.")
         stance = parse_stance(spelling, where)
         point = points[topic].setdefault((point_text, stance), LabelledPoint(f"k{number}", point_text, stance))
         answer = answers[topic].setdefault((text, stance), LabelledAnswer(f"a{number}", text, stance))

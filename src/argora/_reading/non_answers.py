@@ -8,7 +8,7 @@ _PADDING = re.compile(
     r"in particular|particular|specific|special|else|more|further|other|additional|much|offhand|that|my|the|a)\b"
 )
 _REFUSAL = (
-    r"(?:n ?a|nil|null|nan|none|nothing|nope|nah|no|not|nada|n|x+|pass|skip|blank|test(?:ing)?|asdf\w*|idk|dk|dunno|"
+    r"(?:n ?a|nil|null|nan|none|nothing|nope|nah|no|not|nada|n|x+|pass|skip|blank|asdf\w*|idk|dk|dunno|"
     r"unsure|unknown|undecided|ditto|tbd)"
     r"|(?:no|none|nothing|(?:dont|do not)(?: any(?:thing)?)?) (?:to )?"
     r"(?:comments?|opinions?|ideas?|clue|answers?|response|thoughts?|suggestions?|views?|feedback|remarks?|add|say|"
@@ -34,4 +34,4 @@ def is_non_answer(text: str) -> bool:
     bare = " ".join(_PADDING.sub(" ", plain).split())
     if not bare:
         return "thank" in plain
-    return bool(_NON_ANSWER.fullmatch(bare))
+    return plain == "test" or bool(_NON_ANSWER.fullmatch(bare))

@@ -65,6 +65,8 @@ def name_key(name: str) -> str:
 
 def cell_text(value: object) -> str:
     """Any cell as text: a missing value is blank, 7.0 is "7", and line breaks are "\\n"."""
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
     if isinstance(value, str):
         text = re.sub(r"(?:_x000D_|\r)+\n?", "\n", value).replace("\0", "")
         return text.encode("utf-8", "replace").decode("utf-8")
