@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test format
+.PHONY: demo test test-install format
 
 demo: .venv/base
 	$(BIN)/argora summarize examples/town-survey.csv --group area --group age \
@@ -13,6 +13,15 @@ test: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+	$(MAKE) test-install
+
+# Without the extras, pip may choose other versions than the tests ran on.
+test-install:
+	rm -rf out/install
+	$(PYTHON) -m venv out/install
+	out/install/bin/pip install --quiet .
+	ARGORA_CACHE=out/install/cache out/install/bin/argora summarize examples/town-survey.csv --out out/install/run
+	ARGORA_CACHE=out/install/cache out/install/bin/argora explain 1 --run out/install/run --method lime
 
 format: .venv/dev
 	$(BIN)/ruff format .

@@ -6,6 +6,7 @@ from argora._explaining.pair import Steps
 from argora._explaining.words import Word
 
 _WORDS_NAMED = 3
+_SAME_MATTER = 0.7
 
 
 def verdict(
@@ -15,7 +16,7 @@ def verdict(
     if round(score, 4) >= strictness:
         return f"A match: {score:.2f} reaches the strictness of {strictness:g}." + _naming("It rests on", words, 1)
     reason = f"No match: {score:.2f} is below the strictness of {strictness:g}."
-    if steps.same_side < 0.5 and steps.same_point >= strictness:
+    if steps.same_side < 0.5 and steps.same_point >= max(strictness, _SAME_MATTER):
         reason += (
             f" Rejected as an opposite: the text is about the same matter ({steps.same_point:.2f}), but unlikely to "
             f"take the same side ({steps.same_side:.2f})."
