@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from argora._evaluation.matcher import evaluate_matching
+from argora._keypoints.corpus import Vectors
 from argora._models.matcher import load_matcher
 from argora._progress import silent
 from argora._reading.labelled import read_labelled
@@ -29,7 +30,8 @@ def main(data: Path, work: Path) -> None:
             training = [topic for number, topic in enumerate(topics) if number % FOLDS != fold]
             train_matcher({"argkp": training}, None, [], Recipe(), folder, silent)
         matcher = load_matcher(folder)
-        figures += [evaluate_matching(matcher, [topic]) for topic in topics[fold::FOLDS]]
+        vectors, strictness = Vectors(matcher.encoder), matcher.calibration.strictness
+        figures += [evaluate_matching(matcher, [topic], vectors, strictness, silent) for topic in topics[fold::FOLDS]]
     print(pd.DataFrame(figures)[["strict", "relaxed", "f1", "share_error"]].describe().round(3))
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from os import PathLike
 from typing import Literal, get_args
 
 import numpy as np
 
 from argora._api.explanation import Explanation
 from argora._api.replay import Replay
-from argora._api.summary import Summary
+from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.deletion import leave_one_out, lime, shapley
 from argora._explaining.pair import TOKEN_ROOM, Pair
@@ -26,7 +25,6 @@ from argora._reading.tables import cell_text
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]
-Folder = str | PathLike[str]
 
 
 def explain(
@@ -76,7 +74,7 @@ def explain(
         return _explain_function(score, text, key_point, topic, method, side, seed, samples)
 
     matcher = load_matcher(model)
-    answers = Answers(matcher, Vectors(matcher.encoder, TOKEN_ROOM), Scope(topic or None, None), [text])
+    answers = Answers(matcher, Vectors(matcher.encoder, TOKEN_ROOM), Scope(topic, None), [text])
     if not answers.pieces.texts:
         raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
     points = [KeyPoint(id="k1", text=key_point)]

@@ -1,6 +1,6 @@
 """Summarise texts, and score texts against key points."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -9,7 +9,7 @@ from typing import Any
 
 from argora import __version__
 from argora._api.run_folder import SavedScorer
-from argora._api.summary import Summary
+from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.shading import TOKEN_ROOM, with_shading
 from argora._keypoints.corpus import Vectors
@@ -20,8 +20,6 @@ from argora._models.matcher import load_matcher
 from argora._progress import Progress, silent
 from argora._reading.key_points import Point, as_points, read_key_points
 from argora._reading.responses import Row, rows_from_values
-
-Folder = str | PathLike[str]
 
 
 def summarize(
@@ -50,7 +48,7 @@ def summarize(
         discover_more: With `key_points`, also discover points among what they leave unmatched.
         ids: One for each text. Default: its number, from 1.
         authors: One for each text. Texts by one author count as one person.
-        stances: One for each text: 1 or "for", -1 or "against". A text then meets only its own side's points.
+        stances: One for each text: 1 or "for", -1 or "against". A text then skips the other side's points.
         groups: For each way to divide people, such as "age", a value for each text.
         strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
         model: A folder that `argora train matcher` wrote. Default: the bundled model.
@@ -122,13 +120,11 @@ def summarize_rows(
 def match_rows(
     rows: Sequence[Row], points: Sequence[Point], *, model: Folder | None, progress: Progress
 ) -> dict[str, dict[str, float]]:
-    seen: dict[str, int] = defaultdict(int)
-    for row in rows:
-        seen[row.id] += 1
-        if seen[row.id] > 1:
-            raise ArgoraError(f"Two texts have the id {row.id!r}. Scores are filed by id, so each needs its own.")
+    ids = Counter(row.id for row in rows)
+    if repeated := [id_ for id_, n in ids.items() if n > 1]:
+        raise ArgoraError(f"Two texts have the id {repeated[0]!r}. Scores are filed by id, so each needs its own.")
     matcher = load_matcher(model)
-    return dict(zip(seen, score_all(rows, points, matcher, Vectors(matcher.encoder), progress), strict=True))
+    return dict(zip(ids, score_all(rows, points, matcher, Vectors(matcher.encoder), progress), strict=True))
 
 
 def _rows(texts: Iterable[Any], topic: str | Iterable[Any] | None, **columns: Any) -> list[Row]:

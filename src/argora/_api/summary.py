@@ -16,6 +16,8 @@ from argora._reporting.explanation import in_notebook
 from argora._reporting.report import render_report
 from argora._reporting.workbook import workbook_bytes
 
+Folder = str | PathLike[str]
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Summary:
@@ -66,14 +68,14 @@ class Summary:
         """The report: one page that loads nothing from elsewhere."""
         return render_report(self)
 
-    def save(self, folder: str | PathLike[str]) -> None:
+    def save(self, folder: Folder) -> None:
         """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors."""
         readable = {"report.html": self.to_html().encode(errors="replace"), "results.xlsx": workbook_bytes(self)}
         data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
         run_folder.write_together(Path(folder), readable | data)
 
     @classmethod
-    def load(cls, folder: str | PathLike[str]) -> "Summary":
+    def load(cls, folder: Folder) -> "Summary":
         """Open what `save` or `argora summarize` wrote."""
         return cls(**run_folder.read_fields(Path(folder)))
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from argora._api.explaining import Folder, Method, check_method, pair_weights
+from argora._api.explaining import Method, check_method, pair_weights
 from argora._api.replay import Replay
-from argora._api.summary import Summary
+from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.words import weighted_words
 from argora._keypoints.corpus import distinct

@@ -35,7 +35,7 @@ def matcher(
     loaded = load_matcher(model)
     strictness = check_strictness(loaded.calibration.strictness if strictness is None else strictness)
     with showing_progress(quiet=quiet) as progress:
-        figures = evaluate_matcher(loaded, topics, strictness=strictness, progress=progress)
+        figures = evaluate_matcher(loaded, topics, strictness, progress)
     if as_json:
         print(
             json.dumps(

@@ -38,15 +38,9 @@ MEANINGS = {
 
 
 def evaluate_matching(
-    matcher: Matcher,
-    topics: Sequence[LabelledTopic],
-    *,
-    strictness: float | None = None,
-    progress: Progress = silent,
-    vectors: Vectors | None = None,
+    matcher: Matcher, topics: Sequence[LabelledTopic], vectors: Vectors, strictness: float, progress: Progress
 ) -> Figures:
     """Ranking and counting, with the key points and stances given."""
-    strictness, vectors = strictness or matcher.calibration.strictness, vectors or Vectors(matcher.encoder)
     topics = _with_unique_ids(topics)
     scores: dict[str, dict[str, float]] = {}
     for done, topic in enumerate(topics):
@@ -66,16 +60,11 @@ def evaluate_matching(
 
 
 def evaluate_matcher(
-    matcher: Matcher,
-    topics: Sequence[LabelledTopic],
-    *,
-    strictness: float | None = None,
-    progress: Progress = silent,
-    vectors: Vectors | None = None,
+    matcher: Matcher, topics: Sequence[LabelledTopic], strictness: float, progress: Progress
 ) -> Figures:
     """Also with the answers' stances hidden, and with the key points hidden."""
-    strictness, vectors = strictness or matcher.calibration.strictness, vectors or Vectors(matcher.encoder)
-    figures = evaluate_matching(matcher, topics, strictness=strictness, progress=progress, vectors=vectors)
+    vectors = Vectors(matcher.encoder)
+    figures = evaluate_matching(matcher, topics, vectors, strictness, progress)
     topics = _with_unique_ids(topics)
     hidden: list[Response] = []
     found: list[Response] = []

@@ -1,6 +1,5 @@
 """From rows to key points and scored responses."""
 
-import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +19,7 @@ from argora._keypoints.scoring import Scorer
 from argora._keypoints.screening import is_scored, screened
 from argora._models.matcher import Matcher
 from argora._progress import Progress
-from argora._reading.key_points import Point
+from argora._reading.key_points import Point, free_ids
 from argora._reading.responses import Row
 from argora._reading.tables import name_key
 
@@ -136,8 +135,7 @@ def _discovered(
     scopes: Mapping[Scope, Answers], given: Sequence[KeyPoint], strictness: float, progress: Progress
 ) -> list[KeyPoint]:
     """Answers that take neither side come last, and add only what the two sides have not said."""
-    taken = {point.id for point in given}
-    ids = (name for number in itertools.count(1) if (name := f"k{number}") not in taken)
+    ids = free_ids({point.id for point in given})
     found: list[KeyPoint] = []
     for done, (scope, answers) in enumerate(scopes.items()):
         progress("Finding key points", done, len(scopes))

@@ -1,7 +1,7 @@
 """Read the key points that a user supplies."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -77,10 +77,13 @@ def _record(value: Any, where: str) -> Mapping[str, Any]:
     return {"text": value}
 
 
+def free_ids(taken: Container[str]) -> Iterator[str]:
+    return (id_ for id_ in map("k{}".format, count(1)) if id_ not in taken)
+
+
 def with_ids(points: list[Point]) -> list[Point]:
     """Give each point without an id the next free one of k1, k2, ..."""
-    taken = {point.id for point in points}
-    free = (id_ for id_ in map("k{}".format, count(1)) if id_ not in taken)
+    free = free_ids({point.id for point in points})
     return [point if point.id else replace(point, id=next(free)) for point in points]
 
 

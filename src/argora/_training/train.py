@@ -9,6 +9,7 @@ from typing import Any
 from argora import __version__
 from argora._errors import ArgoraError
 from argora._evaluation.matcher import Figures, evaluate_matching
+from argora._keypoints.corpus import Vectors
 from argora._models.matcher import Matcher
 from argora._progress import Progress
 from argora._reading.labelled import LabelledTopic
@@ -48,7 +49,10 @@ def train_matcher(
         matcher = replace(
             matcher, calibration=calibrate(matcher, held, undecided=recipe.undecided_target, seed=recipe.seed)
         )
-        figures = evaluate_matching(matcher, [topic for topic in held if not topic.sides_only], progress=progress)
+        measured = [topic for topic in held if not topic.sides_only]
+        figures = evaluate_matching(
+            matcher, measured, Vectors(matcher.encoder), matcher.calibration.strictness, progress
+        )
     record = {
         "format": 1,
         "version": __version__,
