@@ -15,8 +15,8 @@ from argora._keypoints.corpus import Vectors
 from argora._models.matcher import load_matcher
 from argora._progress import silent
 from argora._reading.labelled import read_labelled
-from argora._training.recipe import Recipe
-from argora._training.train import train_matcher
+from argora._training.matcher.recipe import Recipe
+from argora._training.matcher.train import train_matcher
 
 FOLDS = 3
 

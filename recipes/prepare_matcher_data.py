@@ -19,8 +19,8 @@ from opposites import generate, generate_remedies
 
 from argora._reading.labelled import read_labelled
 from argora._reading.tables import json_lines
-from argora._training.holdout import hold_out
-from argora._training.recipe import Recipe
+from argora._training.matcher.holdout import hold_out
+from argora._training.matcher.recipe import Recipe
 
 Record = dict[str, Any]
 

@@ -1,13 +1,27 @@
 """The `argora` command. Each command imports the library only when it runs, so that help is instant."""
 
 import io
+import logging
 import sys
 from typing import Annotated
 
 import typer
 
 from argora import ArgoraError, __version__
-from argora._cli import evaluate, explain, match, recount, summarize, train, words
+from argora._cli import (
+    convert,
+    data,
+    evaluate,
+    explain,
+    inspect,
+    match,
+    recount,
+    suggest,
+    summarize,
+    train_matcher,
+    train_tagger,
+    words,
+)
 from argora._cli.terminal import printable
 
 
@@ -28,10 +42,16 @@ app.command()(recount.recount)
 app.command()(explain.explain)
 app.command()(words.words)
 app.command()(match.match)
+app.command()(inspect.inspect)
+app.command()(suggest.suggest)
+app.command()(data.data)
+app.command()(convert.convert)
 app.add_typer(_train := _group("Train a model on labelled data."), name="train")
-_train.command()(train.matcher)
+_train.command()(train_matcher.matcher)
+_train.command()(train_tagger.tagger)
 app.add_typer(_evaluate := _group("Measure a model against labelled data."), name="evaluate")
 _evaluate.command()(evaluate.matcher)
+_evaluate.command()(evaluate.tagger)
 
 
 def _show_version(asked: bool) -> None:
@@ -47,7 +67,13 @@ def _options(
     pass
 
 
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"Warning: {printable(record.getMessage())}", file=sys.stderr)
+
+
 def main() -> None:
+    logging.getLogger("argora").addHandler(_Warnings(logging.WARNING))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

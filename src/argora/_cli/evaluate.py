@@ -7,7 +7,7 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.terminal import showing_progress
+from argora._cli.terminal import print_figures, printable, showing_progress
 
 
 def matcher(
@@ -47,3 +47,35 @@ def matcher(
     print(f"Model {loaded.name} at strictness {strictness:g}. Topics: {len(topics):,}.")
     for name, figure in figures.items():
         print(f"{MEANINGS[name]:50} {'n/a' if figure is None else format(figure, '.3f'):>7}")
+
+
+def tagger(
+    corpus: options.Corpus,
+    model: options.TaggerModel,
+    split: options.TaggerSplit = "test",
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Measure token and span F1 against annotated documents, beside the majority baseline.
+
+    \b
+    argora evaluate tagger corpus --model my-tagger
+    argora evaluate tagger other.conll --model my-tagger --json
+    """
+    from argora._evaluation.tagger import MEANINGS, evaluate_tagger
+    from argora._mining.sequences import sequences_for
+    from argora._models.tagger import load_tagger
+    from argora._reading.corpora import read_corpus
+
+    loaded = load_tagger(model)
+    sequences = sequences_for(loaded, read_corpus(corpus).documents, split)
+    with showing_progress(quiet=quiet) as progress:
+        figures = evaluate_tagger(loaded, sequences, progress)
+    sizes = {"documents": len({s.document.id for s in sequences}), "tokens": sum(len(s.words) for s in sequences)}
+    if as_json:
+        about = {"format": 1, "model": loaded.name, "model_digest": loaded.digest, "split": split, **sizes}
+        print(json.dumps({**about, **figures["model"], "majority": figures["majority"]}, indent=2))
+        return
+    print(printable(f"Model {loaded.name} ({loaded.architecture.variant}), labels {', '.join(loaded.labels)}."))
+    print(f"Split: {split}. Documents: {sizes['documents']:,}. Tokens: {sizes['tokens']:,}.")
+    print_figures(MEANINGS, {"Model": figures["model"], "Majority": figures["majority"]})

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.overview import check_destination
+from argora._cli.checks import check_destination
 from argora._cli.terminal import showing_progress
 
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -35,4 +35,12 @@ LabelledData = Annotated[
         metavar="DATA...",
         help="Tables with text, key_point and label columns, folders in the KPA-2021 layout, or JSON Lines of topics.",
     ),
+]
+Corpus = Annotated[
+    list[Path], Argument(metavar="CORPUS...", help="Folders of brat files (.txt and .ann), or CoNLL files.")
+]
+TaggerModel = Annotated[Path, Option(metavar="DIR", help="A folder that `argora train tagger` wrote.")]
+TaggerSplit = Annotated[
+    Literal["test", "dev", "train", "all"],
+    Option(help="Which documents. `test` is all that the model has neither trained nor stopped on."),
 ]

@@ -1,36 +1,20 @@
-"""What the commands that write a run folder have in common."""
+"""Print the top of a summary."""
 
 import json
-import os
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from argora import ArgoraError
 from argora._cli.terminal import bar, printable
 
 if TYPE_CHECKING:
     from argora._api.summary import Summary
 
 _POINTS_SHOWN = 15
-_OUTPUTS = ("summary.json", "responses.jsonl", "results.xlsx", "report.html")
 _SIDES = {1: "[for] ", -1: "[against] ", None: ""}
-
-
-def check_destination(folder: Path, inputs: Sequence[Path] = ()) -> None:
-    """Fail before the work, not after it."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not existing.is_dir():
-        raise ArgoraError(f"Cannot write to the folder {folder}: {existing} is a file.")
-    if not os.access(existing, os.W_OK):
-        raise ArgoraError(f"Cannot write to {existing}: permission denied.")
-    for path in inputs:
-        if path.resolve() in [(folder / name).resolve() for name in _OUTPUTS]:
-            raise ArgoraError(f"The results would replace the input {path}. Give another --out folder.")
 
 
 def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from argora._cli import options
-from argora._cli.overview import check_destination, print_summary
+from argora._cli.checks import check_destination
+from argora._cli.overview import print_summary
 
 
 def recount(

@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.overview import check_destination, print_summary
+from argora._cli.checks import check_destination
+from argora._cli.overview import print_summary
 from argora._cli.terminal import showing_progress
 
 

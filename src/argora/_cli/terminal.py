@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from argora._progress import Progress, silent
@@ -34,14 +34,17 @@ def showing_progress(*, quiet: bool) -> Iterator[Progress]:
 
         with Bars(console=Console(stderr=True), transient=True) as bars:
             task = bars.add_task("Starting", total=None)
-            yield lambda stage, done, total: bars.update(task, description=stage, completed=done, total=total)
+            yield lambda stage, done, total: bars.update(
+                task, description=stage.replace("\t", ""), completed=done, total=total
+            )
     else:
         last: dict[str, float] = {}
 
         def log(stage: str, done: int, total: int) -> None:
+            stage, _, remark = stage.partition("\t")
             if stage not in last or time.monotonic() - last[stage] > _SECONDS_BETWEEN_LINES:
                 last[stage] = time.monotonic()
-                print(f"{stage}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+                print(f"{stage}: {done:,} of {total:,}{remark}", file=sys.stderr, flush=True)
 
         yield log
 
@@ -52,3 +55,10 @@ def print_weights(weights: Sequence[tuple[str, float]]) -> None:
     for word, weight in weights:
         drawn = bar(weight / heaviest, 24) if weight >= 0 else "-" * round(-24 * weight / heaviest)
         print(f"  {printable(word):>{width}}  {weight:+.3f}  {drawn}".rstrip())
+
+
+def print_figures(meanings: Mapping[str, str], columns: Mapping[str, Mapping[str, float]]) -> None:
+    width = max(map(len, meanings.values()))
+    print(" " * width + "".join(f"{heading:>11}" for heading in columns))
+    for name, meaning in meanings.items():
+        print(f"{meaning:{width}}" + "".join(f"{figures[name]:11.3f}" for figures in columns.values()))

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from tokenizers import Encoding, Tokenizer
 from argora._errors import ArgoraError
 from argora._models.adapter import merged_encoder
 from argora._models.hub import encoder_file
+from argora._models.runtime import open_session
 from argora._progress import Progress, silent
 
 WIDTH = 384
@@ -137,23 +137,8 @@ class Encoder:
     @cached_property
     def _session(self) -> Any:
         try:
-            return _open(merged_encoder(self._adapter))
+            return open_session(str(merged_encoder(self._adapter)))
         except ArgoraError:
             raise
         except Exception:  # A damaged cache entry. ONNX Runtime's errors share no base class.
-            return _open(merged_encoder(self._adapter, rebuild=True))
-
-
-def _open(path: Path) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    providers = [
-        name
-        for name in ("CUDAExecutionProvider", "CPUExecutionProvider")
-        if name in onnxruntime.get_available_providers()
-    ]
-    return onnxruntime.InferenceSession(str(path), options, providers=providers)
+            return open_session(str(merged_encoder(self._adapter, rebuild=True)))

@@ -1,6 +1,5 @@
-"""argora train"""
+"""argora train matcher"""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.overview import check_destination
+from argora._cli.checks import check_destination, check_training_extra
 from argora._cli.terminal import showing_progress
 
 
@@ -46,8 +45,7 @@ def matcher(
     argora train matcher my-pairs.csv --out my-model
     argora train matcher argkp --start base --epochs 2 --out from-scratch
     """
-    if not all(map(find_spec, ("torch", "transformers"))):
-        raise ArgoraError('Training needs more packages. Install them with: pip install "argora[train]"')
+    check_training_extra("torch", "transformers", "peft")
     if start and "base" in start and len(start) > 1:
         raise ArgoraError("`--start base` cannot be averaged with other models.")
     check_destination(out)
@@ -62,8 +60,8 @@ def matcher(
     calibration = read_labelled([calibrate_on], split="dev") if calibrate_on else None
     starts = [load_matcher(folder) for folder in start if folder != "base"] if start else [load_matcher(None)]
 
-    from argora._training.recipe import Recipe
-    from argora._training.train import train_matcher
+    from argora._training.matcher.recipe import Recipe
+    from argora._training.matcher.train import train_matcher
 
     recipe = Recipe(
         epochs=epochs, learning_rate=learning_rate, anchor=anchor, restore=restore, held_out=held_out, seed=seed

@@ -14,9 +14,9 @@ from transformers.utils import logging as transformers_logging
 from argora._errors import ArgoraError
 from argora._models.encoder import WIDTH, encoder_input
 from argora._models.hub import TORCH_REPOSITORY, TORCH_REVISION
-from argora._training.batches import Chunk
-from argora._training.recipe import Recipe
-from argora._training.weights import Weights, weight_changes
+from argora._training.matcher.batches import Chunk
+from argora._training.matcher.recipe import Recipe
+from argora._training.matcher.weights import Weights, weight_changes
 
 _LORA_SCALE = 2
 _POLARITY_WIDTH = 16

@@ -10,10 +10,10 @@ from argora._keypoints.propositions import is_proposition
 from argora._models.encoder import Encoder
 from argora._progress import Progress, silent
 from argora._reading.labelled import LabelledTopic
-from argora._training.batches import epoch
-from argora._training.network import MatcherNetwork
-from argora._training.recipe import Recipe
-from argora._training.weights import Weights, stacked
+from argora._training.matcher.batches import epoch
+from argora._training.matcher.network import MatcherNetwork
+from argora._training.matcher.recipe import Recipe
+from argora._training.matcher.weights import Weights, stacked
 
 _WARM_UP = 0.06
 

@@ -14,12 +14,12 @@ from argora._models.matcher import Matcher
 from argora._progress import Progress
 from argora._reading.labelled import LabelledTopic
 from argora._storage import write_text
-from argora._training.calibration import UNFITTED, calibrate
-from argora._training.card import model_card
-from argora._training.fit import fit
-from argora._training.holdout import hold_out
-from argora._training.recipe import Recipe
-from argora._training.weights import averaged
+from argora._training.matcher.calibration import UNFITTED, calibrate
+from argora._training.matcher.card import model_card
+from argora._training.matcher.fit import fit
+from argora._training.matcher.holdout import hold_out
+from argora._training.matcher.recipe import Recipe
+from argora._training.matcher.weights import averaged
 
 
 def train_matcher(

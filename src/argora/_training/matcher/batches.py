@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from argora._reading.labelled import LabelledAnswer, LabelledTopic
-from argora._training.recipe import Recipe
+from argora._training.matcher.recipe import Recipe
 
 
 @dataclass(frozen=True)

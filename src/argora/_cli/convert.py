@@ -1,0 +1,36 @@
+"""argora convert"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from argora import ArgoraError
+from argora._cli import options
+from argora._cli.checks import check_empty
+
+
+def convert(
+    corpus: options.Corpus,
+    out: Annotated[Path, Option(metavar="PATH", help="A file that ends in .conll, or a new folder for brat files.")],
+) -> None:
+    """Write annotated documents as brat or CoNLL.
+
+    \b
+    argora convert brat-folder --out corpus.conll
+    argora convert corpus.conll --out brat-folder
+    """
+    from argora._reading.brat import write_brat
+    from argora._reading.conll import write_conll
+    from argora._reading.corpora import read_corpus
+
+    documents = read_corpus(corpus).documents
+    if out.suffix.lower() != ".conll":
+        check_empty(out)
+        write_brat(documents, out)
+    elif out.exists():
+        raise ArgoraError(f"{out} exists already. Give another --out.")
+    else:
+        write_conll(documents, out)
+    spans, relations = (sum(len(getattr(d, part)) for d in documents) for part in ("spans", "relations"))
+    print(f"Documents: {len(documents):,}. Spans: {spans:,}. Relations: {relations:,}.\nWritten: {out}")

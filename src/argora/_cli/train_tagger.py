@@ -1,0 +1,126 @@
+"""argora train tagger"""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from argora import ArgoraError
+from argora._cli import options
+from argora._cli.checks import check_destination, check_training_extra
+from argora._cli.terminal import print_figures, showing_progress
+
+_TRIALS_SHOWN = 10
+
+
+def tagger(
+    corpus: options.Corpus,
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write the model. The same command resumes there.")],
+    task: Annotated[
+        Literal["claim", "claim-premise", "own"] | None,
+        Option(help="What to tag. Default: claim-premise if the corpus has no other labels, else its own."),
+    ] = None,
+    label: Annotated[
+        list[str] | None, Option(metavar="OLD=NEW", help="Rename a label, or drop it with OLD=O. Repeatable.")
+    ] = None,
+    sequences: Annotated[Literal["lines", "sentences"], Option(help="What the network reads at once.")] = "lines",
+    search: Annotated[
+        int | None, Option(metavar="N", min=1, help="Try N settings at random, but for those given, and keep the best.")
+    ] = None,
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Cross-validate, testing on each document.")] = False,
+    fold: Annotated[int | None, Option(metavar="N", min=1, help="Use only this fold of --leave-one-out.")] = None,
+    attention: Annotated[Literal["none", "word", "context"] | None, Option(help="Default: word.")] = None,
+    activation: Annotated[Literal["linear", "sigmoid", "tanh"] | None, Option(help="Default: sigmoid.")] = None,
+    output: Annotated[Literal["softmax", "crf"] | None, Option(help="The last layer. Default: crf.")] = None,
+    characters: Annotated[Literal["none", "cnn", "lstm"] | None, Option(help="Default: cnn.")] = None,
+    character_width: Annotated[int | None, Option(metavar="N", min=1, max=512, help="Default: 32.")] = None,
+    units: Annotated[int | None, Option(metavar="N", min=1, max=2048, help="Of each LSTM. Default: 50.")] = None,
+    context_length: Annotated[
+        int | None, Option(metavar="N", min=4, max=2048, help="Longer sequences go through windows. Default: 200.")
+    ] = None,
+    vectors: Annotated[
+        Path | None, Option(metavar="FILE", help="GloVe, word2vec or fastText text. Default: from the hub encoder.")
+    ] = None,
+    dropout: Annotated[float | None, Option(metavar="P", min=0, max=0.95, help="Default: 0.3.")] = None,
+    batch_size: Annotated[int | None, Option(metavar="N", min=1, help="In sequences. Default: 32.")] = None,
+    learning_rate: Annotated[float | None, Option(metavar="RATE", min=0, max=1, help="Default: 0.005.")] = None,
+    epochs: Annotated[int | None, Option(metavar="N", min=1, help="At most. Default: 50.")] = None,
+    patience: Annotated[
+        int | None, Option(metavar="N", min=1, help="Stop after N epochs without a better dev F1. Default: 10.")
+    ] = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Train an attention BiLSTM-CRF to mark claims and premises, or your own labels.
+
+    Files or subfolders named train, dev and test fix the split. Otherwise it is drawn by document. To share a search
+    or a cross-validation among workers, run the same command several times at once.
+
+    \b
+    argora train tagger corpus --out my-tagger
+    argora train tagger corpus --search 20 --out my-tagger
+    argora train tagger corpus --task claim --attention none --leave-one-out --out folds
+    """
+    given = {"attention": attention, "activation": activation, "output": output, "characters": characters}
+    sizes = {"character_width": character_width, "units": units, "context_length": context_length}
+    schedule = {"dropout": dropout, "batch_size": batch_size, "learning_rate": learning_rate, "epochs": epochs}
+    settings = {name: v for name, v in {**given, **sizes, **schedule, "patience": patience}.items() if v is not None}
+    check_training_extra("torch", "optuna")
+    if search and leave_one_out and not fold:
+        raise ArgoraError("A search runs on one split. Add --fold N, then cross-validate the settings that it finds.")
+    check_destination(out)
+
+    from argora._mining.sequences import task_for
+    from argora._reading.corpora import read_corpus
+    from argora._training.tagger.recipe import Recipe
+    from argora._training.tagger.splits import fixed_split, folds
+
+    read = read_corpus(corpus)
+    chosen = task_for(read.documents, task, _renamed(label or []), sequences)
+    recipe = Recipe(task=chosen, vectors=vectors, seed=seed).changed(settings)
+    splits = folds(read.documents) if leave_one_out or fold else [fixed_split(read)]
+    if fold and fold > len(splits):
+        raise ArgoraError(f"There is no fold {fold}: the corpus has {len(splits)} different texts.")
+    splits = [splits[fold - 1]] if fold else splits
+
+    from argora._training.tagger.search import search as run_search
+    from argora._training.tagger.train import cross_validate, train_tagger
+
+    with showing_progress(quiet=quiet) as progress:
+        if search:
+            record = run_search(splits[0], recipe, settings, search, out, progress)
+        elif len(splits) > 1:
+            record = cross_validate(splits, recipe, out, progress)
+        else:
+            record = train_tagger(splits[0], recipe, out, progress)
+    if as_json:
+        print(json.dumps(record, indent=2))
+    else:
+        _print_record(record, out)
+
+
+def _renamed(pairs: list[str]) -> dict[str, str]:
+    split = [tuple(part.strip() for part in pair.split("=")) for pair in pairs]
+    for pair, parts in zip(pairs, split, strict=True):
+        if len(parts) != 2 or not all(parts):
+            raise ArgoraError(f"--label {pair} is not of the form OLD=NEW, such as Evidence=premise.")
+    return {parts[0]: parts[1] for parts in split}
+
+
+def _print_record(record: dict[str, Any], out: Path) -> None:
+    from argora._evaluation.tagger import MEANINGS, columns_of
+
+    if "folds" in record:
+        print(f"Tested on each of {len(record['folds'])} documents in turn:")
+        mean, deviation = record["mean"], record["deviation"]
+        print_figures(MEANINGS, {"Mean": mean["model"], "Deviation": deviation["model"], "Majority": mean["majority"]})
+        print(f"Each fold's figures: {out / 'folds.json'}")
+        return
+    for trial in record.get("trials", [])[:_TRIALS_SHOWN]:
+        settings = f"{trial['units']} units, {trial['output']}, characters {trial['characters']}"
+        print(f"Trial {trial['trial']:<3} dev F1 {trial['dev']['weighted_f1']:.3f}  {trial['variant']:18} {settings}")
+    print(f"{record['variant']}, epoch {record['best_epoch']} of {len(record['losses'])}:")
+    print_figures(MEANINGS, columns_of(record["figures"]))
+    print(f"Model: {out}\nCard: {out / 'MODEL_CARD.md'}")

@@ -1,0 +1,76 @@
+"""Measure a tagger's tags against the true ones."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from argora._mining.sequences import TokenSequence
+from argora._models.tagger import Tagger
+from argora._progress import Progress, silent
+from argora._reading.tags import Stretch, stretches
+
+Tags = Sequence[Sequence[str]]
+
+MEANINGS = {
+    "accuracy": "Accuracy",
+    "weighted_f1": "Token F1, weighted",
+    "macro_f1": "Token F1, macro",
+    "span_f1": "Span F1, exact",
+    "overlap_f1": "Span F1, 50% overlap",
+}
+
+
+def evaluate_tagger(
+    tagger: Tagger, sequences: Sequence[TokenSequence], progress: Progress = silent
+) -> dict[str, dict[str, float]]:
+    said = tagger.tag([sequence.words for sequence in sequences], progress)
+    return scored([sequence.tags for sequence in sequences], [result.tags for result in said])
+
+
+def scored(true: Tags, said: Tags) -> dict[str, dict[str, float]]:
+    """The figures of the "model", and of the "majority" baseline, which gives every token the commonest true tag."""
+    commonest, _ = Counter(tag for tags in true for tag in tags).most_common(1)[0]
+    return {"model": _figures(true, said), "majority": _figures(true, [[commonest] * len(tags) for tags in true])}
+
+
+def columns_of(parts: Mapping[str, Mapping[str, Mapping[str, float]]]) -> dict[str, Mapping[str, float]]:
+    """The model's figures on each part of a split, and the baseline's on the last, under their headings."""
+    last = list(parts)[-1]
+    return {part.capitalize(): theirs["model"] for part, theirs in parts.items()} | {
+        "Majority": parts[last]["majority"]
+    }
+
+
+def _figures(true: Tags, said: Tags) -> dict[str, float]:
+    return {**token_figures(true, said), "span_f1": span_f1(true, said, 1.0), "overlap_f1": span_f1(true, said, 0.5)}
+
+
+def token_figures(true: Tags, said: Tags) -> dict[str, float]:
+    """Over every tag that is true or said, O included, with B- and I- apart."""
+    pairs = [pair for ours, theirs in zip(true, said, strict=True) for pair in zip(ours, theirs, strict=True)]
+    n_true, n_said = Counter(tag for tag, _ in pairs), Counter(tag for _, tag in pairs)
+    hits = Counter(tag for tag, other in pairs if tag == other)
+    f1 = {tag: 2 * hits[tag] / total for tag, total in (n_true + n_said).items()}
+    return {
+        "accuracy": hits.total() / len(pairs),
+        "weighted_f1": fmean(f1.values(), [n_true[tag] for tag in f1]),
+        "macro_f1": fmean(f1.values()),
+    }
+
+
+def span_f1(true: Tags, said: Tags, least_overlap: float) -> float:
+    """Two spans of one label match if they share that much of the longer one's tokens. Each matches once at most."""
+    hits = total = 0
+    for ours, theirs in zip(true, said, strict=True):
+        wanted, offered = stretches(ours), stretches(theirs)
+        total += len(wanted) + len(offered)
+        for span in wanted:
+            if match := next((other for other in offered if _overlap(span, other) >= least_overlap), None):
+                offered.remove(match)
+                hits += 1
+    return 2 * hits / total if total else 0.0
+
+
+def _overlap(one: Stretch, other: Stretch) -> float:
+    shared = min(one.last, other.last) - max(one.first, other.first)
+    return (one.label == other.label) * shared / max(one.last - one.first, other.last - other.first)

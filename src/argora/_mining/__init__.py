@@ -1,0 +1,1 @@
+"""Turn documents into what a tagger reads, and what it says into spans, cue words and suggestions."""

@@ -1,0 +1,77 @@
+"""The words that get most attention, and what each signals."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from argora._mining.sequences import TokenSequence
+from argora._models.tagger import Tagged
+from argora._reading.tags import label_of
+
+_FEWEST_USES = 5
+_KNOWN_SHARE = 0.1
+_REACH = 3
+"""A cue that stands outside a span signals one that begins within so many tokens."""
+_EXAMPLE_BEFORE, _EXAMPLE_AFTER = 7, 14
+
+
+class Example(NamedTuple):
+    document: str
+    before: str
+    word: str
+    after: str
+
+
+class Cue(NamedTuple):
+    """`share` of the word's `count` uses are in or just before a span marked `label`. None stands for no span.
+
+    `usual` is that share for all words.
+    """
+
+    word: str
+    attention: float
+    count: int
+    label: str | None
+    share: float
+    usual: float
+    examples: list[Example]
+
+
+def cues(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged], *, n_examples: int = 2) -> list[Cue]:
+    """Every word that is used often enough, by its mean attention. A negative score passes a word on as well."""
+    uses: dict[str, list[tuple[TokenSequence, int, float, str | None]]] = defaultdict(list)
+    for sequence, result in zip(sequences, tagged, strict=True):
+        labels = list(map(label_of, sequence.tags))
+        for index, (word, attention) in enumerate(zip(sequence.words, result.attention.tolist(), strict=True)):
+            if any(map(str.isalpha, word)):
+                label = next(filter(None, labels[index : index + _REACH + 1]), None)
+                uses[word.lower()].append((sequence, index, abs(attention), label))
+    overall = Counter(label for theirs in uses.values() for *_, label in theirs)
+    usual = {label: n / overall.total() for label, n in overall.items()}
+    fewest = min(_FEWEST_USES, max(map(len, uses.values()), default=0))
+    found = []
+    for word, theirs in uses.items():
+        if len(theirs) < fewest:
+            continue
+        shares = {label: n / len(theirs) for label, n in Counter(label for *_, label in theirs).items()}
+        label = max(shares, key=lambda label: shares[label] - usual[label])
+        by_document = {s.document.id: (s, index) for s, index, _, its_label in theirs if its_label == label}
+        examples = [_example(*use) for use in list(by_document.values())[:n_examples]]
+        mean = math.fsum(attention for _, _, attention, _ in theirs) / len(theirs)
+        found.append(Cue(word, mean, len(theirs), label, shares[label], usual[label], examples))
+    return sorted(found, key=lambda cue: (-cue.attention, cue.word))
+
+
+def known_cue_words(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged]) -> list[str]:
+    """The most attended tenth."""
+    ranked = cues(sequences, tagged, n_examples=0)
+    return [cue.word for cue in ranked[: math.ceil(_KNOWN_SHARE * len(ranked))]]
+
+
+def _example(sequence: TokenSequence, index: int) -> Example:
+    text, tokens = sequence.document.text, sequence.tokens
+    first, last = max(0, index - _EXAMPLE_BEFORE), min(len(tokens) - 1, index + _EXAMPLE_AFTER)
+    before = "… " * (first > 0) + text[tokens[first][0] : tokens[index][0]]
+    after = text[tokens[index][1] : tokens[last][1]] + " …" * (last < len(tokens) - 1)
+    return Example(sequence.document.id, before, sequence.words[index], after)

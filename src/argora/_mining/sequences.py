@@ -1,0 +1,102 @@
+"""Cut documents into the sequences of tokens that a tagger reads, with their true tags under its task."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from argora._errors import ArgoraError
+from argora._models.tagger import Tagger, Task
+from argora._reading.documents import Document, Range
+from argora._reading.passages import sentences
+from argora._reading.tags import OUTSIDE, owners_of, tags_of
+
+_log = logging.getLogger(__name__)
+
+_ARGUMENT_LABELS = {"claim": "claim", "majorclaim": "claim", "premise": "premise"}
+
+
+class TokenSequence(NamedTuple):
+    document: Document
+    tokens: list[Range]
+    words: list[str]
+    tags: list[str]
+
+    @property
+    def start(self) -> int:
+        return self.tokens[0][0]
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.tokens[-1][1]]
+
+
+def task_label(task: Task, label: str) -> str | None:
+    """What a corpus's label becomes, or None if its spans are left untagged."""
+    label = task.renamed.get(label, label)
+    if label == OUTSIDE:
+        return None
+    if task.name == "own":
+        return label
+    usual = _ARGUMENT_LABELS.get(re.sub(r"[\W_]+", "", label.casefold()))
+    return None if task.name == "claim" and usual == "premise" else usual
+
+
+def task_for(
+    documents: Iterable[Document],
+    name: Literal["claim", "claim-premise", "own"] | None,
+    renamed: Mapping[str, str],
+    sequences: Literal["lines", "sentences"],
+) -> Task:
+    """Without a name: claims and premises if the corpus has no other labels, and else its own."""
+    labels = Counter(span.label for document in documents for span in document.spans)
+    if missing := renamed.keys() - labels.keys():
+        raise ArgoraError(f"The corpus has no label {min(missing)!r}. It has: {', '.join(sorted(labels)) or 'none'}.")
+    others = [
+        f"{label} ({n:,})"
+        for label, n in labels.items()
+        if renamed.get(label) != OUTSIDE and not task_label(Task(renamed=renamed), label)
+    ]
+    if others and name in ("claim", "claim-premise"):
+        _log.warning("These spans are left untagged: %s. See --task and --label.", ", ".join(others))
+    return Task(name=name or ("own" if others else "claim-premise"), renamed=renamed, sequences=sequences)
+
+
+def sequences_of(documents: Iterable[Document], task: Task) -> list[TokenSequence]:
+    found = []
+    for document in documents:
+        spans = [replace(span, label=label) for span in document.spans if (label := task_label(task, span.label))]
+        rows = [row for line in document.lines() for row in _cut(document, line, task) if row]
+        owners = iter(owners_of([token for row in rows for token in row], spans))
+        for row in rows:
+            words = [document.text[start:end] for start, end in row]
+            found.append(TokenSequence(document, row, words, tags_of(list(islice(owners, len(row))))))
+    return found
+
+
+def sequences_for(tagger: Tagger, documents: Sequence[Document], split: str) -> list[TokenSequence]:
+    """The split "test" is every document that the tagger has neither trained nor stopped on, whatever its name."""
+    part = {digest: name for name, digests in tagger.seen.items() for digest in digests}
+    sequences = sequences_of((d for d in documents if split in ("all", part.get(d.digest, "test"))), tagger.task)
+    if not sequences and split == "all":
+        raise ArgoraError("These documents hold no words.")
+    if not sequences:
+        what = "new to" if split == "test" else f"in the {split} split of"
+        raise ArgoraError(f"No text here is {what} the model {tagger.name}. Choose another --split.")
+    return sequences
+
+
+def _cut(document: Document, line: Range, task: Task) -> list[list[Range]]:
+    tokens = document.tokens(*line)
+    if task.sequences == "lines":
+        return [tokens]
+    starts = {line[0] + start for start, _ in islice(sentences(document.text[line[0] : line[1]]), 1, None)}
+    rows: list[list[Range]] = [[]]
+    for token in tokens:
+        if token[0] in starts:
+            rows.append([])
+        rows[-1].append(token)
+    return rows

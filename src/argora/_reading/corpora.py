@@ -1,0 +1,94 @@
+"""Find the annotated documents in files and folders."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from argora._errors import ArgoraError
+from argora._reading.brat import read_brat
+from argora._reading.conll import read_conll
+from argora._reading.documents import Document
+from argora._reading.tables import read_text
+
+_log = logging.getLogger(__name__)
+
+_CONLL = (".conll", ".dat", ".bio", ".iob", ".iob2")
+_PARTS = {"train": "train", "training": "train", "dev": "dev", "devel": "dev", "val": "dev", "valid": "dev"}
+_PARTS |= {"validation": "dev", "development": "dev", "test": "test", "testing": "test"}
+
+
+class Corpus(NamedTuple):
+    """`parts` gives "train", "dev" or "test" by document id, where a file's or subfolder's name says so."""
+
+    documents: list[Document]
+    parts: dict[str, str]
+
+
+def read_corpus(paths: Iterable[Path]) -> Corpus:
+    """brat files, and CoNLL files. In a folder those end in .conll, .dat, .bio or .iob; one given by name need not."""
+    documents: dict[str, Document] = {}
+    parts = {}
+    for path in paths:
+        files = _annotation_files(path)
+        for file in files:
+            name = file.relative_to(path) if path.is_dir() else Path(file.name)
+            id_ = name.with_suffix("").as_posix()
+            part = _part(name) or (_PARTS.get(path.resolve().name.lower()) if path.is_dir() else None)
+            for document in [read_brat(file, id_)] if file.suffix == ".ann" else read_conll(file, id_):
+                unique = _unique(document, documents)
+                documents[unique.id] = unique
+                parts |= {unique.id: part} if part else {}
+    return Corpus(list(documents.values()), parts)
+
+
+def read_texts(paths: Iterable[Path]) -> list[Document]:
+    """Plain text files, or folders of them. Spans come along where there is an .ann file."""
+    documents: dict[str, Document] = {}
+    for path in paths:
+        files = _files_in(path, (".txt", ".md")) if path.is_dir() else [path]
+        if not files:
+            raise ArgoraError(f"{path} holds no .txt or .md files.")
+        for file in files:
+            if file.suffix.lower() not in ("", ".txt", ".md"):
+                raise ArgoraError(f"{file} is not a .txt or .md file. Save it as plain text, a paragraph on each line.")
+            id_ = (file.relative_to(path) if path.is_dir() else Path(file.name)).with_suffix("").as_posix()
+            marks = file.with_suffix(".ann")
+            document = _unique(read_brat(marks, id_) if marks.is_file() else Document(id_, read_text(file)), documents)
+            documents[document.id] = document
+    return list(documents.values())
+
+
+def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    found = (file for file in folder.rglob("*") if file.suffix.lower() in suffixes and file.is_file())
+    return sorted(file for file in found if not any(part.startswith(".") for part in file.relative_to(folder).parts))
+
+
+def _annotation_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise ArgoraError(f"There is no file or folder {path}.")
+    if not path.is_dir():
+        return [path.with_suffix(".ann") if path.suffix == ".txt" and path.with_suffix(".ann").is_file() else path]
+    files = _files_in(path, (".ann", *_CONLL))
+    if not files:
+        raise ArgoraError(f"{path} holds no brat files (.ann beside .txt) and no CoNLL files ({', '.join(_CONLL)}).")
+    if any(file.suffix == ".ann" for file in files) and (bare := list(_unannotated(path))):
+        _log.warning("Texts without an .ann file are left out: %d, such as %s.", len(bare), bare[0])
+    return files
+
+
+def _unannotated(folder: Path) -> Iterator[Path]:
+    return (file for file in _files_in(folder, (".txt",)) if not file.with_suffix(".ann").is_file())
+
+
+def _part(name: Path) -> str | None:
+    """A brat file is one document, so only its folders can name a part."""
+    words = [*name.parent.parts, *([] if name.suffix == ".ann" else re.split(r"[\W_]+", name.stem))]
+    return next((_PARTS[word.lower()] for word in words if word.lower() in _PARTS), None)
+
+
+def _unique(document: Document, taken: dict[str, Document]) -> Document:
+    ids = (document.id if n == 1 else f"{document.id}-{n}" for n in range(1, len(taken) + 2))
+    return replace(document, id=next(id_ for id_ in ids if id_ not in taken))

@@ -1,0 +1,39 @@
+"""The model card of a newly trained tagger."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from argora._evaluation.tagger import MEANINGS, columns_of
+
+
+def model_card(name: str, record: Mapping[str, Any], n_trials: int = 0) -> str:
+    columns = columns_of(record["figures"])
+    recipe = {**record["recipe"], "vectors": record["recipe"]["vectors"] or "derived from all-MiniLM-L6-v2"}
+    lines = [
+        f"# Tagger: {name}",
+        "",
+        f"It marks spans labelled {', '.join(record['labels'])}. It is a BiLSTM after Frau et al. (2019), variant "
+        f'"{record["variant"]}". Made by Argora {record["version"]}; digest {record["digest"]}.',
+        "",
+        "## Training",
+        "",
+        *(
+            f"- {part}: {len(of['documents']):,} documents, {of['tokens']:,} tokens"
+            for part, of in record["data"].items()
+        ),
+        "",
+        f"Recipe: {', '.join(f'{setting} {value}' for setting, value in recipe.items() if value != {})}.",
+        "",
+        f"Epoch {record['best_epoch']} of {len(record['losses'])} was kept"
+        + (f", and this is the best of {n_trials} trials." if n_trials else "."),
+        "The corpus's licence may limit how these weights can be used and shared.",
+        "",
+        "## Figures",
+        "",
+        "Choices were made on dev, so its figures are optimistic. The majority baseline gives every token one tag.",
+        "",
+        f"| Measure | {' | '.join(columns)} |",
+        "|---" * (len(columns) + 1) + "|",
+        *(f"| {text} | {' | '.join(f'{c[key]:.3f}' for c in columns.values())} |" for key, text in MEANINGS.items()),
+    ]
+    return "\n".join(lines) + "\n"

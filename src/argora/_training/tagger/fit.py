@@ -1,0 +1,99 @@
+"""The training loop: Adam, gradients clipped to norm 1, and early stopping on the dev set's weighted F1."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from argora._errors import ArgoraError
+from argora._evaluation.tagger import token_figures
+from argora._mining.cues import known_cue_words
+from argora._mining.sequences import TokenSequence
+from argora._models.bilstm_inputs import windows
+from argora._models.tagger import Tagger
+from argora._models.word_vectors import WordVectors
+from argora._progress import Progress, silent
+from argora._reading.tags import label_of, tag_set
+from argora._training.tagger.checkpoint import History, restore_checkpoint, save_checkpoint
+from argora._training.tagger.network import TaggerNetwork
+from argora._training.tagger.recipe import Recipe
+
+_Example = tuple[list[str], list[int]]
+
+_LENGTH_NOISE = 0.3
+_WARM_UP_STEPS = 300
+"""Patience is not spent before this many steps, which a small corpus takes to get past tagging everything O."""
+
+
+def fit(
+    train: Sequence[TokenSequence],
+    dev: Sequence[TokenSequence],
+    vectors: WordVectors,
+    recipe: Recipe,
+    checkpoint: Path | None = None,
+    progress: Progress = silent,
+) -> tuple[Tagger, History]:
+    """The tagger of the best epoch. Each epoch has a seed of its own, so a resumed run ends as an unbroken one."""
+    tags = tag_set(sorted({label for sequence in train for tag in sequence.tags if (label := label_of(tag))}))
+    letters = Counter(character for sequence in train for word in sequence.words for character in word)
+    alphabet = "".join(sorted(character for character, n in letters.items() if n > 1))
+    untrained = Tagger(
+        name="tagger", architecture=recipe.architecture, task=recipe.task, tags=tags, alphabet=alphabet, weights={}
+    )
+    examples = [example for s in train for example in _examples(s, tags, recipe.architecture.context_length)]
+    n_tokens = sum(len(words) for words, _ in examples)
+
+    torch.manual_seed(recipe.seed)
+    network = TaggerNetwork(recipe.architecture, vectors, alphabet, tags, recipe.dropout)
+    network.to("cuda" if torch.cuda.is_available() else "cpu")
+    optimizer = torch.optim.Adam(network.parameters(), lr=recipe.learning_rate, fused=True)
+    history = restore_checkpoint(checkpoint, network, optimizer) if checkpoint else History()
+    warm_up = _WARM_UP_STEPS // -(-len(examples) // recipe.batch_size)
+    while (epoch := len(history.losses)) < min(recipe.epochs, max(history.best_epoch + recipe.patience, warm_up)):
+        best = f" (best dev F1 {max(history.dev_scores):.3f})" if epoch else ""
+        progress(f"Epoch\t{best}", epoch, recipe.epochs)
+        rng = random.Random(f"{recipe.seed} {epoch}")
+        torch.manual_seed(rng.getrandbits(32))
+        total = 0.0
+        for batch in _batches(examples, recipe.batch_size, rng):
+            loss = network.loss([words for words, _ in batch], [ids for _, ids in batch])
+            optimizer.zero_grad()
+            torch.autograd.backward(loss / len(batch))
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimizer.step()
+            total += loss.item()
+        if not total < float("inf"):
+            raise ArgoraError(f"Training diverged in epoch {epoch + 1}. Try a lower --learning-rate.")
+        weights = network.export()
+        said = replace(untrained, weights=weights | vectors.tensors()).tag([sequence.words for sequence in dev])
+        history.losses.append(round(total / n_tokens, 5))
+        history.dev_scores.append(round(token_figures([s.tags for s in dev], [r.tags for r in said])["weighted_f1"], 5))
+        if history.best_epoch == epoch + 1:
+            history.best = weights
+        if checkpoint:
+            save_checkpoint(checkpoint, network, optimizer, history)
+
+    tagger = replace(untrained, weights=history.best | vectors.tensors())
+    if recipe.architecture.attention != "none":
+        tagger = replace(tagger, cue_words=known_cue_words(train, tagger.tag([sequence.words for sequence in train])))
+    return tagger, history
+
+
+def _examples(sequence: TokenSequence, tags: list[str], length: int) -> list[_Example]:
+    """A window that opens inside a span begins it again, or the CRF could not reach the true path."""
+    examples = []
+    for window in windows(len(sequence.words), length):
+        first, *others = sequence.tags[window.start : window.end]
+        opening = f"B-{first[2:]}" if first.startswith("I-") else first
+        examples.append((sequence.words[window.start : window.end], [tags.index(tag) for tag in (opening, *others)]))
+    return examples
+
+
+def _batches(examples: Sequence[_Example], size: int, rng: random.Random) -> list[list[_Example]]:
+    """Of roughly one length, so that little is padding."""
+    ordered = sorted(examples, key=lambda example: len(example[0]) * rng.uniform(1 - _LENGTH_NOISE, 1))
+    batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+    return rng.sample(batches, len(batches))

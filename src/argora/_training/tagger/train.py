@@ -1,0 +1,103 @@
+"""Train a tagger on one split, measure it, and save it with its model card. Or do so for every fold."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from argora import __version__
+from argora._errors import ArgoraError
+from argora._evaluation.tagger import evaluate_tagger
+from argora._mining.sequences import sequences_of
+from argora._models.word_vectors import derived_vectors, read_vectors
+from argora._progress import Progress, within
+from argora._reading.tags import OUTSIDE
+from argora._storage import read_versioned, write_text
+from argora._training.tagger.card import model_card
+from argora._training.tagger.fit import fit
+from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.splits import Split
+from argora._training.tagger.workplace import claimed, settle_plan
+
+Record = dict[str, Any]
+
+_log = logging.getLogger(__name__)
+_read_vectors = lru_cache(maxsize=1)(read_vectors)
+
+
+def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) -> Record:
+    """The training record. An interrupted run goes on from its last epoch, and a finished one is only read."""
+    train, dev, test = (sequences_of(documents, recipe.task) for documents in split)
+    if all(tag == OUTSIDE for sequence in train for tag in sequence.tags):
+        labels = sorted({span.label for document in split.train for span in document.spans})
+        has = f"Its labels are {', '.join(labels)}: see --task and --label." if labels else "Nothing is marked in it."
+        raise ArgoraError(f"The training part has no span to learn for the task {recipe.task.name}. {has}")
+    if not dev:
+        raise ArgoraError(f"The dev part has no words: {split.dev[0].id} is blank.")
+    words = [word for sequence in train for word in sequence.words]
+    needed = frozenset(word for sequence in (*train, *dev, *test) for word in sequence.words)
+    listed = _read_vectors(recipe.vectors, needed) if recipe.vectors else None
+    settle_plan(out, recipe.to_dict(), split)
+    with claimed(out, "training", wait=True):
+        if (out / "training.json").is_file():
+            return read_record(out)
+        if listed and (unknown := listed.rows(words).count(-1) / len(words)) > 0.2:
+            _log.warning("%s has no vector for %.0f%% of the training words.", recipe.vectors, 100 * unknown)
+        checkpoint = out / "checkpoint.safetensors"
+        tagger, history = fit(train, dev, listed or derived_vectors(words), recipe, checkpoint, progress)
+        seen = {part: sorted({document.digest for document in getattr(split, part)}) for part in ("train", "dev")}
+        tagger = replace(tagger, name=out.resolve().name, seen=seen)
+        record = {
+            "format": 1,
+            "version": __version__,
+            "digest": tagger.digest,
+            "recipe": recipe.to_dict(),
+            "variant": recipe.architecture.variant,
+            "labels": tagger.labels,
+            "data": {
+                part: {"documents": [d.id for d in documents], "tokens": sum(len(s.words) for s in sequences)}
+                for part, documents, sequences in zip(Split._fields, split, (train, dev, test), strict=True)
+            },
+            "losses": history.losses,
+            "dev_scores": history.dev_scores,
+            "best_epoch": history.best_epoch,
+            "figures": {part: evaluate_tagger(tagger, held) for part, held in (("dev", dev), ("test", test)) if held},
+        }
+        tagger.save(out)
+        write_text(out / "MODEL_CARD.md", model_card(tagger.name, record))
+        write_text(out / "training.json", json.dumps(record, indent=1) + "\n")
+        checkpoint.unlink()
+    return record
+
+
+def cross_validate(folds: Sequence[Split], recipe: Recipe, out: Path, progress: Progress) -> Record:
+    """The mean and standard deviation of each test figure over the folds. Processes that share `out` share the work."""
+    settle_plan(out, {"folds": len(folds), **recipe.to_dict()}, folds[0])
+    records: dict[int, Record] = {}
+    for wait in (False, True):
+        for number, split in enumerate(folds, start=1):
+            with claimed(out, f"fold-{number}", wait=wait) as is_mine:
+                if is_mine and number not in records:
+                    stage = within(progress, f"Fold {number} of {len(folds)}")
+                    records[number] = train_tagger(split, recipe, out / f"fold-{number}", stage)
+    tested = [record for _, record in sorted(records.items()) if "test" in record["figures"]]
+    summary = {
+        "format": 1,
+        "recipe": recipe.to_dict(),
+        "folds": [{"documents": r["data"]["test"]["documents"], **r["figures"]["test"]} for r in tested],
+    }
+    for name, statistic in (("mean", fmean), ("deviation", stdev)):
+        summary[name] = {
+            whose: {measure: statistic([r["figures"]["test"][whose][measure] for r in tested]) for measure in theirs}
+            for whose, theirs in tested[0]["figures"]["test"].items()
+        }
+    write_text(out / "folds.json", json.dumps(summary, indent=1) + "\n")
+    return summary
+
+
+def read_record(folder: Path) -> Record:
+    return read_versioned(folder / "training.json", newest=1, written_by="argora train tagger")

@@ -1,0 +1,47 @@
+"""A folder that one experiment writes to. Several processes may share it, and any of them may die."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from argora._errors import ArgoraError
+from argora._storage import read_versioned, write_text
+from argora._training.tagger.splits import Split
+
+_PLAN = "plan.json"
+
+
+def settle_plan(folder: Path, settings: Mapping[str, Any], split: Split) -> None:
+    """Record what the folder is for. If it is for something else already, refuse: that work would be lost."""
+    content = [[(d.digest, [(s.label, s.fragments) for s in d.spans]) for d in documents] for documents in split]
+    plan = {"format": 1, **settings, "data": hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]}
+    used = folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir())
+    if not (folder / _PLAN).is_file():
+        if used:
+            raise ArgoraError(f"{folder} holds other files. Give an empty or new --out folder.")
+        write_text(folder / _PLAN, json.dumps(plan, indent=1) + "\n")
+    earlier = read_versioned(folder / _PLAN, newest=1, written_by="argora train tagger")
+    if changed := [name for name in {**earlier, **plan} if earlier.get(name) != plan.get(name)]:
+        raise ArgoraError(
+            f"{folder} holds a run that differs from this one in: {', '.join(changed)}. Give another --out folder."
+        )
+
+
+@contextmanager
+def claimed(folder: Path, name: str, *, wait: bool) -> Iterator[bool]:
+    """Whether this process now has `name` to itself. The system frees the claim of a process that dies."""
+    lock = FileLock(folder / ".locks" / name)
+    try:
+        lock.acquire(blocking=wait)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()
