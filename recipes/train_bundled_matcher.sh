@@ -4,8 +4,10 @@
 set -eu
 public=$1
 work=$2
+recipes=$(cd "$(dirname "$0")" && pwd)
 
-python "$(dirname "$0")/prepare_matcher_data.py" "$public" "$work"
+python "$recipes/prepare_matcher_data.py" "$public" "$work"
+[ -f "$work/teacher.safetensors" ] || python "$recipes/teacher.py" "$public" "$work"
 cd "$work"
 
 stage() {
@@ -25,5 +27,8 @@ stage plain "argkp argq" --start base --seed 4
 stage mixed "argkp argq debates civic opposites" --start base --seed 5 --learning-rate 8e-4
 stage soup "remedies opposites patterns argq civic feedback" --seed 6 --learning-rate 1e-3 --anchor 3 \
     --start first --start second --start third --start plain --start plain --start mixed
-stage argora-matcher-1 "remedies opposites patterns argq argkp civic feedback reviews" --start soup --seed 7 \
-    --learning-rate 8e-4 --anchor 10 --restore 0.6 --calibrate-on calibration.jsonl
+stage restored "remedies opposites patterns argq argkp civic feedback reviews" --start soup --seed 7 \
+    --learning-rate 8e-4 --anchor 10 --restore 0.6
+[ -d student ] || python "$recipes/distil_matcher.py" restored student 8
+[ -d graduate ] || python "$recipes/distil_matcher.py" student graduate 9
+stage argora-matcher-1 argkp --start graduate --epochs 0 --seed 7 --calibrate-on calibration.jsonl

@@ -1,5 +1,6 @@
 import csv
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -63,3 +64,32 @@ def command():
         return done
 
     return run
+
+
+CLAIMS = ["the town needs a new bridge", "the fine was unlawful", "schools should open later", "the ban must end"]
+PREMISES = ["traffic has doubled", "no notice was given", "children sleep badly", "trade fell by 12 percent"]
+FILLERS = ["The hearing took place on 3 May.", "Minutes were circulated to members.", "A recess followed at noon."]
+
+
+@pytest.fixture(scope="session")
+def brat_corpus(tmp_path_factory):
+    """Ten made-up documents, in which "conclude that" opens a claim and "because" a premise."""
+    folder, rng = tmp_path_factory.mktemp("corpus"), random.Random(0)
+    for number in range(10):
+        text, lines = f"Record {number}\n", []
+        for _ in range(6):
+            for opening, label, choices in (("We conclude that ", "Claim", CLAIMS), (" because ", "Premise", PREMISES)):
+                text, marked = text + opening, rng.choice(choices)
+                lines.append(f"T{len(lines) + 1}\t{label} {len(text)} {len(text) + len(marked)}\t{marked}\n")
+                text += marked
+            text += f".{rng.choice([' ', chr(10)])}{rng.choice(FILLERS)}\n"
+        (folder / f"record-{number}.txt").write_text(text, encoding="utf-8")
+        (folder / f"record-{number}.ann").write_text("".join(lines), encoding="utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tagger_folder(brat_corpus, command, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tagger") / "model"
+    command("train", "tagger", brat_corpus, "--out", folder, "--units", 16, "--batch-size", 8, "--epochs", 12)
+    return folder

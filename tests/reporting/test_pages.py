@@ -1,7 +1,4 @@
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import argora
 
@@ -10,34 +7,6 @@ HOSTILE = [
     "</script><img src=x> buses are late",
     "{{ 7*7 }} buses are late",
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    system = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=system)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a result's page from a file. It must raise no error and fetch nothing."""
-    faults, pages = [], []
-
-    def open_page(result, **options):
-        (tmp_path / "page.html").write_text(result.to_html(), encoding="utf-8")
-        page = browser.new_page(**options)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url.endswith("page.html") or faults.append(request.url))
-        page.goto((tmp_path / "page.html").as_uri())
-        pages.append(page)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert faults == []
 
 
 def test_the_keyboard_opens_a_point_and_shows_shaded_quotes(show, survey):
@@ -95,3 +64,25 @@ def test_users_text_stays_text_on_every_page(show):
         assert page.title() != "run"
         assert page.locator("img").count() == 0
         assert HOSTILE[0] in page.locator("body").text_content()
+
+
+def test_a_polis_report_ranks_comments_by_their_votes(show, command, tmp_path):
+    rows = [
+        ("Fix the roads", 1, 90, 10),
+        ("Plant more trees", 1, 10, 0),
+        ("Ban cars downtown", 1, 52, 48),
+        ("Close the library", 1, 5, 60),
+        ("Build a zoo", 1, 3, 0),
+        ("Buy my product", -1, 99, 0),
+    ]
+    lines = [f"{n},{n},{agrees},{disagrees},{kept},{text}" for n, (text, kept, agrees, disagrees) in enumerate(rows)]
+    header = "comment-id,author-id,agrees,disagrees,moderated,comment-body"
+    (tmp_path / "comments.csv").write_text("\n".join([header, *lines]))
+    command("summarize", tmp_path / "comments.csv", "--out", tmp_path / "run")
+    page = show((tmp_path / "run/report.html").read_text(encoding="utf-8"))
+    assert page.locator("#votes h3, .voted > :first-child").all_inner_texts() == [
+        *("Most agreed", "Fix the roads", "Plant more trees"),
+        *("Most divided", "Ban cars downtown"),
+        *("Most rejected", "Close the library"),
+    ]
+    assert page.locator(".voted .figure").first.inner_text() == "90% 90 of 100"

@@ -43,7 +43,7 @@ def tagger(
         Path | None, Option(metavar="FILE", help="GloVe, word2vec or fastText text. Default: from the hub encoder.")
     ] = None,
     dropout: Annotated[float | None, Option(metavar="P", min=0, max=0.95, help="Default: 0.3.")] = None,
-    batch_size: Annotated[int | None, Option(metavar="N", min=1, help="In sequences. Default: 32.")] = None,
+    batch_size: Annotated[int | None, Option(metavar="N", min=1, help="In sequences. Default: 16.")] = None,
     learning_rate: Annotated[float | None, Option(metavar="RATE", min=0, max=1, help="Default: 0.005.")] = None,
     epochs: Annotated[int | None, Option(metavar="N", min=1, help="At most. Default: 50.")] = None,
     patience: Annotated[

@@ -1,6 +1,5 @@
 """Weigh the words of a run's matches, and find the words that tell most for each key point."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,17 +12,13 @@ from argora._keypoints.corpus import Vectors
 from argora._keypoints.pipeline import Analysis
 from argora._keypoints.records import Match, Response
 from argora._keypoints.scopes import scope_of
+from argora._keypoints.vocabulary import FUNCTION_WORD
 from argora._models.encoder import Encoder, Tokens
 
 TOKEN_ROOM = 300_000
 """How many token vectors a run keeps (230 MB). Beyond that, only each point's best quotes are shaded."""
 _BEST_QUOTES = 30
 _TELLING_WORDS = 5
-_FUNCTION_WORD = re.compile(
-    r"an?|the|and|or|but|of|to|in|on|at|for|from|by|with|as|is|are|was|were|be|been|being|it|it'?s|this|that|these|"
-    r"those|i|we|you|they|s?he|my|y?our|their|me|us|them|have|has|had|do|does|did|will|would|can|could|should|so|"
-    r"there|which|who|what|if|than|then|also|very|just|because|about"
-)
 
 
 def with_shading(analysis: Analysis, encoder: Encoder, vectors: Vectors) -> Analysis:
@@ -66,7 +61,7 @@ def _telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for (point, _), (text, words) in passages.items():
         for start, end, weight in words:
-            if not _FUNCTION_WORD.fullmatch(word := text[start:end].casefold().replace("’", "'")):
+            if not FUNCTION_WORD.fullmatch(word := text[start:end].casefold().replace("’", "'")):
                 totals[point][word] += round(1000 * weight)
     return {
         point: tuple(sorted((w for w in total if total[w] > 0), key=lambda w: (-total[w], w))[:_TELLING_WORDS])

@@ -1,5 +1,7 @@
 """Group passages that make the same point."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -15,26 +17,27 @@ _MERGE = 0.36
 """The closeness at which two groups' centres say the same thing."""
 _SMALL_GROUP, _SIZE_PENALTY = 5, 0.019
 """The centres of large groups have little noise and so look closer. They need more to merge."""
+_SEED = 0.07
+"""In a large run, a few passages are close by chance, so a group needs more people to start with."""
 _ROUNDS = 3
 _BLOCK = 512
 
 
-def cluster(space: Space, vectors: np.ndarray, people: np.ndarray, fewest: float) -> list[np.ndarray]:
-    """The passages of each group that at least `fewest` people make, largest first.
+def cluster(space: Space, vectors: np.ndarray, authors: Sequence[set[int]], fewest: int) -> list[np.ndarray]:
+    """The passages of each group that at least `fewest` of their authors make, largest first.
 
     Average linkage finds tight groups. Passages then move to the nearest centre, and centres that come together merge.
     """
     labels = _linked(space, vectors)
-    groups = _supported(
-        [np.flatnonzero(labels == label) for label in np.unique(labels)], people, min(fewest, 2 + fewest / 4)
-    )
+    seeds = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    groups = _supported(seeds, authors, fewest + (fewest > 1) * int(_SEED * len(vectors) ** 0.5))
     for _ in range(_ROUNDS):
         if not groups:
             break
         closeness = space.closeness(vectors, _centres(vectors, _merged(space, vectors, groups)))
         nearest = np.where(closeness.max(axis=1) >= _JOIN + space.slack, closeness.argmax(axis=1), -1)
-        groups = _supported([np.flatnonzero(nearest == i) for i in range(closeness.shape[1])], people, min(fewest, 2))
-    return _supported(_merged(space, vectors, groups), people, fewest)
+        groups = _supported([np.flatnonzero(nearest == i) for i in range(closeness.shape[1])], authors, fewest)
+    return _supported(_merged(space, vectors, groups), authors, fewest)
 
 
 def centrality(space: Space, candidates: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -75,5 +78,6 @@ def _merged(space: Space, vectors: np.ndarray, groups: list[np.ndarray]) -> list
     return groups
 
 
-def _supported(groups: list[np.ndarray], people: np.ndarray, fewest: float) -> list[np.ndarray]:
-    return sorted((group for group in groups if people[group].sum() >= fewest), key=lambda g: -people[g].sum())
+def _supported(groups: list[np.ndarray], authors: Sequence[set[int]], fewest: int) -> list[np.ndarray]:
+    counted = [(len(set().union(*(authors[index] for index in group))), group) for group in groups]
+    return [group for people, group in sorted(counted, key=lambda pair: -pair[0]) if people >= fewest]

@@ -1,98 +1,81 @@
 """Find the points that several people make, and word each as one of them did."""
 
 import math
-from collections import Counter
-from collections.abc import Container, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
-from argora._keypoints.clustering import centrality, cluster
-from argora._keypoints.corpus import Pieces, Vectors, distinct
+from argora._keypoints.clustering import cluster
+from argora._keypoints.corpus import distinct
 from argora._keypoints.matching import Answers
-from argora._keypoints.pairs import Space, space_of
+from argora._keypoints.naming import RESTATES_TOPIC, Namer
+from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
-from argora._keypoints.wording import awkwardness, wordings
+from argora._keypoints.pruning import pruned
+from argora._keypoints.records import KeyPoint
 from argora._models.matcher import Matcher
 
 _MOST_PASSAGES = 6000
 """Clustering takes quadratic memory, so it sees a sample. Matching then sees every passage."""
-_MOST_POINTS = 30
-_SUPPORT = 0.3
-_PIECE = 0.3
-_CANDIDATES = 30
+_MOST_GROUPS, _MOST_POINTS = 50, 30
+_SUPPORT = 0.6
+"""A point needs this many people for each square root of the largest group's distinct passages."""
+_ENOUGH = 4
 _LEAST_OPINION, _LEAST_GROUP_OPINION = 0.3, 0.88
 _SAME_WORDING = 0.35
 _LARGE_GROUP, _LARGE_GROUP_MARGIN = 100, 0.06
 """To lose a large point is worse than to repeat one."""
-_RESTATES_TOPIC = 0.88
-_FEW_ANSWERS = 5
-"""Up to this many answers, one person is enough to make a point."""
+_FEW_PEOPLE = 5
+"""Among so few, one person is enough to make a point."""
 
 
-def discover(answers: Answers, known: Sequence[str] = (), covered: np.ndarray | None = None) -> list[str]:
+def discover(answers: Answers, known: Sequence[KeyPoint] = (), covered: np.ndarray | None = None) -> list[KeyPoint]:
     """New key points, largest first. `covered` marks the passages that already make one of the `known` points."""
-    matcher, vectors, pieces = answers.matcher, answers.vectors, answers.pieces
-    space = space_of(matcher, answers.subject, answers.passages, one_side=answers.scope.stance is not None)
-    claim = answers.subject if is_proposition(answers.scope.topic) else None
+    matcher, vectors, (topic, stance) = answers.matcher, answers.vectors, answers.scope
+    space = space_of(matcher, answers.subject, answers.passages, one_side=stance is not None)
+    claim = answers.subject if is_proposition(topic) else None
 
-    people = _people_by_passage(pieces, covered, by_clause=claim is None)
-    texts = distinct(people)[:_MOST_PASSAGES]
+    authors = _authors_by_passage(answers, covered, by_clause=claim is None)
+    texts = distinct(authors)[:_MOST_PASSAGES]
     says_something = _says_something(matcher, vectors.of(texts), claim)
     texts = [text for text, keep in zip(texts, says_something, strict=True) if keep] or texts
     if not texts:
         return []
     passages = vectors.of(texts)
-    few_answers = len(set(pieces.owners.tolist())) <= _FEW_ANSWERS
-    fewest = 1 if few_answers else max(2.0, _SUPPORT * math.sqrt(len(texts)))
-    groups = cluster(space, passages, np.array([people[text] for text in texts]), fewest)
-
+    fewest = 1 if len(set(answers.authors.tolist())) <= _FEW_PEOPLE else 2
+    groups = cluster(space, passages, [authors[text] for text in texts], fewest)
     opinion = matcher.traits(passages).opinion
     groups = [group for group in groups if opinion[group].mean() >= _LEAST_GROUP_OPINION] or groups
+    if groups and fewest > 1:
+        by_size = min(_ENOUGH, _SUPPORT / 2 * math.sqrt(len(texts)))
+        fewest = max(fewest, round(by_size), round(_SUPPORT * math.sqrt(max(map(len, groups)))))
+    groups = [group for group in groups if len(set().union(*(authors[texts[i]] for i in group))) >= fewest]
 
-    sentences = {text for text, is_part in zip(pieces.texts, pieces.is_part, strict=True) if not is_part}
+    namer = Namer(answers, space, claim, texts)
+    named = [(namer.name([texts[index] for index in group]), len(group)) for group in groups[:_MOST_GROUPS]]
     found: list[str] = []
-    for group in groups[:_MOST_POINTS]:
-        text = _best_wording(space, vectors, [texts[index] for index in group], sentences, claim)
-        repeats = space.closeness(vectors.of([*known, *found]), vectors.of([text]))
-        doubt = _LARGE_GROUP_MARGIN * (len(group) >= _LARGE_GROUP)
+    for text, size in [(text, size) for text, size in named if namer.stands_alone(text)] or named:
+        repeats = space.closeness(vectors.of([*(point.text for point in known), *found]), vectors.of([text]))
+        doubt = _LARGE_GROUP_MARGIN * (size >= _LARGE_GROUP)
         if not (repeats >= _SAME_WORDING + space.slack + doubt).any():
             found.append(text)
-    return found
+    points = [KeyPoint(id="", text=text, topic=topic, stance=stance, discovered=True) for text in found]
+    return pruned(answers, known, points, fewest)[:_MOST_POINTS]
 
 
-def _people_by_passage(pieces: Pieces, covered: np.ndarray | None, *, by_clause: bool) -> Counter[str]:
+def _authors_by_passage(answers: Answers, covered: np.ndarray | None, *, by_clause: bool) -> dict[str, set[int]]:
     """In answer to an open question, a sentence's clauses are separate points. In an argument, they are its steps."""
+    pieces = answers.pieces
     is_split = (pieces.is_part == 0) & (np.append(pieces.is_part[1:], 0) == 1)
     left_out = (is_split if by_clause else pieces.is_part == 1) | (False if covered is None else covered)
-    said = {(text, owner) for text, owner, out in zip(pieces.texts, pieces.owners, left_out, strict=True) if not out}
-    return Counter(text for text, _ in said)
+    authors = defaultdict(set)
+    for text, author, out in zip(pieces.texts, answers.authors[pieces.owners].tolist(), left_out, strict=True):
+        if not out:
+            authors[text].add(author)
+    return authors
 
 
 def _says_something(matcher: Matcher, passages: np.ndarray, claim: np.ndarray | None) -> np.ndarray:
     is_opinion = matcher.traits(passages).opinion >= _LEAST_OPINION
-    return is_opinion if claim is None else is_opinion & (passages @ claim < _RESTATES_TOPIC)
-
-
-def _best_wording(
-    space: Space, vectors: Vectors, members: Sequence[str], sentences: Container[str], claim: np.ndarray | None
-) -> str:
-    """A whole sentence is preferred to a piece of one, which may have been cut in the wrong place."""
-    passages = vectors.of(members)
-
-    def merit(faults: Sequence[float], candidates: np.ndarray) -> np.ndarray:
-        traits = space.matcher.traits(candidates)
-        restates = 0 if claim is None else np.maximum(candidates @ claim - _RESTATES_TOPIC + 0.1, 0)
-        style = 0.1 * traits.quality + 0.1 * traits.concision + 0.3 * traits.opinion - 0.3 * np.array(faults)
-        return np.asarray(centrality(space, candidates, passages) + style - 3 * restates)
-
-    options = [
-        {
-            text: awkwardness(text) + _PIECE * (n > 0 or member not in sentences)
-            for n, text in enumerate(wordings(member))
-        }
-        for member in members
-    ]
-    promising = np.argsort(-merit([min(faults.values()) for faults in options], passages), kind="stable")[:_CANDIDATES]
-    faults = {text: fault for index in promising[::-1] for text, fault in options[index].items()}
-    texts = distinct(faults)
-    return texts[int(merit([faults[text] for text in texts], vectors.of(texts)).argmax())]
+    return is_opinion if claim is None else is_opinion & (passages @ claim < RESTATES_TOPIC)

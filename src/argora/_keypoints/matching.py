@@ -27,11 +27,15 @@ def in_scoring_order(points: Sequence[KeyPoint]) -> list[KeyPoint]:
 
 
 class Answers:
-    """The answers of one scope, cut into passages."""
+    """The answers of one scope, cut into passages. Answers with no author are each by another person."""
 
-    def __init__(self, matcher: Matcher, vectors: Vectors, scope: Scope, texts: Sequence[str]) -> None:
+    def __init__(
+        self, matcher: Matcher, vectors: Vectors, scope: Scope, texts: Sequence[str], authors: Sequence[str | None] = ()
+    ) -> None:
         self.matcher, self.vectors, self.scope, self.texts = matcher, vectors, scope, texts
         self.pieces = cut(texts)
+        first = {author: index for index, author in enumerate(authors) if author}
+        self.authors = np.array([first[a] if a else i for i, a in enumerate(authors or [None] * len(texts))], dtype=int)
 
     @cached_property
     def passages(self) -> np.ndarray:

@@ -98,10 +98,10 @@ def _read(
     for index, response in enumerate(responses):
         if is_scored(response):
             members[scope_of(response, stances_given=stances_given)].append(index)
-    scopes = {
-        scope: Answers(matcher, vectors, scope, [responses[index].text for index in members[scope]])
-        for scope in sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance)))
-    }
+    scopes = {}
+    for scope in sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance))):
+        theirs = [responses[index] for index in members[scope]]
+        scopes[scope] = Answers(matcher, vectors, scope, [r.text for r in theirs], [r.author for r in theirs])
     vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
     return members, scopes
 
@@ -143,10 +143,7 @@ def _discovered(
             continue
         known = in_scoring_order(points_by_scope([*given, *found], [scope])[scope])
         covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
-        found += [
-            KeyPoint(id=next(ids), text=text, topic=scope.topic, stance=scope.stance, discovered=True)
-            for text in discover(answers, [point.text for point in known], covered)
-        ]
+        found += [replace(point, id=next(ids)) for point in discover(answers, known, covered)]
     return found
 
 

@@ -125,6 +125,12 @@ class Scorer:
             "similarity": logsumexp(10 * similarity[:, pro], axis=1) - logsumexp(10 * similarity[:, con], axis=1),
         }
 
+    def of_points(self, indices: Sequence[int]) -> "Scorer":
+        """For some of the points only, with what was learned for them all."""
+        rows, (context, pull, popularity) = list(indices), self.setting
+        setting = Setting(context, pull[rows], popularity[rows])
+        return replace(self, points=self.points[rows], stances=self.stances[rows], setting=setting)
+
     def adapted(self, passages: np.ndarray) -> "Scorer":
         """With pull and popularity learned from these passages (Rocchio feedback, with no one to give it)."""
         scorer, plain = self, residuals(passages, self.setting.context)

@@ -12,7 +12,7 @@ _LEAD_IN = re.compile(
     r"(?:yes|no|well|first|second|third|also|in addition)\s*[,:-]\s+)+",
     re.IGNORECASE,
 )
-_TAIL = re.compile(r"(?:[\s,;:.!\-–—\"”…]|\b(?:and|but|etc|please|thanks|thank you)\b)+$", re.IGNORECASE)
+_TAIL = re.compile(r"(?:[\s,;:.!/\-–—\"”…]|\b(?:and|but|etc|please|thanks|thank you)\b)+$", re.IGNORECASE)
 _REASON = re.compile(
     r"(?<!just)(?<!only)\s(?:because|since|as(?= (?:it|they|this|the|there|people|we)\b))\s+(?!of\b)", re.I
 )
@@ -23,8 +23,27 @@ _DANGLING_START = re.compile(
 )
 _DUMMY_IT = re.compile(r"it(?: is|['’]s| was| has become| would be| takes)\b.*\b(?:to|that)\s\w", re.IGNORECASE)
 _DANGLING_INSIDE = re.compile(r"\b(?:it|they|them|this|these|those|etc|also|too$|as well$)\b", re.IGNORECASE)
+_PRONOUN = re.compile(
+    r"(?<!make )(?<!makes )(?<!making )\b(?:it|they|them|him|these|those(?! who| with| in))\b|\b(?:this|that|so)$", re.I
+)
+_NEW_CLAUSE = re.compile(
+    r",|\b(?:and|but|or|because|since|as|so|if|when|before|after|until|than|that|who|what)\b", re.I
+)
+_DETAIL = re.compile(
+    r"\s*[(:]|\s[-–—]|,?\s(?:especially|particularly|such as|like|including|so|in order|which|while|rather than|"
+    r"instead of|throughout|across|along|around|near|inside|within|during|in|on|at|by)\s",
+    re.IGNORECASE,
+)
+_UNFINISHED = re.compile(
+    r"\b(?:an?|the|to|of|for|with|and|or|is|are|be|been|not|no|more|less|too|very|would|should|can|will|have|has|"
+    r"needs?|we|i|you|they|that|focus|spend|spent|spending|invest|depends?|rely|results?|based|work|put|look|"
+    r"done|made|something|anything)$",
+    re.IGNORECASE,
+)
+_LIMITING = re.compile(r"\b(?:no|not|never|stop|ban|without|only|except|if|unless)\b|n['’]t\b", re.IGNORECASE)
 _PERSONAL = re.compile(r"\b(?:I|my|me|MY|My|ME)\b")
 _FRAGMENT_START = re.compile(r"(?:if|when|while|with|without|to|of|for|by|as|in|on|at|from|even|not)\b", re.IGNORECASE)
+_QUOTES = (('"', '"'), ("“", "”"))
 _FEWEST_WORDS, _MOST_WORDS = 3, 8
 
 
@@ -33,16 +52,30 @@ def wordings(passage: str) -> list[str]:
     clauses = [passage[part.start : part.end] for part in passages(passage) if part.is_part]
     pieces = [passage, *_REASON.split(passage, maxsplit=1), *clauses]
     trimmed = [" ".join(_TAIL.sub("", _LEAD_IN.sub("", piece)).split()) for piece in pieces]
+    trimmed = [text + next((c for o, c in _QUOTES if re.search(f" {o}[^{c}]+$", text)), "") for text in trimmed]
     return list(dict.fromkeys(text[0].upper() + text[1:] for text in trimmed if text)) or [passage]
+
+
+def shortenings(text: str) -> list[str]:
+    """The wording without a detail at its end. "No parking in May" is never cut: it would say more than was said."""
+    cuts = [] if _LIMITING.search(text) else [text[: found.start()] for found in _DETAIL.finditer(text)]
+    return [cut for cut in cuts if len(cut.split()) >= _FEWEST_WORDS and not _UNFINISHED.search(cut)][:2]
+
+
+def dangles(text: str) -> bool:
+    """Whether a pronoun points outside the text: it opens the text, or stands in the first clause."""
+    if _DUMMY_IT.match(text):
+        return False
+    pronoun, joint = _PRONOUN.search(text), _NEW_CLAUSE.search(text)
+    return bool(_DANGLING_START.match(text) or (pronoun and not (joint and joint.start() < pronoun.start())))
 
 
 def awkwardness(text: str) -> float:
     """0 for a short statement that needs nothing before it. From 1 up, it should head a point only as a last resort."""
     n_words, letters = len(text.split()), [character for character in text if character.isalpha()]
-    dangles = bool(_DANGLING_START.match(text))
     faults = [
-        (0.5 if _DUMMY_IT.match(text) else 1.5) * dangles,
-        0.25 * (not dangles and bool(_DANGLING_INSIDE.search(text))),
+        1.5 if dangles(text) else 0.5 if _DUMMY_IT.match(text) else 0.25 * bool(_DANGLING_INSIDE.search(text)),
+        0.6 * bool(_UNFINISHED.search(text)),
         0.15 * bool(_PERSONAL.search(text)),
         0.3 * bool(_FRAGMENT_START.match(text)),
         0.6 * text.endswith("?"),

@@ -24,14 +24,14 @@ class Example(NamedTuple):
 
 
 class Cue(NamedTuple):
-    """`share` of the word's `count` uses are in or just before a span marked `label`. None stands for no span.
+    """`share` of the word's `uses` are in or just before a span marked `label`. None stands for no span.
 
     `usual` is that share for all words.
     """
 
     word: str
     attention: float
-    count: int
+    uses: int
     label: str | None
     share: float
     usual: float

@@ -44,7 +44,7 @@ class BiLSTM:
         if self._architecture.characters == "none":
             return np.concatenate(parts, axis=1)
         ids = character_ids(words, self._alphabet)
-        letters = self._weights["characters.embedding.weight"][ids]
+        letters = self._weights["characters.embedding.weight"][ids] * (ids > 0)[..., None]
         if self._architecture.characters == "cnn":
             padded = np.pad(letters, ((0, 0), (FILTER_WIDTH // 2,) * 2, (0, 0)))
             views = np.lib.stride_tricks.sliding_window_view(padded, FILTER_WIDTH, axis=1)

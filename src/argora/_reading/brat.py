@@ -154,7 +154,7 @@ def _lines(document: Document) -> Iterator[str]:
 def _configuration(documents: Sequence[Document], labels: Sequence[str]) -> str:
     spans = [span for document in documents for span in document.spans]
     links = {(_name(link.label), link.roles) for document in documents for link in document.relations}
-    values = defaultdict(set)
+    values: dict[str, set[str]] = defaultdict(set)
     for span in spans:
         for name, value in span.attributes.items():
             values[name] |= {value} if value else set()

@@ -30,7 +30,7 @@ class Corpus(NamedTuple):
 def read_corpus(paths: Iterable[Path]) -> Corpus:
     """brat files, and CoNLL files. In a folder those end in .conll, .dat, .bio or .iob; one given by name need not."""
     documents: dict[str, Document] = {}
-    parts = {}
+    parts: dict[str, str] = {}
     for path in paths:
         files = _annotation_files(path)
         for file in files:

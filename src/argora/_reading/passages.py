@@ -40,9 +40,11 @@ _NEGATION = re.compile(
 _DEPENDENT = re.compile(
     r"(?:if|when|unless|because|since|as|although|though|while|which|who|that|where|so|even|especially|like|such|"
     r"etc|please(?=\W*$)|with|for|in|on|at|to|by|not|or|it|its|they|this|these|those|is|are|was|were|has|have|can|"
-    r"will|would|should)\b",
+    r"will|would|should|be|been|being|their|whose|needs? to be|\w{3,}ed(?=\W*$))\b",
     re.IGNORECASE,
 )
+_AWAITS_MORE = re.compile(r"(?:\b(?:i|we|you|they|he|she|both|between|\w{4,}able|be \w+ed)|-)$", re.IGNORECASE)
+"""The words before "and" that share what comes after it: "affordable and healthy food", "be built and run"."""
 
 
 class Passage(NamedTuple):
@@ -107,7 +109,7 @@ def _clauses(text: str, start: int, end: int) -> list[tuple[int, int]]:
         elif _DEPENDENT.match(right) or (_DEPENDENT.match(left) and "," in joint[0] and "and" not in joint[0]):
             cut = False
         else:
-            is_item = is_list and not _FINITE.search(text, joint.end(), end)
+            is_item = is_list and not (_FINITE.search(text, joint.end(), end) or _AWAITS_MORE.search(left))
             cut = is_item or (_stands_alone(left) and _stands_alone(right))
         if cut:
             clauses.append(_trim(text, start, joint.start()))

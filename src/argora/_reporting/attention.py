@@ -104,7 +104,7 @@ def cue_table(inspection: Inspection) -> str:
     for cue in view.cues[:_TABLE_WORDS]:
         signals = f"{_plain(cue.label or 'no span')} in {cue.share:.0%} of uses (all words: {cue.usual:.0%})"
         examples = " ".join(f"“{_plain(e.before)}**{_plain(e.word)}**{_plain(e.after)}”" for e in cue.examples)
-        lines.append(f"| {_plain(cue.word)} | {cue.attention:.2f} | {cue.count} | {signals} | {examples} |")
+        lines.append(f"| {_plain(cue.word)} | {cue.attention:.2f} | {cue.uses} | {signals} | {examples} |")
     return "\n".join(lines) + "\n"
 
 

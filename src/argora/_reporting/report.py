@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from argora._keypoints.counting import natural_order, people_of, share_of
 from argora._keypoints.records import KeyPoint, Match, Response, Share
 from argora._reporting.pages import Piece, render, shaded
+from argora._reporting.votes import vote_rankings
 
 if TYPE_CHECKING:
     from argora._api.summary import Summary
@@ -61,7 +62,8 @@ class Section:
 def render_report(summary: "Summary") -> str:
     responses = summary.responses
     evidence = summary._evidence()
-    unmatched = sorted((r for r in responses if r.status == "unmatched"), key=lambda r: (-r.copies, r.text))
+    unmatched = [response for response in responses if response.status == "unmatched"]
+    unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
     budget = _budget([[r for r, _ in pairs] for pairs in evidence.values()] + [unmatched])
     by_topic = defaultdict(list)
     for point in summary.key_points:
@@ -73,6 +75,7 @@ def render_report(summary: "Summary") -> str:
         totals=summary.totals,
         sections=[_section(summary, topic, points, quotes) for topic, points in by_topic.items()],
         unmatched=_quotes([(response, None) for response in unmatched], budget),
+        votes=vote_rankings(responses),
         non_answers=Counter(sorted(r.text.strip()[:100] for r in responses if r.status == "non_answer")).most_common(4),
         exclusions=sorted(Counter(r.reason for r in responses if r.status == "excluded").items()),
         has_authors=any(response.author for response in responses),

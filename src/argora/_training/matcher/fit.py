@@ -1,7 +1,8 @@
 """The training loop."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -30,20 +31,28 @@ def fit(
         network.drop_anchors(sorted({text for batch in batches for chunk in batch for text in chunk.texts}, key=len))
     if recipe.anchor and recipe.restore:
         _restore(network, topics, recipe.restore)
+    losses = optimise(network, [partial(network.loss, batch, rng) for batch in batches], recipe.learning_rate, progress)
+    return stacked(start, network.export()) if start else network.export(), losses
+
+
+def optimise(
+    network: MatcherNetwork, steps: Sequence[Callable[[], torch.Tensor]], learning_rate: float, progress: Progress
+) -> list[float]:
+    """Each step gives a loss. The rate warms up and then falls to zero."""
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     scalars = [network.scale, network.bias]
     groups: list[dict[str, Any]] = [
         {"params": [weight for weight in weights if all(weight is not scalar for scalar in scalars)]},
-        {"params": scalars, "lr": 20 * recipe.learning_rate, "weight_decay": 0.0},
+        {"params": scalars, "lr": 20 * learning_rate, "weight_decay": 0.0},
     ]
-    optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, fused=True)
-    n_steps = len(batches)
+    optimizer = torch.optim.AdamW(groups, lr=learning_rate, fused=True)
+    n_steps = len(steps)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (_WARM_UP * n_steps), 1 - step / n_steps)
+        optimizer, lambda done: min((done + 1) / (_WARM_UP * n_steps), 1 - done / n_steps)
     )
     losses = []
-    for batch in batches:
-        loss = network.loss(batch, rng)
+    for step in steps:
+        loss = step()
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
@@ -51,7 +60,7 @@ def fit(
         schedule.step()
         losses.append(loss.item())
         progress("Training", len(losses), n_steps)
-    return stacked(start, network.export()) if start else network.export(), losses
+    return losses
 
 
 def _restore(network: MatcherNetwork, topics: Sequence[LabelledTopic], share: float) -> None:

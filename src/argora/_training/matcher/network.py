@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from argora._errors import ArgoraError
-from argora._models.encoder import WIDTH, encoder_input
+from argora._models.encoder import encoder_input
 from argora._models.hub import TORCH_REPOSITORY, TORCH_REVISION
 from argora._training.matcher.batches import Chunk
 from argora._training.matcher.recipe import Recipe
@@ -20,7 +21,7 @@ from argora._training.matcher.weights import Weights, weight_changes
 
 _LORA_SCALE = 2
 _POLARITY_WIDTH = 16
-_HEAD_GAIN = 8.0
+HEAD_GAIN = 8.0
 """Vectors have length 1, so the heads read them magnified; otherwise their weights take long to grow."""
 
 
@@ -39,8 +40,22 @@ class MatcherNetwork(nn.Module):
         self.anchors: dict[str, Tensor] = {}
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
+        self.tokenizer, self.encoder = self.adapted_encoder(recipe, start)
+        self.width = self.encoder.config.hidden_size
+        self.polarity = nn.Linear(self.width, _POLARITY_WIDTH)
+        self.traits = nn.Linear(self.width, 3)
+        # A scale and a bias for each of: answers against points, answers against answers; with a context, without.
+        self.scale = nn.Parameter(torch.full((2, 2), 10.0))
+        self.bias = nn.Parameter(torch.tensor([[-3.5, -6.0], [-3.0, -5.5]]))
+        if start:
+            heads = {name: torch.tensor(start[name]) for name in start if not name.startswith("adapter.")}
+            gains = {name: HEAD_GAIN if name.endswith(".weight") else 1 for name in heads}
+            self.load_state_dict({name: heads[name] / gains[name] for name in heads}, strict=False)
+
+    def adapted_encoder(self, recipe: Recipe, start: Weights | None) -> tuple[Any, Any]:
+        """The tokenizer, and the encoder with a new adapter on top of the one in `start`."""
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(TORCH_REPOSITORY, revision=TORCH_REVISION)
+            tokenizer = AutoTokenizer.from_pretrained(TORCH_REPOSITORY, revision=TORCH_REVISION)
             encoder = AutoModel.from_pretrained(
                 TORCH_REPOSITORY,
                 revision=TORCH_REVISION,
@@ -54,26 +69,19 @@ class MatcherNetwork(nn.Module):
             for layer, change in weight_changes(start or {}).items():
                 encoder.get_submodule(layer).weight += torch.from_numpy(change)
         lora = LoraConfig(r=recipe.rank, lora_alpha=_LORA_SCALE * recipe.rank, target_modules="all-linear")
-        self.encoder = inject_adapter_in_model(lora, encoder)
-        self.polarity = nn.Linear(WIDTH, _POLARITY_WIDTH)
-        self.traits = nn.Linear(WIDTH, 3)
-        # A scale and a bias for each of: answers against points, answers against answers; with a context, without.
-        self.scale = nn.Parameter(torch.full((2, 2), 10.0))
-        self.bias = nn.Parameter(torch.tensor([[-3.5, -6.0], [-3.0, -5.5]]))
-        if start:
-            heads = {name: torch.tensor(start[name]) for name in start if not name.startswith("adapter.")}
-            gains = {name: _HEAD_GAIN if name.endswith(".weight") else 1 for name in heads}
-            self.load_state_dict({name: heads[name] / gains[name] for name in heads}, strict=False)
+        return tokenizer, inject_adapter_in_model(lora, encoder)
 
-    def forward(self, texts: Sequence[str]) -> Tensor:
-        """Unit vectors (texts, WIDTH). Texts share rows, masked from each other, so little is spent on padding."""
-        ids = self.tokenizer(list(map(encoder_input, texts)), truncation=True, max_length=self.max_tokens)["input_ids"]
-        tokens, positions, owners = _pack(ids).to(self.scale.device)
-        mask = (owners[:, :, None] == owners[:, None, :])[:, None]
-        states = self.encoder(
+    def token_states(self, tokens: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
+        return self.encoder(
             input_ids=tokens, position_ids=positions, token_type_ids=torch.zeros_like(tokens), attention_mask=mask
         ).last_hidden_state
-        sums = states.new_zeros(len(ids) + 1, WIDTH).index_add(0, owners.flatten(), states.flatten(end_dim=1))
+
+    def forward(self, texts: Sequence[str]) -> Tensor:
+        """Unit vectors (texts, width). Texts share rows, masked from each other, so little is spent on padding."""
+        ids = self.tokenizer(list(map(encoder_input, texts)), truncation=True, max_length=self.max_tokens)["input_ids"]
+        tokens, positions, owners = _pack(ids).to(self.scale.device)
+        states = self.token_states(tokens, positions, (owners[:, :, None] == owners[:, None, :])[:, None])
+        sums = states.new_zeros(len(ids) + 1, self.width).index_add(0, owners.flatten(), states.flatten(end_dim=1))
         return F.normalize(sums[:-1], dim=-1)
 
     @torch.no_grad()
@@ -94,7 +102,7 @@ class MatcherNetwork(nn.Module):
         context = _draw_context(chunk, vectors, rng)
         residuals = F.normalize(vectors - torch.outer(vectors @ context, context), dim=-1)
         similarity = residuals @ residuals.T
-        polarity = self.polarity(_HEAD_GAIN * vectors)
+        polarity = self.polarity(HEAD_GAIN * vectors)
         agreement = polarity @ polarity.T
         bare = int(not context.any())
 
@@ -111,7 +119,7 @@ class MatcherNetwork(nn.Module):
             + 1.0 * _cross_entropy(match_logits(1, answers), chunk.peers)
             + 0.4 * _cross_entropy(agreement[:, answers], chunk.agree[:, answers])
             + 0.8 * _cross_entropy(agreement[:, n_answers:], chunk.agree[:, n_answers:])
-            + 0.3 * _cross_entropy(self.traits(_HEAD_GAIN * vectors), chunk.traits)
+            + 0.3 * _cross_entropy(self.traits(HEAD_GAIN * vectors), chunk.traits)
         )
 
     def export(self) -> Weights:
@@ -123,7 +131,7 @@ class MatcherNetwork(nn.Module):
                 half, factor = ("down", 1) if part.startswith("A") else ("up", _LORA_SCALE)
                 tensors[f"adapter.{layer}.{half}"] = (factor * weight).half()
         for name, head in (("polarity", self.polarity), ("traits", self.traits)):
-            tensors[f"{name}.weight"], tensors[f"{name}.bias"] = _HEAD_GAIN * head.weight, head.bias
+            tensors[f"{name}.weight"], tensors[f"{name}.bias"] = HEAD_GAIN * head.weight, head.bias
         return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
 
 

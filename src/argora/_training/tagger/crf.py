@@ -1,6 +1,8 @@
 """A linear-chain conditional random field (Huang et al. 2015)."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -24,6 +26,14 @@ class CRF(nn.Module):
         steps = [[tag.startswith("I-") and tag[2:] != before[2:] for tag in tags] for before in tags]
         self.register_buffer("barred_start", torch.tensor([tag.startswith("I-") for tag in tags]), persistent=False)
         self.register_buffer("barred_steps", torch.tensor(steps), persistent=False)
+
+    @torch.no_grad()
+    def start_from(self, paths: Iterable[Sequence[int]]) -> None:
+        """Set the transitions to their log frequencies in these paths, which gradient steps take epochs to reach."""
+        counts = torch.ones(self.transitions.shape)
+        for (before, after), n in Counter(step for path in paths for step in pairwise(path)).items():
+            counts[before, after] += n
+        self.transitions.copy_((counts / counts.sum(dim=1, keepdim=True)).log())
 
     def chain(self) -> tuple[Tensor, Tensor, Tensor]:
         """Start, transitions and end, with what is barred."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from argora._errors import ArgoraError
@@ -48,6 +49,8 @@ def fit(
 
     torch.manual_seed(recipe.seed)
     network = TaggerNetwork(recipe.architecture, vectors, alphabet, tags, recipe.dropout)
+    if network.crf:
+        network.crf.start_from(path for _, path in examples)
     network.to("cuda" if torch.cuda.is_available() else "cpu")
     optimizer = torch.optim.Adam(network.parameters(), lr=recipe.learning_rate, fused=True)
     history = restore_checkpoint(checkpoint, network, optimizer) if checkpoint else History()
@@ -57,17 +60,9 @@ def fit(
         progress(f"Epoch\t{best}", epoch, recipe.epochs)
         rng = random.Random(f"{recipe.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(32))
-        total = 0.0
-        for batch in _batches(examples, recipe.batch_size, rng):
-            loss = network.loss([words for words, _ in batch], [ids for _, ids in batch])
-            optimizer.zero_grad()
-            torch.autograd.backward(loss / len(batch))
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimizer.step()
-            total += loss.item()
+        total, weights = _epoch(network, optimizer, _batches(examples, recipe.batch_size, rng))
         if not total < float("inf"):
             raise ArgoraError(f"Training diverged in epoch {epoch + 1}. Try a lower --learning-rate.")
-        weights = network.export()
         said = replace(untrained, weights=weights | vectors.tensors()).tag([sequence.words for sequence in dev])
         history.losses.append(round(total / n_tokens, 5))
         history.dev_scores.append(round(token_figures([s.tags for s in dev], [r.tags for r in said])["weighted_f1"], 5))
@@ -80,6 +75,23 @@ def fit(
     if recipe.architecture.attention != "none":
         tagger = replace(tagger, cue_words=known_cue_words(train, tagger.tag([sequence.words for sequence in train])))
     return tagger, history
+
+
+def _epoch(
+    network: TaggerNetwork, optimizer: torch.optim.Optimizer, batches: Sequence[Sequence[_Example]]
+) -> tuple[float, dict[str, np.ndarray]]:
+    """The total loss, and the weights averaged over the steps (Polyak), which score far more steadily than the last."""
+    total, sums = 0.0, {name: np.zeros(weight.shape) for name, weight in network.export().items()}
+    for batch in batches:
+        loss = network.loss([words for words, _ in batch], [ids for _, ids in batch])
+        optimizer.zero_grad()
+        torch.autograd.backward(loss / len(batch))
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        total += loss.item()
+        for name, weight in network.export().items():
+            sums[name] += weight
+    return total, {name: (weight / len(batches)).astype(np.float32) for name, weight in sums.items()}
 
 
 def _examples(sequence: TokenSequence, tags: list[str], length: int) -> list[_Example]:

@@ -43,7 +43,7 @@ class Characters(nn.Module):
     def __init__(self, architecture: Architecture, alphabet: str) -> None:
         super().__init__()
         width, self.is_cnn = architecture.character_width, architecture.characters == "cnn"
-        self.embedding = nn.Embedding(inputs.N_SPECIAL_CHARACTERS + len(alphabet), width, padding_idx=0)
+        self.embedding = nn.Embedding(inputs.N_SPECIAL_CHARACTERS + len(alphabet), width)
         if self.is_cnn:
             self.convolution = nn.Conv1d(width, inputs.CHARACTER_FILTERS, inputs.FILTER_WIDTH, padding="same")
         else:
@@ -53,7 +53,7 @@ class Characters(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         lengths = (ids > 0).sum(dim=1)
         ids = ids[:, : int(lengths.max())]
-        letters = self.embedding(ids)
+        letters = self.embedding(ids) * (ids > 0)[..., None]
         if self.is_cnn:
             return self.convolution(letters.transpose(1, 2)).masked_fill(ids[:, None] == 0, -torch.inf).max(dim=2)[0]
         ahead, back = self.lstm(letters, lengths).chunk(2, dim=-1)

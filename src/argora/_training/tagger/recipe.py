@@ -17,7 +17,7 @@ class Recipe:
     task: Task = field(default_factory=Task)
     vectors: Path | None = None
     dropout: float = 0.3
-    batch_size: int = 32
+    batch_size: int = 16
     learning_rate: float = 5e-3
     epochs: int = 50
     patience: int = 10
@@ -31,6 +31,6 @@ class Recipe:
 
     def to_dict(self) -> dict[str, Any]:
         """Flat, and without the folders of the user's machine."""
-        record = asdict(self) | {"vectors": self.vectors.name if self.vectors else None}
+        record: dict[str, Any] = asdict(self) | {"vectors": self.vectors.name if self.vectors else None}
         architecture, task = record.pop("architecture"), record.pop("task")
         return {"task": task.pop("name"), **task, **architecture, **record}

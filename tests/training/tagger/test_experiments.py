@@ -1,0 +1,140 @@
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from argora import ArgoraError
+from argora._models.tagger import Task, load_tagger
+from argora._progress import silent
+from argora._reading.corpora import Corpus, read_corpus
+from argora._reading.documents import Document
+from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.search import search
+from argora._training.tagger.splits import fixed_split, folds
+from argora._training.tagger.train import cross_validate, train_tagger
+
+SMALL = Recipe(batch_size=8, epochs=12, learning_rate=0.01).changed({"units": 16})
+BRIEF = replace(SMALL, epochs=3)
+ATTENTIONS = [{"attention": a, "activation": f} for a, f in product(["word", "context"], ["linear", "sigmoid", "tanh"])]
+
+
+@pytest.fixture(scope="module")
+def split(brat_corpus):
+    return fixed_split(read_corpus([brat_corpus]))
+
+
+def stopping_after(n_epochs):
+    calls = iter(range(n_epochs))
+
+    def progress(*_):
+        if next(calls, None) is None:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *ATTENTIONS,
+        {"attention": "none"},
+        {"output": "softmax", "characters": "lstm"},
+        {"characters": "none", "task": Task(name="claim", sequences="sentences")},
+        {"attention": "context", "context_length": 12},
+    ],
+    ids=str,
+)
+def test_each_variant_learns_a_tiny_corpus(split, settings, tmp_path):
+    figures = train_tagger(split, SMALL.changed(settings), tmp_path, silent)["figures"]["test"]
+    assert figures["model"]["span_f1"] > 0.9
+    assert figures["model"]["weighted_f1"] > 0.97 > 0.8 > figures["majority"]["weighted_f1"]
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one_and_the_seed_matters(split, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        train_tagger(split, BRIEF, tmp_path / "broken", stopping_after(2))
+    resumed = train_tagger(split, BRIEF, tmp_path / "broken", stopping_after(1))
+    assert resumed == train_tagger(split, BRIEF, tmp_path / "whole", silent)
+    assert resumed["digest"] != train_tagger(split, replace(BRIEF, seed=1), tmp_path / "other", silent)["digest"]
+
+
+def test_training_stops_early_and_keeps_its_best_epoch(split, tmp_path):
+    record = train_tagger(split, replace(SMALL, batch_size=1, epochs=50, patience=4), tmp_path, silent)
+    assert len(record["losses"]) == record["best_epoch"] + 4 < 50
+    assert record["figures"]["dev"]["model"]["weighted_f1"] == pytest.approx(max(record["dev_scores"]), abs=1e-5)
+
+
+def test_a_folder_with_other_work_is_left_alone(split, tmp_path):
+    train_tagger(split, BRIEF, tmp_path / "model", silent)
+    with pytest.raises(ArgoraError, match="differs from this one in: dropout"):
+        train_tagger(split, replace(BRIEF, dropout=0.1), tmp_path / "model", silent)
+    with pytest.raises(ArgoraError, match="differs from this one in: data"):
+        train_tagger(split._replace(train=split.train[1:]), BRIEF, tmp_path / "model", silent)
+    with pytest.raises(ArgoraError, match="holds other files"):
+        train_tagger(split, BRIEF, tmp_path, silent)
+
+
+def test_a_model_keeps_its_word_vectors(split, tmp_path):
+    (tmp_path / "glove.txt").write_text("we 1 0\nconclude 0 1\nbecause -1 1\nunseen 2 2\n")
+    record = train_tagger(split, replace(SMALL, vectors=tmp_path / "glove.txt"), tmp_path / "model", silent)
+    (tmp_path / "glove.txt").unlink()
+    words = ["We", "conclude", "that", "the", "ban", "must", "end", "because", "traffic", "has", "doubled", "."]
+    assert load_tagger(tmp_path / "model").tag([words])[0].tags[2:5] == ["O", "B-claim", "I-claim"]
+    assert record["recipe"]["vectors"] == "glove.txt"
+
+
+def test_two_annotations_of_one_text_stay_together():
+    documents = [
+        Document(f"{who}/{n}", f"Text{space}{n}") for who, space in (("a", " "), ("b", "\n")) for n in range(5)
+    ]
+    parts = {"a/0": "test", "b/0": "train"}
+    for split in (*folds(documents), fixed_split(Corpus(documents, {})), fixed_split(Corpus(documents, parts))):
+        texts = [{document.id[-1] for document in part} for part in split]
+        assert all(texts)
+        assert sum(map(len, texts)) == 5
+    assert [fold.test[0].id for fold in folds(documents)] == [f"a/{n}" for n in range(5)]
+
+
+def test_cross_validation_tests_on_each_document(split, tmp_path):
+    summary = cross_validate(folds(split.train[:3]), BRIEF, tmp_path, silent)
+    assert [fold["documents"] for fold in summary["folds"]] == [[document.id] for document in split.train[:3]]
+    scores = [fold["model"]["accuracy"] for fold in summary["folds"]]
+    assert summary["mean"]["model"]["accuracy"] == pytest.approx(sum(scores) / 3)
+
+
+def test_workers_and_interruptions_do_not_change_a_search(brat_corpus, split, command, tmp_path):
+    fixed, recipe = {"units": 8}, Recipe(epochs=2).changed({"units": 8})
+    with pytest.raises(KeyboardInterrupt):
+        search(split, recipe, fixed, 4, tmp_path / "alone", stopping_after(3))
+    shutil.copytree(tmp_path / "alone", tmp_path / "shared")
+    alone = search(split, recipe, fixed, 4, tmp_path / "alone", silent)["trials"]
+
+    arguments = [
+        "train",
+        "tagger",
+        brat_corpus,
+        "--search",
+        4,
+        "--units",
+        8,
+        "--epochs",
+        2,
+        "--out",
+        tmp_path / "shared",
+    ]
+    with subprocess.Popen([sys.executable, "-m", "argora", *map(str, arguments)], stdout=subprocess.DEVNULL) as other:
+        shared = json.loads(command(*arguments, "--json").stdout)["trials"]
+    assert other.returncode == 0
+    assert shared == alone
+    assert {trial["attention"] for trial in alone} == {"none", "word", "context"}
+    assert {trial["units"] for trial in alone} == {8}
+    assert load_tagger(tmp_path / "shared").digest == load_tagger(tmp_path / "alone" / alone[0]["model"]).digest
+
+    more = search(split, recipe, fixed, 5, tmp_path / "alone", stopping_after(2))["trials"]
+    assert sorted(trial["trial"] for trial in more) == [1, 2, 3, 4, 5]
+    command("inspect", brat_corpus, "--model", tmp_path / "alone", "--out", tmp_path / "page.html")
+    assert (tmp_path / "page.html").read_text(encoding="utf-8").count('title="Trial ') == 5
