@@ -7,7 +7,10 @@ import pytest
 from argora._reading.corpora import read_corpus
 
 FAMILIAR = "We conclude that the ban must end because traffic has doubled."
-STRANGE = "Seven purple herons waded past, unlawful children should needs doubled marshes whistling."
+STRANGE = {
+    "uncertainty": "We conclude minutes that because hearing traffic the recess must end circulated to members.",
+    "attention": "Seven purple herons waded past some quiet marshes, whistling softly until dawn.",
+}
 
 
 @pytest.fixture(scope="module")
@@ -54,11 +57,11 @@ def test_a_format_1_search_goes_on(root, brat_corpus, command, tmp_path):
 
 @pytest.mark.parametrize("method", ["uncertainty", "attention"])
 def test_the_strange_passage_is_suggested_first_as_brat(tagger_folder, command, base_install, tmp_path, method):
-    text = f"Heading\n{FAMILIAR}\n{STRANGE}\n{FAMILIAR}\n"
+    text = f"Heading\n{FAMILIAR}\n{STRANGE[method]}\n{FAMILIAR}\n"
     (tmp_path / "new.txt").write_text(text)
     arguments = ["suggest", tmp_path / "new.txt", "--model", tagger_folder, "--method", method, "--json"]
     passages = json.loads(command(*arguments, "--out", tmp_path / "one", **base_install).stdout)["passages"]
-    assert [text[passage["start"] : passage["end"]] for passage in passages] == [STRANGE, FAMILIAR, "Heading"]
+    assert [text[passage["start"] : passage["end"]] for passage in passages] == [STRANGE[method], FAMILIAR, "Heading"]
     document = read_corpus([tmp_path / "one"]).documents[1]
     assert [(span.label, document.text[span.start : span.end]) for span in document.spans] == [
         ("claim", "the ban must end"),

@@ -118,13 +118,14 @@ def summarize_rows(
 
 
 def match_rows(
-    rows: Sequence[Row], points: Sequence[Point], *, model: Folder | None, progress: Progress
+    rows: Sequence[Row], points: Sequence[Point], *, model: Folder | None, progress: Progress, ranking: bool = False
 ) -> dict[str, dict[str, float]]:
     ids = Counter(row.id for row in rows)
     if repeated := [id_ for id_, n in ids.items() if n > 1]:
         raise ArgoraError(f"Two texts have the id {repeated[0]!r}. Scores are filed by id, so each needs its own.")
     matcher = load_matcher(model)
-    return dict(zip(ids, score_all(rows, points, matcher, Vectors(matcher.encoder), progress), strict=True))
+    scores = score_all(rows, points, matcher, Vectors(matcher.encoder), progress, ranking=ranking)
+    return dict(zip(ids, scores, strict=True))
 
 
 def _rows(texts: Iterable[Any], topic: str | Iterable[Any] | None, **columns: Any) -> list[Row]:

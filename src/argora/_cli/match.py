@@ -24,6 +24,8 @@ def match(
 ) -> None:
     """Score every argument against the key points of its topic and stance, in the KPA-2021 format.
 
+    The scores are for ranking: each borrows from similar arguments. For probabilities and counts, use `summarize`.
+
     \b
     argora match arguments_dev.csv key_points_dev.csv --out predictions.json
     """
@@ -47,7 +49,7 @@ def match(
     rows = [replace(row, topic=row.topic or topic) for row in rows_from_tables([table], columns)]
     points = read_key_points(key_points)
     with showing_progress(quiet=quiet) as progress:
-        scores = match_rows(rows, points, model=model, progress=progress)
+        scores = match_rows(rows, points, model=model, progress=progress, ranking=True)
     if out:
         write_text(out, json.dumps(scores, indent=1) + "\n")
         print(f"Scored {len(scores):,} arguments: {out}", file=sys.stderr)

@@ -43,17 +43,18 @@ def evaluate_matching(
     """Ranking and counting, with the key points and stances given."""
     topics = _with_unique_ids(topics)
     scores: dict[str, dict[str, float]] = {}
+    ranked: dict[str, dict[str, float]] = {}
     for done, topic in enumerate(topics):
         progress("Measuring matches", done, len(topics))
         rows = _rows(topic)
-        scores.update(
-            zip((row.id for row in rows), score_all(rows, _points(topic), matcher, vectors, silent), strict=True)
-        )
+        for table, ranking in ((scores, False), (ranked, True)):
+            theirs = score_all(rows, _points(topic), matcher, vectors, silent, ranking=ranking)
+            table.update(zip((row.id for row in rows), theirs, strict=True))
     matches = {
         answer: [point for point, score in theirs.items() if score >= strictness] for answer, theirs in scores.items()
     }
     return {
-        **measures.mean_average_precision(topics, scores),
+        **measures.mean_average_precision(topics, ranked),
         **measures.counts(topics, matches),
         "calibration_error": measures.calibration_error(topics, scores),
     }

@@ -12,6 +12,7 @@ from argora._keypoints.discovery import discover
 from argora._keypoints.matching import Answers, in_scoring_order
 from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
+from argora._keypoints.ranking import for_ranking
 from argora._keypoints.records import KeyPoint, Response
 from argora._keypoints.relations import with_opposites, with_parents
 from argora._keypoints.scopes import Scope, points_by_scope, scope_of
@@ -43,9 +44,7 @@ def analyse(
     progress: Progress,
 ) -> Analysis:
     """Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing."""
-    stances_given = any(row.stance is not None for row in rows)
-    responses = screened(rows, stances_given=stances_given)
-    members, scopes = _read(responses, matcher, vectors, stances_given, progress)
+    responses, members, scopes, stances_given = _read(rows, matcher, vectors, progress)
     points = _key_points(given, scopes)
     if discovering:
         points += _discovered(scopes, points, strictness, progress)
@@ -71,12 +70,16 @@ def analyse(
 
 
 def score_all(
-    rows: Sequence[Row], given: Sequence[Point], matcher: Matcher, vectors: Vectors, progress: Progress
+    rows: Sequence[Row],
+    given: Sequence[Point],
+    matcher: Matcher,
+    vectors: Vectors,
+    progress: Progress,
+    *,
+    ranking: bool = False,
 ) -> list[dict[str, float]]:
-    """Each row's score for every point that it meets, however low."""
-    stances_given = any(row.stance is not None for row in rows)
-    responses = screened(rows, stances_given=stances_given)
-    members, scopes = _read(responses, matcher, vectors, stances_given, progress)
+    """Each row's probability, or its score for `ranking`, for every point that it meets, however low."""
+    responses, members, scopes, stances_given = _read(rows, matcher, vectors, progress)
     points = _key_points(given, scopes)
     if not stances_given:
         points = _with_stances(scopes, points)
@@ -85,15 +88,24 @@ def score_all(
     scores = [dict.fromkeys((point.id for point in listed[scope]), 0.0) for scope in row_scopes]
     for scope, met in points_by_scope(in_scoring_order(points), scopes).items():
         if met and (answers := scopes[scope]).pieces.texts:
-            best = best_of_each(answers.scores(answers.scorer(met), digits=8), answers.pieces, len(answers.texts))
+            scorer = answers.scorer(met)
+            best = best_of_each(answers.scores(scorer, digits=8), answers.pieces, len(answers.texts))
+            best = for_ranking(answers, scorer.setting.context, best) if ranking else best
             for index, theirs in zip(members[scope], best.tolist(), strict=True):
                 scores[index].update(zip((point.id for point in met), theirs, strict=True))
     return scores
 
 
-def _read(
-    responses: Sequence[Response], matcher: Matcher, vectors: Vectors, stances_given: bool, progress: Progress
-) -> tuple[dict[Scope, list[int]], dict[Scope, Answers]]:
+class _Read(NamedTuple):
+    responses: list[Response]
+    members: dict[Scope, list[int]]
+    scopes: dict[Scope, Answers]
+    stances_given: bool
+
+
+def _read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Progress) -> _Read:
+    stances_given = any(row.stance is not None for row in rows)
+    responses = screened(rows, stances_given=stances_given)
     members: dict[Scope, list[int]] = defaultdict(list)
     for index, response in enumerate(responses):
         if is_scored(response):
@@ -103,7 +115,7 @@ def _read(
         theirs = [responses[index] for index in members[scope]]
         scopes[scope] = Answers(matcher, vectors, scope, [r.text for r in theirs], [r.author for r in theirs])
     vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
-    return members, scopes
+    return _Read(responses, members, scopes, stances_given)
 
 
 def _key_points(given: Sequence[Point], scopes: Collection[Scope]) -> list[KeyPoint]:

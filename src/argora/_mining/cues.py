@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from argora._mining.sequences import TokenSequence
@@ -55,7 +55,7 @@ def cues(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged], *, n_exam
         if len(theirs) < fewest:
             continue
         shares = {label: n / len(theirs) for label, n in Counter(label for *_, label in theirs).items()}
-        label = max(shares, key=lambda label: shares[label] - usual[label])
+        label = _signalled(shares, usual)
         by_document = {s.document.id: (s, index) for s, index, _, its_label in theirs if its_label == label}
         examples = [_example(*use) for use in list(by_document.values())[:n_examples]]
         mean = math.fsum(attention for _, _, attention, _ in theirs) / len(theirs)
@@ -67,6 +67,13 @@ def known_cue_words(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged]
     """The most attended tenth."""
     ranked = cues(sequences, tagged, n_examples=0)
     return [cue.word for cue in ranked[: math.ceil(_KNOWN_SHARE * len(ranked))]]
+
+
+def _signalled(shares: Mapping[str | None, float], usual: Mapping[str | None, float]) -> str | None:
+    """The label furthest above its usual share. Cues often stand apart from their span, so "none" needs a majority."""
+    lifts = {label: share - usual[label] for label, share in shares.items()}
+    likely = [label for label in lifts if lifts[label] > 0 and (label or shares[label] > 0.5)]
+    return max(likely or lifts, key=lambda label: lifts[label])
 
 
 def _example(sequence: TokenSequence, index: int) -> Example:
