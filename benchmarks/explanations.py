@@ -29,6 +29,8 @@ from argora._models.matcher import load_matcher
 
 N_PAIRS = 200
 N_RESEEDED = 20
+N_FOR_LIME_PACKAGE = 50
+"""It takes ten times as long as any other method."""
 SAMPLING = ("random", "lime", "shapley", "lime package")
 
 
@@ -113,7 +115,7 @@ def main(data: Path, results: Path, *methods: str) -> None:
     records = [record for record in records if record["model"] == digest]
     done = {(record["method"], record["pair"]) for record in records}
     for method in methods or METHODS:
-        for number, pair in enumerate(pairs):
+        for number, pair in enumerate(pairs[:N_FOR_LIME_PACKAGE] if method == "lime package" else pairs):
             if (method, number) not in done:
                 records.append(
                     {
@@ -125,9 +127,10 @@ def main(data: Path, results: Path, *methods: str) -> None:
                 )
                 with results.open("a") as file:
                     print(json.dumps(records[-1]), file=file)
-    print(
-        pd.DataFrame(records).drop(columns=["model", "pair"]).groupby("method", sort=False).mean().round(4).to_string()
-    )
+    frame = pd.DataFrame(records).drop(columns="model")
+    for n_pairs, table in ((N_PAIRS, frame[frame["method"] != "lime package"]), (N_FOR_LIME_PACKAGE, frame)):
+        means = table[table["pair"] < n_pairs].drop(columns="pair").groupby("method", sort=False).mean()
+        print(f"On {n_pairs} pairs:", means.round(4).to_string(), sep="\n")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from argora._training.matcher.recipe import Recipe
 Record = dict[str, Any]
 
 OWN_DATA = Path(__file__).parent.parent / "data"
-STRAYS_PER_ANSWER = 6
+STRAYS_PER_ANSWER = 4
 OPPOSITE_TOPICS = 10
 HELD_OUT_SUBJECTS = re.compile(
     r"uniform|affirmative|quota|positive discrim|\bguns?\b|handgun|firearm|bear arms|assault weapon|auster|deficit"

@@ -30,5 +30,4 @@ stage soup "remedies opposites patterns argq civic feedback" --seed 6 --learning
 stage restored "remedies opposites patterns argq argkp civic feedback reviews" --start soup --seed 7 \
     --learning-rate 8e-4 --anchor 10 --restore 0.6
 [ -d student ] || python "$recipes/distil_matcher.py" restored student 8
-[ -d graduate ] || python "$recipes/distil_matcher.py" student graduate 9
-stage argora-matcher-1 argkp --start graduate --epochs 0 --seed 7 --calibrate-on calibration.jsonl
+stage argora-matcher-1 argkp --start student --epochs 0 --seed 7 --calibrate-on calibration.jsonl

@@ -18,7 +18,7 @@ def test_the_keyboard_opens_a_point_and_shows_shaded_quotes(show, survey):
             break
     page.keyboard.press("Enter")
     expect(point.locator(".quotes li:visible")).to_have_count(8)
-    expect(point.locator(".quotes .w3").first).to_be_visible()
+    expect(point.locator(".quotes .w4").first).to_be_visible()
     point.locator(".more").press("Enter")
     assert point.locator(".quotes li:visible").count() > 8
 

@@ -24,7 +24,7 @@ def match(
 ) -> None:
     """Score every argument against the key points of its topic and stance, in the KPA-2021 format.
 
-    The scores are for ranking: each borrows from similar arguments. For probabilities and counts, use `summarize`.
+    With stances, each score borrows from similar arguments, which ranks better. For counts, use `summarize`.
 
     \b
     argora match arguments_dev.csv key_points_dev.csv --out predictions.json

@@ -9,16 +9,19 @@ from argora._keypoints.context import residuals
 from argora._keypoints.pairs import Space
 from argora._models.encoder import unit_length
 
-_LINK = 0.14
+_LINK = 0.12
 """The mean closeness at which two groups of passages are joined."""
-_JOIN = 0.22
+_JOIN = 0.18
 """The closeness to a group's centre at which a passage belongs to it."""
-_MERGE = 0.36
+_MERGE = 0.44
 """The closeness at which two groups' centres say the same thing."""
-_SMALL_GROUP, _SIZE_PENALTY = 5, 0.019
+_SMALL_GROUP, _SIZE_PENALTY = 5, 0.025
 """The centres of large groups have little noise and so look closer. They need more to merge."""
 _SEED = 0.07
 """In a large run, a few passages are close by chance, so a group needs more people to start with."""
+_ALIKE, _CLASH = 0.3, -2.5
+"""Two passages clash if they are this similar, and the log-odds that they agree are this low."""
+_FEWEST_IN_CAMP, _CAMP_SHARE = 2, 0.05
 _ROUNDS = 3
 _BLOCK = 512
 
@@ -34,10 +37,10 @@ def cluster(space: Space, vectors: np.ndarray, authors: Sequence[set[int]], fewe
     for _ in range(_ROUNDS):
         if not groups:
             break
-        closeness = space.closeness(vectors, _centres(vectors, _merged(space, vectors, groups)))
+        closeness = space.closeness(vectors, _centres(vectors, _regrouped(space, vectors, groups)))
         nearest = np.where(closeness.max(axis=1) >= _JOIN + space.slack, closeness.argmax(axis=1), -1)
         groups = _supported([np.flatnonzero(nearest == i) for i in range(closeness.shape[1])], authors, fewest)
-    return _supported(_merged(space, vectors, groups), authors, fewest)
+    return _supported(_regrouped(space, vectors, groups), authors, fewest)
 
 
 def centrality(space: Space, candidates: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -64,13 +67,32 @@ def _centres(vectors: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
     return np.array([vectors[group].mean(axis=0) for group in groups])
 
 
+def _regrouped(space: Space, vectors: np.ndarray, groups: list[np.ndarray]) -> list[np.ndarray]:
+    return [camp for group in _merged(space, vectors, groups) for camp in _camps(space, vectors, group)]
+
+
+def _camps(space: Space, vectors: np.ndarray, group: np.ndarray) -> list[np.ndarray]:
+    """The group, or its two sides. Passages that take no side, such as "Cycle lanes", can hold opposites together."""
+    if space.one_side or len(group) < 2 * _FEWEST_IN_CAMP:
+        return [group]
+    members = vectors[group]
+    agreement, is_alike = space.agreement(members, members), space.similarity(members, members) > _ALIKE + space.slack
+    clashes = is_alike & (agreement < _CLASH)
+    lone = clashes.sum(axis=1).argmax()
+    one, other = clashes[clashes[lone]].any(axis=0) & ~clashes[lone], clashes[lone]
+    if min(one.sum(), other.sum()) < max(_FEWEST_IN_CAMP, _CAMP_SHARE * len(group)):
+        return [group]
+    leans_to_one = agreement[:, one].mean(axis=1) > agreement[:, other].mean(axis=1)
+    return [camp for camp in (group[leans_to_one], group[~leans_to_one]) if len(camp)]
+
+
 def _merged(space: Space, vectors: np.ndarray, groups: list[np.ndarray]) -> list[np.ndarray]:
     groups, centres = list(groups), _centres(vectors, groups)
     while len(groups) > 1:
         sizes = np.log(np.maximum([len(group) / _SMALL_GROUP for group in groups], 1)) ** 2
         closeness = np.triu(space.closeness(centres, centres) - _SIZE_PENALTY * np.minimum.outer(sizes, sizes), 1)
         first, second = np.unravel_index(closeness.argmax(), closeness.shape)
-        if closeness[first, second] < _MERGE + space.slack:
+        if closeness[first, second] < _MERGE:
             break
         groups[first] = np.concatenate([groups[first], groups.pop(second)])
         centres = np.delete(centres, second, axis=0)

@@ -21,9 +21,9 @@ _MOST_PASSAGES = 6000
 _MOST_GROUPS, _MOST_POINTS = 50, 30
 _SUPPORT = 0.6
 """A point needs this many people for each square root of the largest group's distinct passages."""
-_ENOUGH = 4
+_ENOUGH = 3
 _LEAST_OPINION, _LEAST_GROUP_OPINION = 0.3, 0.88
-_SAME_WORDING = 0.35
+_SAME_WORDING, _WORDING_SLACK = 0.42, 0.75
 _LARGE_GROUP, _LARGE_GROUP_MARGIN = 100, 0.06
 """To lose a large point is worse than to repeat one."""
 _FEW_PEOPLE = 5
@@ -48,17 +48,17 @@ def discover(answers: Answers, known: Sequence[KeyPoint] = (), covered: np.ndarr
     opinion = matcher.traits(passages).opinion
     groups = [group for group in groups if opinion[group].mean() >= _LEAST_GROUP_OPINION] or groups
     if groups and fewest > 1:
-        by_size = min(_ENOUGH, _SUPPORT / 2 * math.sqrt(len(texts)))
+        by_size = 0 if claim is None else min(_ENOUGH, _SUPPORT / 2 * math.sqrt(len(texts)))
         fewest = max(fewest, round(by_size), round(_SUPPORT * math.sqrt(max(map(len, groups)))))
     groups = [group for group in groups if len(set().union(*(authors[texts[i]] for i in group))) >= fewest]
 
-    namer = Namer(answers, space, claim, texts)
-    named = [(namer.name([texts[index] for index in group]), len(group)) for group in groups[:_MOST_GROUPS]]
+    namer = Namer(answers, space, claim, [[texts[index] for index in group] for group in groups[:_MOST_GROUPS]])
+    named = list(zip(namer.names(), map(len, groups), strict=False))
     found: list[str] = []
     for text, size in [(text, size) for text, size in named if namer.stands_alone(text)] or named:
         repeats = space.closeness(vectors.of([*(point.text for point in known), *found]), vectors.of([text]))
         doubt = _LARGE_GROUP_MARGIN * (size >= _LARGE_GROUP)
-        if not (repeats >= _SAME_WORDING + space.slack + doubt).any():
+        if not (repeats >= _SAME_WORDING + _WORDING_SLACK * space.slack + doubt).any():
             found.append(text)
     points = [KeyPoint(id="", text=text, topic=topic, stance=stance, discovered=True) for text in found]
     return pruned(answers, known, points, fewest)[:_MOST_POINTS]

@@ -13,18 +13,22 @@ from argora._keypoints.wording import awkwardness, dangles, shortenings, wording
 
 RESTATES_TOPIC = 0.88
 _CANDIDATES = 12
-_PIECE = 0.3
-"""A piece of a sentence is a fault of this size, since it may have been cut in the wrong place."""
-_TYPICAL, _PARTICULAR = 0.25, 0.035
+_PIECE, _CUT = 0.3, 0.1
+"""The fault of a clause and of a shortening, since either may have been cut in the wrong place."""
+_STRAY = 0.3
+"""The fault of naming another group's subject, which makes a point sound narrower than what it counts."""
+_TYPICAL, _PARTICULAR, _FAULT = 0.2, 0.02, 0.3
 
 
 class Namer:
-    """`claim` is the topic's vector if the topic is a proposition. `texts` are all the passages that were grouped."""
+    """`claim` is the topic's vector if the topic is a proposition. `groups` are lists of passages."""
 
-    def __init__(self, answers: Answers, space: Space, claim: np.ndarray | None, texts: Sequence[str]) -> None:
-        self._vectors, self._space, self._claim = answers.vectors, space, claim
+    def __init__(self, answers: Answers, space: Space, claim: np.ndarray | None, groups: Sequence[list[str]]) -> None:
+        self._vectors, self._space, self._claim, self._groups = answers.vectors, space, claim, groups
         self._topic_words = frozenset() if claim is None else stems(answers.scope.topic or "")
-        self._overall, self._n_all = stem_counts(texts), len(texts)
+        overall, n_all = stem_counts(text for group in groups for text in group), sum(map(len, groups))
+        self._words = [GroupWords(group, overall, n_all) for group in groups]
+        self._subjects = frozenset().union(*(words.subjects for words in self._words)) - self._topic_words
         pieces = answers.pieces
         self._sentences = {text for text, is_part in zip(pieces.texts, pieces.is_part, strict=True) if not is_part}
 
@@ -32,9 +36,12 @@ class Namer:
         """It needs no earlier sentence, and says more than yes or no to the topic."""
         return not dangles(text) and bool(stems(text) - self._topic_words)
 
-    def name(self, members: list[str]) -> str:
+    def names(self) -> list[str]:
+        return [self._name(*pair) for pair in zip(self._groups, self._words, strict=True)]
+
+    def _name(self, members: list[str], words: GroupWords) -> str:
         """A wording must be encoded to be judged, so only those of the most promising members are."""
-        passages, words = self._vectors.of(members), GroupWords(members, self._overall, self._n_all)
+        passages = self._vectors.of(members)
         options = [self._styles(member, words) for member in members]
         promise = self._merit(passages, passages) + [max(styles.values()) for styles in options]
         styles: dict[str, float] = {}
@@ -45,12 +52,14 @@ class Namer:
 
     def _styles(self, member: str, words: GroupWords) -> dict[str, float]:
         """Each wording of the member, and how well it would read as the group's heading."""
-        whole = wordings(member)
-        styles = {}
-        for text in dict.fromkeys([*whole, *(short for wording in whole for short in shortenings(wording))]):
-            is_piece = text != whole[0] or member not in self._sentences
-            faults = awkwardness(text) + _PIECE * is_piece + (not self.stands_alone(text))
-            styles[text] = _TYPICAL * words.typicality(text) - _PARTICULAR * words.particulars(text) - 0.3 * faults
+        styles: dict[str, float] = {}
+        for index, wording in enumerate(wordings(member)):
+            is_piece = index > 0 or member not in self._sentences
+            for text in (wording, *shortenings(wording)):
+                faults = awkwardness(text) + _PIECE * is_piece + _CUT * (text != wording)
+                faults += _STRAY * words.strays(text, self._subjects) + (not self.stands_alone(text))
+                style = _TYPICAL * words.typicality(text) - _PARTICULAR * words.particulars(text) - _FAULT * faults
+                styles.setdefault(text, style)
         return styles
 
     def _merit(self, candidates: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -9,10 +9,11 @@ from argora._keypoints.matching import Answers
 from argora._keypoints.records import KeyPoint
 from argora._keypoints.scoring import Scorer
 
-_SURE = 0.75
+_SURE = 0.6
 """The mean score that the people of a point need, if they are only just enough."""
-_NEARLY = 1.0
-_ABSORBED = 0.7
+_NEARLY = 0.8
+"""A passage would go to another point if it reaches this share of the strictness there."""
+_ABSORBED = 0.8
 """A point repeats others if they would match this share of its passages in its absence."""
 _SPECIAL_CASE = 0.5
 """It is a special case of another, and no repeat, if it would match less than this share of the other's."""

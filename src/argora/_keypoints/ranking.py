@@ -17,7 +17,10 @@ _LEAST = 1e-8
 
 
 def for_ranking(answers: Answers, context: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Both are (answers, points). The result lies between 0 and 1, but is not calibrated."""
+    """Both are (answers, points). The result lies between 0 and 1, but is not calibrated.
+
+    The answers must be of one side. Otherwise an answer's nearest neighbour is often its opposite.
+    """
     pieces, first = answers.pieces, {text: index for index, text in enumerate(answers.texts)}
     whole = np.zeros((len(answers.texts), len(context)))
     np.add.at(whole, pieces.owners, answers.vectors.of(pieces.texts) * (1 - pieces.is_part[:, None]))

@@ -16,6 +16,8 @@ Features = dict[str, np.ndarray]
 
 _PULL_ROUNDS = 2
 _PULL_DAMPING = 2.0
+_CLEAR = {"one_side": 0.5, "two_sides": 0.5, "open": 0.35}
+"""The similarity from which a passage clearly makes a point, and so pulls it."""
 _USUAL_POPULARITY = 0.12
 _POPULARITY_DAMPING = 10.0
 _NO_POINT_SIMILARITY = 0.3
@@ -157,7 +159,7 @@ class Scorer:
     def _votes(self, passages: np.ndarray) -> np.ndarray:
         contest = self._contest(*self._compare(passages))
         return softmax(20 * contest, axis=1) * sigmoid(
-            10 * (contest - 0.5 - _BARE_SHIFT * bareness(self.setting.context))
+            10 * (contest - _CLEAR[self.kind] - _BARE_SHIFT * bareness(self.setting.context))
         )
 
 

@@ -14,11 +14,12 @@ FUNCTION_WORD = re.compile(
 _VERDICT = re.compile(
     r"not?|never|yes|\w+n'?t|cannot|must|needs?|needed|(?:un)?necessary|good|great|bad|wrong|right|terrible|stupid|"
     r"harmful|beneficial|important|idea|thing|agree|disagree|support|oppose|against|keep|allow(?:ed)?|now|all|really|"
-    r"more|much|many|too|something|done|fix(?:ed)?|problems?|issues?|(?:un)?acceptable|adequate|disaster|move|thanks?"
+    r"more|much|many|too|something|done|fix(?:ed)?|problems?|issues?|(?:un)?acceptable|adequate|thanks?|every|days?|always"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 _ENDING = re.compile(r"(?<=\w{3})(?:'s|ies|ing|ed|es|s|e|y)$")
 _STEM_LETTERS = 6
+_FEW = 0.25
 
 
 @lru_cache(maxsize=1 << 14)
@@ -41,11 +42,17 @@ class GroupWords:
         self._weights = {
             stem: (n - 1) * math.log(n_all / max(overall[stem], n)) for stem, n in self._counts.items() if n > 1
         }
-        self._heaviest = sum(sorted(self._weights.values())[-3:]) or 1
+        ranked = sorted(self._weights, key=lambda stem: (-self._weights[stem], stem))
+        self._heaviest = sum(self._weights[stem] for stem in ranked[:3]) or 1
+        self.subjects = frozenset(ranked[:2])
 
     def typicality(self, text: str) -> float:
         """From 0 to 1: how far the text names what the group, and few others, talk about."""
         return sum(sorted(self._weights.get(stem, 0) for stem in stems(text))[-3:]) / self._heaviest
+
+    def strays(self, text: str, subjects: frozenset[str]) -> int:
+        """How many of all groups' `subjects` the text names although few members do."""
+        return sum(self._counts[stem] < _FEW * self._n_members for stem in stems(text) & subjects - self.subjects)
 
     def particulars(self, text: str) -> int:
         """The words that hardly another member uses: a street's name, a detail, a misspelling."""

@@ -17,7 +17,7 @@ _REASON = re.compile(
     r"(?<!just)(?<!only)\s(?:because|since|as(?= (?:it|they|this|the|there|people|we)\b))\s+(?!of\b)", re.I
 )
 _DANGLING_START = re.compile(
-    r"(?:it|its|it['’]s|this|that|these|those|they|their|them|he|she|his|her|which|such|both|instead|especially|"
+    r"(?:it|its|it['’]s|this|that|these|those|they|their|them|he|she|his|her|which|such|both|instead|especially|(?:the )?same|"
     r"including|like|e\.?g|i\.?e|doing so|for example)\b",
     re.IGNORECASE,
 )

@@ -152,7 +152,10 @@ def _fit_match(runs: Sequence[_Run], vectors: Vectors, point: Coefficients, side
             side_matrix @ side_weights
         )
         by_answer = torch.zeros_like(targets).scatter_reduce(0, pair_of, by_passage, "amax").clamp(1e-6, 1 - 1e-6)
-        return torch.nn.functional.binary_cross_entropy(by_answer, targets, weights / weights.mean())
+        # A contradiction must never raise a score, whatever a few topics suggest.
+        backwards = side_weights[[index for index, name in enumerate(side) if name != "constant"]].clamp(max=0)
+        fit = torch.nn.functional.binary_cross_entropy(by_answer, targets, weights / weights.mean())
+        return fit + backwards.square().sum()
 
     return _minimise(loss, point, side)
 
