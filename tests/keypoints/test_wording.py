@@ -1,7 +1,7 @@
 import pytest
 
 from argora._keypoints.propositions import is_proposition
-from argora._keypoints.wording import awkwardness, wordings
+from argora._keypoints.wording import awkwardness, dangles, shortenings, wordings
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,35 @@ def test_a_wording_that_needs_context_is_awkward(text):
 )
 def test_propositions(topic, expected):
     assert is_proposition(topic) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Stop spending money building them", True),
+        ("The first one they had was in six weeks", True),
+        ("The same goes for the station", True),
+        ("Fix the roads before they crumble", False),
+        ("Make it easier to park", False),
+        ("It is too hard to see a doctor", False),
+        ("Help those who sleep rough", False),
+    ],
+)
+def test_a_pronoun_dangles_unless_something_comes_before_it(text, expected):
+    assert dangles(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "shorter"),
+    [
+        ("Attract more businesses like Costco", ["Attract more businesses"]),
+        ("No more parking on Sundays", []),
+        ("The council should focus on housing", []),
+    ],
+)
+def test_a_detail_is_cut_only_if_the_rest_still_holds(text, shorter):
+    assert shortenings(text) == shorter
+
+
+def test_a_quotation_stays_closed():
+    assert wordings('The county should be "wet".') == ['The county should be "wet"']

@@ -28,8 +28,17 @@ def test_two_statements_in_a_sentence_are_also_clauses():
     ]
 
 
-def test_a_pair_of_nouns_is_no_pair_of_clauses():
-    assert texts("Fish and chips cost too much.", parts=True) == []
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Fish and chips cost too much.",
+        "Recycling needs to be expanded and improved.",
+        "Cruelty laws need to exist and be enforced.",
+        "More access to affordable and healthy food.",
+    ],
+)
+def test_words_that_share_a_verb_or_a_noun_are_no_clauses(sentence):
+    assert texts(sentence, parts=True) == []
 
 
 @given(

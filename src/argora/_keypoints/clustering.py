@@ -43,12 +43,13 @@ def cluster(space: Space, vectors: np.ndarray, authors: Sequence[set[int]], fewe
     return _supported(_regrouped(space, vectors, groups), authors, fewest)
 
 
-def centrality(space: Space, candidates: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The closeness of each candidate to the centre of the members."""
-    centre = unit_length(residuals(members, space.context).mean(axis=0))
+def centrality(space: Space, candidates: np.ndarray, members: np.ndarray, sources: Sequence[int]) -> np.ndarray:
+    """The closeness of each candidate to the centre of the members, without the one that it comes from."""
+    plain = residuals(members, space.context)
+    centres = unit_length(plain.sum(axis=0) - plain[list(sources)] * (len(members) > 1))
     whole = members.mean(axis=0, keepdims=True)
     penalty = space.closeness(candidates, whole) - space.similarity(candidates, whole)
-    return residuals(candidates, space.context) @ centre + penalty[:, 0]
+    return (residuals(candidates, space.context) * centres).sum(axis=1) + penalty[:, 0]
 
 
 def _linked(space: Space, vectors: np.ndarray) -> np.ndarray:

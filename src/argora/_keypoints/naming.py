@@ -43,12 +43,15 @@ class Namer:
         """A wording must be encoded to be judged, so only those of the most promising members are."""
         passages = self._vectors.of(members)
         options = [self._styles(member, words) for member in members]
-        promise = self._merit(passages, passages) + [max(styles.values()) for styles in options]
-        styles: dict[str, float] = {}
-        for index in np.argsort(-promise, kind="stable")[:_CANDIDATES][::-1]:
-            styles |= dict(sorted(options[index].items(), key=lambda item: -item[1])[:2])
-        texts = distinct(styles)
-        return texts[int((self._merit(self._vectors.of(texts), passages) + [styles[text] for text in texts]).argmax())]
+        promise = self._merit(passages, passages, range(len(members))) + [max(styles.values()) for styles in options]
+        source = {
+            text: index
+            for index in np.argsort(-promise, kind="stable")[:_CANDIDATES][::-1].tolist()
+            for text in sorted(options[index], key=options[index].__getitem__, reverse=True)[:2]
+        }
+        texts = distinct(source)
+        merits = self._merit(self._vectors.of(texts), passages, [source[text] for text in texts])
+        return texts[int((merits + [options[source[text]][text] for text in texts]).argmax())]
 
     def _styles(self, member: str, words: GroupWords) -> dict[str, float]:
         """Each wording of the member, and how well it would read as the group's heading."""
@@ -62,8 +65,8 @@ class Namer:
                 styles.setdefault(text, style)
         return styles
 
-    def _merit(self, candidates: np.ndarray, members: np.ndarray) -> np.ndarray:
+    def _merit(self, candidates: np.ndarray, members: np.ndarray, sources: Sequence[int]) -> np.ndarray:
         traits = self._space.matcher.traits(candidates)
         restates = 0 if self._claim is None else np.maximum(candidates @ self._claim - RESTATES_TOPIC + 0.1, 0)
         manner = 0.1 * traits.quality + 0.1 * traits.concision + 0.3 * traits.opinion
-        return np.asarray(centrality(self._space, candidates, members) + manner - 3 * restates)
+        return np.asarray(centrality(self._space, candidates, members, sources) + manner - 3 * restates)

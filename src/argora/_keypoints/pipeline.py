@@ -90,7 +90,7 @@ def score_all(
         if met and (answers := scopes[scope]).pieces.texts:
             scorer = answers.scorer(met)
             best = best_of_each(answers.scores(scorer, digits=8), answers.pieces, len(answers.texts))
-            best = for_ranking(answers, scorer.setting.context, best) if ranking and scorer.one_side else best
+            best = for_ranking(answers, scorer, best) if ranking and scorer.one_side else best
             for index, theirs in zip(members[scope], best.tolist(), strict=True):
                 scores[index].update(zip((point.id for point in met), theirs, strict=True))
     return scores

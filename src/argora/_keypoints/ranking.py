@@ -1,4 +1,4 @@
-"""Scores for ranking answers: each borrows from the answers most like it, which evens out accidents of wording."""
+"""Scores for ranking answers by their best key point, as the KPA-2021 task does. They are not probabilities."""
 
 import numpy as np
 from scipy.special import expit, logit, softmax
@@ -6,31 +6,39 @@ from scipy.special import expit, logit, softmax
 from argora._keypoints.context import residuals
 from argora._keypoints.corpus import distinct
 from argora._keypoints.matching import Answers
+from argora._keypoints.scoring import Scorer, margins
 
+_MARGIN = 0.15
 _BORROWED = 0.5
 _SHARPNESS = 10.0
 _ALONE = 0.5
 """An answer is its own neighbour at this similarity, so one that resembles no other borrows little."""
 _MOST_NEIGHBOURS = 2000
 _BLOCK = 2048
-_LEAST = 1e-8
+_LEAST = 1e-6
 
 
-def for_ranking(answers: Answers, context: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Both are (answers, points). The result lies between 0 and 1, but is not calibrated.
+def for_ranking(answers: Answers, scorer: Scorer, probabilities: np.ndarray) -> np.ndarray:
+    """From each answer's best passage for each point, to scores between 0 and 1. Both are (answers, points).
 
-    The answers must be of one side. Otherwise an answer's nearest neighbour is often its opposite.
+    An answer gains if it makes the point as a whole, if no other point comes close, and if the answers most like it
+    make the point too. They must all be of one side: otherwise an answer's nearest neighbour is often its opposite.
     """
-    pieces, first = answers.pieces, {text: index for index, text in enumerate(answers.texts)}
-    whole = np.zeros((len(answers.texts), len(context)))
-    np.add.at(whole, pieces.owners, answers.vectors.of(pieces.texts) * (1 - pieces.is_part[:, None]))
-    rows = np.array([first[text] for text in distinct(answers.texts)])
-    plain, logits = residuals(whole[rows], context), logit(probabilities[rows].clip(_LEAST, 1 - _LEAST))
-    mixed, n_neighbours = np.zeros_like(probabilities), min(len(rows), _MOST_NEIGHBOURS)
-    for start in range(0, len(rows), _BLOCK):
-        block = np.arange(start, min(start + _BLOCK, len(rows)))
-        similarity = np.where(block[:, None] == np.arange(n_neighbours), -np.inf, plain[block] @ plain[:n_neighbours].T)
+    texts, row = distinct(answers.texts), {text: index for index, text in enumerate(answers.texts)}
+    vectors = answers.vectors.of(texts)
+    both = np.stack([probabilities[[row[text] for text in texts]], scorer.probabilities(vectors, np.zeros(len(texts)))])
+    logits = logit(both.clip(_LEAST, 1 - _LEAST)).mean(axis=0)
+    logits += _MARGIN * margins(logits, logit(_LEAST)) * (logits.shape[1] > 1)
+    mixed = (1 - _BORROWED) * logits + _BORROWED * _of_neighbours(residuals(vectors, scorer.setting.context), logits)
+    place = {text: index for index, text in enumerate(texts)}
+    return expit(mixed)[[place[text] for text in answers.texts]].round(8)
+
+
+def _of_neighbours(vectors: np.ndarray, logits: np.ndarray) -> np.ndarray:
+    n, means = min(len(vectors), _MOST_NEIGHBOURS), []
+    for start in range(0, len(vectors), _BLOCK):
+        block = np.arange(start, min(start + _BLOCK, len(vectors)))
+        similarity = np.where(block[:, None] == np.arange(n), -np.inf, vectors[block] @ vectors[:n].T)
         weights = softmax(_SHARPNESS * np.pad(similarity, ((0, 0), (1, 0)), constant_values=_ALONE), axis=1)
-        theirs = weights[:, :1] * logits[block] + weights[:, 1:] @ logits[:n_neighbours]
-        mixed[rows[block]] = expit((1 - _BORROWED) * logits[block] + _BORROWED * theirs)
-    return mixed[[first[text] for text in answers.texts]].round(8)
+        means.append(weights[:, :1] * logits[block] + weights[:, 1:] @ logits[:n])
+    return np.concatenate(means)

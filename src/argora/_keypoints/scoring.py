@@ -102,7 +102,7 @@ class Scorer:
             "context": self.points @ self.setting.context,
             "pull": np.linalg.norm(self.setting.pull, axis=1),
             "lead": np.minimum(10 * similarity - rivals, 0),
-            "margin": _margins(contest, _BARE_SHIFT * bare + _LEAST_RUNNER_UP),
+            "margin": margins(contest, _BARE_SHIFT * bare + _LEAST_RUNNER_UP),
             "popularity": np.log(self.setting.popularity + 0.02) - np.log(_USUAL_POPULARITY + 0.02),
             "part": is_part[:, None],
             "opinion": self.matcher.traits(vectors).opinion[:, None] - 1,
@@ -184,7 +184,7 @@ def logits(features: Mapping[str, np.ndarray], coefficients: Coefficients) -> np
     return np.sum([coefficients[name] * values for name, values in features.items()], axis=0)
 
 
-def _margins(contest: np.ndarray, floor: float) -> np.ndarray:
+def margins(contest: np.ndarray, floor: float) -> np.ndarray:
     """How far each passage's best point is ahead of the next, and 0 for the others."""
     runner_up = np.sort(np.pad(contest, ((0, 0), (2, 0)), constant_values=floor), axis=1)[:, -2:-1]
     return np.maximum(contest - runner_up, 0)

@@ -14,7 +14,7 @@ FUNCTION_WORD = re.compile(
 _VERDICT = re.compile(
     r"not?|never|yes|\w+n'?t|cannot|must|needs?|needed|(?:un)?necessary|good|great|bad|wrong|right|terrible|stupid|"
     r"harmful|beneficial|important|idea|thing|agree|disagree|support|oppose|against|keep|allow(?:ed)?|now|all|really|"
-    r"more|much|many|too|something|done|fix(?:ed)?|problems?|issues?|(?:un)?acceptable|adequate|thanks?|every|days?|always"
+    r"more|much|many|too|something|done|fix(?:ed)?|problems?|issues?|(?:un)?acceptable|adequate|thanks?|every|days?|times?|always|move"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 _ENDING = re.compile(r"(?<=\w{3})(?:'s|ies|ing|ed|es|s|e|y)$")

@@ -17,8 +17,8 @@ _REASON = re.compile(
     r"(?<!just)(?<!only)\s(?:because|since|as(?= (?:it|they|this|the|there|people|we)\b))\s+(?!of\b)", re.I
 )
 _DANGLING_START = re.compile(
-    r"(?:it|its|it['’]s|this|that|these|those|they|their|them|he|she|his|her|which|such|both|instead|especially|(?:the )?same|"
-    r"including|like|e\.?g|i\.?e|doing so|for example)\b",
+    r"(?:it|its|it['’]s|this|that|these|those|they|their|them|he|she|his|her|which|such|both|instead|especially|"
+    r"(?:the )?same|including|like|e\.?g|i\.?e|doing so|for example)\b",
     re.IGNORECASE,
 )
 _DUMMY_IT = re.compile(r"it(?: is|['’]s| was| has become| would be| takes)\b.*\b(?:to|that)\s\w", re.IGNORECASE)
