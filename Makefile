@@ -22,6 +22,7 @@ test-install:
 	out/install/bin/pip install --quiet .
 	ARGORA_CACHE=out/install/cache out/install/bin/argora summarize examples/town-survey.csv --out out/install/run
 	ARGORA_CACHE=out/install/cache out/install/bin/argora explain 1 --run out/install/run --method lime
+	out/install/bin/argora suggest README.md --model tests/fixtures/tagger-format-1 --out out/install/suggested
 
 format: .venv/dev
 	$(BIN)/ruff format .

@@ -87,9 +87,10 @@ def test_cue_words_come_with_what_they_signal(brat_corpus, tagger_folder, comman
         (["--label", "Evidence=premise"], "no label 'Evidence'. It has: Claim, Premise"),
         (["--label", "Claim"], "OLD=NEW"),
         (["--task", "claim", "--label", "Claim=O"], "no span to learn"),
+        (["--task", "claim", "--label", "Claim=O", "--leave-one-out"], "no span to learn"),
         (["--fold", 11], "no fold 11"),
         (["--search", 2, "--leave-one-out"], "Add --fold"),
-        (["--vectors", "missing.vec"], "Cannot read missing.vec"),
+        (["--vectors", "missing.vec", "--search", 2], "Cannot read missing.vec"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_written(brat_corpus, command, tmp_path, arguments, cause):

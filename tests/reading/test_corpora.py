@@ -83,6 +83,11 @@ def test_an_edited_text_is_refused(tmp_path):
         brat(tmp_path, text="A new title\n" + TEXT)
 
 
+def test_a_document_with_nothing_marked_is_pointed_out(tmp_path, caplog):
+    task_for([brat(tmp_path), Document("untouched", "Words.")], None, {}, "lines")
+    assert "nothing marked: 1, such as untouched" in caplog.text
+
+
 def test_tags_follow_the_task(tmp_path):
     document = brat(tmp_path)
     own = task_for([document], None, {}, "lines")

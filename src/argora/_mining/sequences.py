@@ -46,7 +46,7 @@ def task_label(task: Task, label: str) -> str | None:
 
 
 def task_for(
-    documents: Iterable[Document],
+    documents: Sequence[Document],
     name: Literal["claim", "claim-premise", "own"] | None,
     renamed: Mapping[str, str],
     sequences: Literal["lines", "sentences"],
@@ -60,6 +60,10 @@ def task_for(
         for label, n in labels.items()
         if renamed.get(label) != OUTSIDE and not task_label(Task(renamed=renamed), label)
     ]
+    if labels and (bare := [document.id for document in documents if not (document.spans or document.tokenised)]):
+        _log.warning(
+            "Documents with nothing marked: %d, such as %s. Remove any that are not yet annotated.", len(bare), bare[0]
+        )
     if others and name in ("claim", "claim-premise"):
         _log.warning("These spans are left untagged: %s. See --task and --label.", ", ".join(others))
     return Task(name=name or ("own" if others else "claim-premise"), renamed=renamed, sequences=sequences)

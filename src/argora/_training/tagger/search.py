@@ -20,7 +20,7 @@ from argora._storage import write_text
 from argora._training.tagger.card import model_card
 from argora._training.tagger.recipe import Recipe
 from argora._training.tagger.splits import Split
-from argora._training.tagger.train import Record, read_record, train_tagger
+from argora._training.tagger.train import Record, checked_inputs, read_record, train_tagger
 from argora._training.tagger.workplace import claimed, settle_plan
 
 SPACE: dict[str, tuple[Any, ...]] = {
@@ -43,6 +43,7 @@ def search(
     A trial's settings follow from its number and the seed, so the workers and interruptions do not change the result.
     """
     space = {name: (fixed[name],) if name in fixed else choices for name, choices in SPACE.items()}
+    checked_inputs(split, recipe)
     settle_plan(out, recipe.to_dict() | {name: list(choices) for name, choices in space.items()}, split)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     with claimed(out, "study", wait=True):

@@ -12,8 +12,8 @@ from typing import Any
 from argora import __version__
 from argora._errors import ArgoraError
 from argora._evaluation.tagger import evaluate_tagger
-from argora._mining.sequences import sequences_of
-from argora._models.word_vectors import derived_vectors, read_vectors
+from argora._mining.sequences import TokenSequence, sequences_of
+from argora._models.word_vectors import ListedVectors, derived_vectors, read_vectors
 from argora._progress import Progress, within
 from argora._reading.tags import OUTSIDE
 from argora._storage import read_versioned, write_text
@@ -29,8 +29,10 @@ _log = logging.getLogger(__name__)
 _read_vectors = lru_cache(maxsize=1)(read_vectors)
 
 
-def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) -> Record:
-    """The training record. An interrupted run goes on from its last epoch, and a finished one is only read."""
+def checked_inputs(
+    split: Split, recipe: Recipe
+) -> tuple[list[TokenSequence], list[TokenSequence], list[TokenSequence], ListedVectors | None]:
+    """Each part's sequences, and the vector file. Call it before a folder is set aside for a run that cannot start."""
     train, dev, test = (sequences_of(documents, recipe.task) for documents in split)
     if all(tag == OUTSIDE for sequence in train for tag in sequence.tags):
         labels = sorted({span.label for document in split.train for span in document.spans})
@@ -38,9 +40,14 @@ def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) ->
         raise ArgoraError(f"The training part has no span to learn for the task {recipe.task.name}. {has}")
     if not dev:
         raise ArgoraError(f"The dev part has no words: {split.dev[0].id} is blank.")
-    words = [word for sequence in train for word in sequence.words]
     needed = frozenset(word for sequence in (*train, *dev, *test) for word in sequence.words)
-    listed = _read_vectors(recipe.vectors, needed) if recipe.vectors else None
+    return train, dev, test, _read_vectors(recipe.vectors, needed) if recipe.vectors else None
+
+
+def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) -> Record:
+    """The training record. An interrupted run goes on from its last epoch, and a finished one is only read."""
+    train, dev, test, listed = checked_inputs(split, recipe)
+    words = [word for sequence in train for word in sequence.words]
     settle_plan(out, recipe.to_dict(), split)
     with claimed(out, "training", wait=True):
         if (out / "training.json").is_file():
@@ -76,6 +83,8 @@ def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) ->
 
 def cross_validate(folds: Sequence[Split], recipe: Recipe, out: Path, progress: Progress) -> Record:
     """The mean and standard deviation of each test figure over the folds. Processes that share `out` share the work."""
+    for split in folds:
+        checked_inputs(split, recipe)
     settle_plan(out, {"folds": len(folds), **recipe.to_dict()}, folds[0])
     records: dict[int, Record] = {}
     for wait in (False, True):
