@@ -98,7 +98,7 @@ def report(frame: pd.DataFrame) -> None:
 
 def main(essays: Path, judgments: Path, work: Path) -> None:
     RESULTS.parent.mkdir(exist_ok=True)
-    splits = {"essays": [fixed_split(read_corpus([essays]))], "echr": folds(read_corpus([judgments]).documents)}
+    splits = {"essays": [fixed_split(read_corpus([essays]))], "echr": folds(read_corpus([judgments]))}
     complete(list(first_runs(len(splits["echr"]))), splits, work)
     complete(reseeded_runs(), splits, work)
     report(results())

@@ -102,3 +102,20 @@ def test_a_damaged_model_is_refused(brat_corpus, tagger_folder, command, tmp_pat
     weights = shutil.copytree(tagger_folder, tmp_path / "copy") / "weights.safetensors"
     weights.write_bytes(weights.read_bytes()[:-4] + b"junk")
     assert "is damaged" in command("evaluate", "tagger", brat_corpus, "--model", weights.parent, status=2).stderr
+
+
+def test_labels_that_the_model_lacks_are_named(tagger_folder, command, tmp_path):
+    (tmp_path / "some.conll").write_text("We B-Claim\nsay B-Evidence\n")
+    (tmp_path / "none.conll").write_text("We O\nsay B-Evidence\n")
+    for name, status in (("some.conll", 0), ("none.conll", 2)):
+        done = command("evaluate", "tagger", tmp_path / name, "--model", tagger_folder, status=status)
+        assert "does not know Evidence" in done.stderr
+
+
+def test_converting_never_loses_the_split(command, tmp_path):
+    files = [tmp_path / "train.conll", tmp_path / "test.conll"]
+    for file in files:
+        file.write_text(f"{file.stem} B-X\n")
+    command("convert", *files, "--out", tmp_path / "brat")
+    assert read_corpus([tmp_path / "brat"]).parts == {"train/train-1": "train", "test/test-1": "test"}
+    assert "lose the split" in command("convert", tmp_path / "brat", "--out", tmp_path / "one.conll", status=2).stderr

@@ -61,7 +61,10 @@ def test_a_pronoun_dangles_unless_something_comes_before_it(text, expected):
     ("text", "shorter"),
     [
         ("Attract more businesses like Costco", ["Attract more businesses"]),
+        ("Traffic is a worry, especially at night", ["Traffic is a worry"]),
         ("No more parking on Sundays", []),
+        ("Dogs should be banned in playgrounds", []),
+        ("Alcohol should be sold at football matches", []),
         ("The council should focus on housing", []),
     ],
 )

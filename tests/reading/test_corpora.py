@@ -106,6 +106,7 @@ def test_tags_follow_the_task(tmp_path):
         "# B-X\nb I-X\nc B-X\nd O\n",
         "# a comment\n1\t#\t_\tB-X\n2\tb\t_\tI-X\n3\tc\t_\tB-X\n4\td\t_\tO\n\n\n",
         "-DOCSTART- -X- O\n\n# NN B-X\nb NN E-X\nc NN S-X\nd NN O",
+        "# sent_id = S-1\n# text = b E-x\n1 # B-X\n2-3 bc _\n2 b I-X\n3 c B-X\n3.1 e O\n5 d O\n",
         "#\tI-X\r\nb\tI-X\r\nc\tB-X\r\nd\tO\r\n",
     ],
 )
@@ -125,7 +126,7 @@ def test_conll_keeps_links_and_says_what_it_loses(tmp_path, caplog):
     (document,) = read_conll(tmp_path / "a.conll", "other")
     assert (document.id, document.spans[0].attributes) == ("a", {"Stance": "Against"})
     assert document.relations == (Relation("R1", "Supports", "T3", "T1"),)
-    assert "1 spans hidden by a longer one, 1 spans cut in pieces, 1 attributes" in caplog.text
+    assert "1 spans hidden by a longer one, 1 spans cut in pieces, 1 attributes, 1 notes and events" in caplog.text
 
 
 @given(st.text("ab é😀.'#\n\r\t\xa0\u2028", min_size=1, max_size=40).filter(str.strip), st.data())
@@ -141,11 +142,16 @@ def test_any_document_keeps_its_tokens_and_tags_through_both_formats(tmp_path_fa
         assert [(s.words, s.tags) for s in sequences_of([copy], task)] == expected
 
 
+def test_a_sentence_that_is_one_number_keeps_it(tmp_path):
+    assert [d.text for d in conll(tmp_path, "In IN O\n\n1996 CD O\n")] == ["In\n", "1996\n"]
+
+
 def test_names_fix_the_split(tmp_path):
-    for name in ("train/x.conll", "en-dev.conll", "test.dat", "contest.conll"):
+    for name in ("train/x.conll", "en-dev.conll", "eng.testb", "contest.conll"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("a O\n")
-    assert read_corpus([tmp_path]).parts == {"train/x-1": "train", "en-dev-1": "dev", "test-1": "test"}
+    assert read_corpus([tmp_path]).parts == {"train/x-1": "train", "en-dev-1": "dev", "eng.testb-1": "test"}
+    assert read_corpus([tmp_path / "eng.testb"]).parts == {}
 
 
 def test_every_annotation_of_the_judgments_survives_a_round_trip(shared_data, tmp_path):

@@ -31,4 +31,4 @@ def check_empty(folder: Path) -> None:
 
 def check_training_extra(*packages: str) -> None:
     if not all(map(find_spec, packages)):
-        raise ArgoraError('Training needs more packages. Install them with: pip install "argora[train]"')
+        raise ArgoraError('Training needs the extra argora[train]. In a checkout, run: pip install ".[train]"')

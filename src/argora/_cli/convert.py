@@ -1,5 +1,6 @@
 """argora convert"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -24,13 +25,19 @@ def convert(
     from argora._reading.conll import write_conll
     from argora._reading.corpora import read_corpus
 
-    documents = read_corpus(corpus).documents
+    documents, parts, _ = read_corpus(corpus)
     if out.suffix.lower() != ".conll":
         check_empty(out)
-        write_brat(documents, out)
+        write_brat([replace(d, id=_within(parts.get(d.id), d.id)) for d in documents], out)
+    elif parts:
+        raise ArgoraError("One CoNLL file would lose the split. Convert each of train, dev and test to its own file.")
     elif out.exists():
         raise ArgoraError(f"{out} exists already. Give another --out.")
     else:
         write_conll(documents, out)
     spans, relations = (sum(len(getattr(d, part)) for d in documents) for part in ("spans", "relations"))
     print(f"Documents: {len(documents):,}. Spans: {spans:,}. Relations: {relations:,}.\nWritten: {out}")
+
+
+def _within(part: str | None, id_: str) -> str:
+    return f"{part}/{id_.removeprefix(f'{part}/')}" if part else id_

@@ -80,7 +80,7 @@ def tagger(
     read = read_corpus(corpus)
     chosen = task_for(read.documents, task, _renamed(label or []), sequences)
     recipe = Recipe(task=chosen, vectors=vectors, seed=seed).changed(settings)
-    splits = folds(read.documents) if leave_one_out or fold else [fixed_split(read)]
+    splits = folds(read) if leave_one_out or fold else [fixed_split(read)]
     if fold and fold > len(splits):
         raise ArgoraError(f"There is no fold {fold}: the corpus has {len(splits)} different texts.")
     splits = [splits[fold - 1]] if fold else splits

@@ -29,18 +29,28 @@ _PRONOUN = re.compile(
 _NEW_CLAUSE = re.compile(
     r",|\b(?:and|but|or|because|since|as|so|if|when|before|after|until|than|that|who|what)\b", re.I
 )
+_ASIDE = re.compile(r"\s*[(:]|\s[-–—]|,?\s(?:especially|particularly|so|in order)\s|,\s(?:which|including)\s", re.I)
 _DETAIL = re.compile(
-    r"\s*[(:]|\s[-–—]|,?\s(?:especially|particularly|such as|like|including|so|in order|which|while|rather than|"
-    r"instead of|throughout|across|along|around|near|inside|within|during|in|on|at|by)\s",
+    _ASIDE.pattern + r"|,?\s(?:such as|like|throughout|across|along|around|near|inside|within|during|in|on|at|by)\s",
+    re.I,
+)
+_HOLDS_IN_GENERAL = re.compile(
+    r"\b(?:more|better|improve\w*|fix\w*|repair\w*|attract|done about|too (?:much|many|high|expensive)|"
+    r"terrible|awful|horrible)\b",
     re.IGNORECASE,
 )
+"""Whoever wants more parks in one place wants more parks. Whoever wants dogs banned in one place does not want that."""
 _UNFINISHED = re.compile(
     r"\b(?:an?|the|to|of|for|with|and|or|is|are|be|been|not|no|more|less|too|very|would|should|can|will|have|has|"
     r"needs?|we|i|you|they|that|focus|spend|spent|spending|invest|depends?|rely|results?|based|work|put|look|"
     r"done|made|something|anything)$",
     re.IGNORECASE,
 )
-_LIMITING = re.compile(r"\b(?:no|not|never|stop|ban|without|only|except|if|unless)\b|n['’]t\b", re.IGNORECASE)
+_LIMITING = re.compile(
+    r"\b(?:no|(?:can)?not|never|nobody|none|without|only|except|if|unless|stop\w*|ban(?:s|ned|ning)?|prohibit\w*|"
+    r"forbid\w*|illegal|restrict\w*|limit\w*)\b|n['’]t\b",
+    re.IGNORECASE,
+)
 _PERSONAL = re.compile(r"\b(?:I|my|me|MY|My|ME)\b")
 _FRAGMENT_START = re.compile(r"(?:if|when|while|with|without|to|of|for|by|as|in|on|at|from|even|not)\b", re.IGNORECASE)
 _QUOTES = (('"', '"'), ("“", "”"))
@@ -58,7 +68,11 @@ def wordings(passage: str) -> list[str]:
 
 def shortenings(text: str) -> list[str]:
     """The wording without a detail at its end. "No parking in May" is never cut: it would say more than was said."""
-    cuts = [] if _LIMITING.search(text) else [text[: found.start()] for found in _DETAIL.finditer(text)]
+    cuts = [
+        text[: found.start()]
+        for found in ([] if _LIMITING.search(text) else _DETAIL.finditer(text))
+        if _ASIDE.fullmatch(found[0]) or _HOLDS_IN_GENERAL.search(text, 0, found.start())
+    ]
     return [cut for cut in cuts if len(cut.split()) >= _FEWEST_WORDS and not _UNFINISHED.search(cut)][:2]
 
 

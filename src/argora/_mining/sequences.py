@@ -84,13 +84,28 @@ def sequences_of(documents: Iterable[Document], task: Task) -> list[TokenSequenc
 def sequences_for(tagger: Tagger, documents: Sequence[Document], split: str) -> list[TokenSequence]:
     """The split "test" is every document that the tagger has neither trained nor stopped on, whatever its name."""
     part = {digest: name for name, digests in tagger.seen.items() for digest in digests}
-    sequences = sequences_of((d for d in documents if split in ("all", part.get(d.digest, "test"))), tagger.task)
+    chosen = [document for document in documents if split in ("all", part.get(document.digest, "test"))]
+    sequences = sequences_of(chosen, tagger.task)
     if not sequences and split == "all":
         raise ArgoraError("These documents hold no words.")
     if not sequences:
         what = "new to" if split == "test" else f"in the {split} split of"
         raise ArgoraError(f"No text here is {what} the model {tagger.name}. Choose another --split.")
+    labels = {span.label for document in chosen for span in document.spans}
+    if foreign := sorted(label for label in labels if not _is_known(tagger, label)):
+        message = f"The model {tagger.name} tags {', '.join(tagger.labels)}, and does not know {', '.join(foreign)}."
+        if len(foreign) == len(labels):
+            raise ArgoraError(f"{message} Rename the labels, or train with them.")
+        _log.warning("%s Those spans count as %s.", message, "missed" if tagger.task.name == "own" else "untagged")
     return sequences
+
+
+def _is_known(tagger: Tagger, label: str) -> bool:
+    """It tags the label, or was told to leave it out."""
+    task = tagger.task
+    if task.name == "claim" and task_label(replace(task, name="claim-premise"), label):
+        return True
+    return label in task.renamed or task_label(task, label) in tagger.labels
 
 
 def _cut(document: Document, line: Range, task: Task) -> list[list[Range]]:

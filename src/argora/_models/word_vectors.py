@@ -1,6 +1,7 @@
 """Frozen word vectors: read from a file, or derived from the hub encoder."""
 
 import gzip
+import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -103,7 +104,7 @@ def read_vectors(path: Path, needed: Collection[str]) -> ListedVectors:
                 # A few of GloVe's words hold spaces, so the numbers are counted from the end.
                 word = " ".join(cells[: len(cells) - width]) or " " * line.startswith(" ")
                 found.setdefault(word, _numbers(word, cells[len(cells) - width :], width, f"{path}, line {number}"))
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise ArgoraError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     if not found.keys() & wanted:
         raise ArgoraError(f"{path} has a vector for no word of the corpus.")

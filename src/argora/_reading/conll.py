@@ -20,6 +20,9 @@ from argora._storage import write_text
 _log = logging.getLogger(__name__)
 
 _NEW_DOCUMENT = re.compile(r"-DOCSTART-.*|#\s*newdoc(?:\s+id\s*=\s*(.*))?")
+_METADATA = re.compile(r"# *[\w. -]+=[^\t]*$")
+_ROW_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
+"""In CoNLL-U, "2-3" and "2.1" number rows that are not tokens."""
 _TAG = re.compile(r"[Oo]|([BIESLU])[-_](\S.*)")
 _LABEL = re.compile(r"(?P<label>.+?)(?::(?P<stance>For|Against))?(?::(?P<distance>-?\d+):(?P<relation>[^:]+))?")
 
@@ -31,6 +34,7 @@ class _Token(NamedTuple):
 
 
 _Block = list[_Token]
+_Row = tuple[int, list[str]]
 
 
 def read_conll(path: Path, id_: str) -> list[Document]:
@@ -52,7 +56,13 @@ def read_conll(path: Path, id_: str) -> list[Document]:
 def write_conll(documents: Sequence[Document], path: Path) -> None:
     """CoNLL holds less than brat. What it cannot hold is counted in a warning."""
     lines: list[str] = []
-    lost = {"spans hidden by a longer one": 0, "spans cut in pieces": 0, "relations": 0, "attributes": 0}
+    lost = {
+        "spans hidden by a longer one": 0,
+        "spans cut in pieces": 0,
+        "relations": 0,
+        "attributes": 0,
+        "notes and events": 0,
+    }
     for document in documents:
         sequences = [document.tokens(*line) for line in document.lines()]
         flat = iter(owners_of([token for tokens in sequences for token in tokens], document.spans))
@@ -75,6 +85,8 @@ def write_conll(documents: Sequence[Document], path: Path) -> None:
         lost["spans cut in pieces"] += len({span.id for n, span in enumerate(pieces) if place[span.id] != n})
         lost["relations"] += len(document.relations) - len(links)
         lost["attributes"] += sum(len(span.attributes) - bool(_stance(span)) for span in document.spans)
+        lost["attributes"] += sum(len(relation.attributes) for relation in document.relations)
+        lost["notes and events"] += len(document.other_lines)
     write_text(path, "\n".join(lines) + "\n")
     if any(lost.values()):
         _log.warning("CoNLL cannot hold all of it: %s.", ", ".join(f"{n:,} {what}" for what, n in lost.items() if n))
@@ -85,36 +97,50 @@ def _stance(span: Span) -> str | None:
 
 
 def _blocks(path: Path) -> Iterator[_Block | str]:
-    """Sequences, and the name of each new document."""
-    rows: list[tuple[int, list[str]]] = []
+    """Sequences, and the name of each new document. A first column is skipped if it only ever holds numbers."""
+    items = list(_rows(path))
+    rows = [cells for item in items if not isinstance(item, str) for _, cells in item if len(cells) > 1]
+    is_numbered = all(len(cells) > 2 and _ROW_NUMBER.fullmatch(cells[0]) for cells in rows)
+    for item in items:
+        if isinstance(item, str):
+            yield item
+        elif words := [(number, cells) for number, cells in item if not (is_numbered and _is_extra(cells))]:
+            yield _block(path, words, word_column=int(is_numbered))
+
+
+def _is_extra(cells: Sequence[str]) -> bool:
+    return len(cells) > 2 and not cells[0].isdecimal()
+
+
+def _rows(path: Path) -> Iterator[list[_Row] | str]:
+    rows: list[_Row] = []
     for number, line in enumerate([*re.split(r"\r\n?|\n", read_text(path)), ""], start=1):
         line = line.strip()
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
         marker = _NEW_DOCUMENT.fullmatch(line)
         if marker or not line:
             if rows:
-                yield _block(rows)
+                yield rows
             rows = []
             if marker:
                 yield marker[1] or ""
-        elif len(cells) > 1 and cells[0] and _TAG.fullmatch(cells[-1]):
+        elif not (_METADATA.match(line) or (line.startswith("#") and not _TAG.fullmatch(cells[-1]))):
             rows.append((number, cells))
-        elif not line.startswith("#"):
-            raise ArgoraError(
-                f"{path}, line {number}, is not a token followed by a tag such as B-Claim, I-Claim or O: {line[:60]!r}"
-            )
 
 
-def _block(rows: Sequence[tuple[int, list[str]]]) -> _Block:
-    """The first column is skipped if it only counts the tokens. BIOES and BILOU tags become BIO."""
-    first = rows[0][1][0]
-    counts = first.isdecimal() and all(len(c) > 2 and c[0] == str(int(first) + n) for n, (_, c) in enumerate(rows))
+def _block(path: Path, rows: Sequence[_Row], word_column: int) -> _Block:
+    """BIOES and BILOU tags become BIO."""
     block, closed = [], False
     for number, cells in rows:
+        if len(cells) < 2 or not _TAG.fullmatch(cells[-1]):
+            raise ArgoraError(
+                f"{path}, line {number}, is not a token followed by a tag such as B-Claim, I-Claim or O: "
+                f"{' '.join(cells)[:60]!r}"
+            )
         prefix, label = cells[-1][0].upper(), cells[-1][2:]
         tag = OUTSIDE if prefix == OUTSIDE else f"{'B' if closed or prefix in 'BSU' else 'I'}-{label}"
         closed = prefix in "ELSU"
-        block.append(_Token("_".join(cells[counts].split()) or "_", tag, number))
+        block.append(_Token("_".join(cells[word_column].split()) or "_", tag, number))
     return block
 
 

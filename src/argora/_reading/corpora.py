@@ -15,33 +15,47 @@ from argora._reading.tables import read_text
 
 _log = logging.getLogger(__name__)
 
-_CONLL = (".conll", ".dat", ".bio", ".iob", ".iob2")
+_CONLL = (".conll", ".dat", ".bio", ".iob", ".iob2", ".train", ".testa", ".testb")
 _PARTS = {"train": "train", "training": "train", "dev": "dev", "devel": "dev", "val": "dev", "valid": "dev"}
-_PARTS |= {"validation": "dev", "development": "dev", "test": "test", "testing": "test"}
+_PARTS |= {
+    "validation": "dev",
+    "development": "dev",
+    "test": "test",
+    "testing": "test",
+    "testa": "dev",
+    "testb": "test",
+}
 
 
 class Corpus(NamedTuple):
-    """`parts` gives "train", "dev" or "test" by document id, where a file's or subfolder's name says so."""
+    """`parts` gives "train", "dev" or "test" by document id, where a file's or subfolder's name says so.
+
+    `suggested` documents were chosen by `argora suggest`. They are no fair sample, so they are only for training.
+    """
 
     documents: list[Document]
     parts: dict[str, str]
+    suggested: frozenset[str] = frozenset()
 
 
 def read_corpus(paths: Iterable[Path]) -> Corpus:
     """brat files, and CoNLL files. In a folder those end in .conll, .dat, .bio or .iob; one given by name need not."""
     documents: dict[str, Document] = {}
     parts: dict[str, str] = {}
+    suggested: set[str] = set()
     for path in paths:
         files = _annotation_files(path)
         for file in files:
             name = file.relative_to(path) if path.is_dir() else Path(file.name)
-            id_ = name.with_suffix("").as_posix()
+            id_ = (name if name.suffix[1:] in _PARTS else name.with_suffix("")).as_posix()
             part = _part(name) or (_PARTS.get(path.resolve().name.lower()) if path.is_dir() else None)
             for document in [read_brat(file, id_)] if file.suffix == ".ann" else read_conll(file, id_):
                 unique = _unique(document, documents)
                 documents[unique.id] = unique
                 parts |= {unique.id: part} if part else {}
-    return Corpus(list(documents.values()), parts)
+                suggested |= {unique.id} if file.with_name("suggestions.json").is_file() else set()
+    is_divided = len({parts.get(id_, "train") for id_ in documents}) > 1
+    return Corpus(list(documents.values()), parts if is_divided else {}, frozenset(suggested))
 
 
 def read_texts(paths: Iterable[Path]) -> list[Document]:
@@ -85,7 +99,7 @@ def _unannotated(folder: Path) -> Iterator[Path]:
 
 def _part(name: Path) -> str | None:
     """A brat file is one document, so only its folders can name a part."""
-    words = [*name.parent.parts, *([] if name.suffix == ".ann" else re.split(r"[\W_]+", name.stem))]
+    words = [*name.parent.parts, *([] if name.suffix == ".ann" else re.split(r"[\W_]+", name.name))]
     return next((_PARTS[word.lower()] for word in words if word.lower() in _PARTS), None)
 
 

@@ -10,6 +10,7 @@ import pytest
 from argora import ArgoraError
 from argora._models.tagger import Task, load_tagger
 from argora._progress import silent
+from argora._reading.brat import write_brat
 from argora._reading.corpora import Corpus, read_corpus
 from argora._reading.documents import Document
 from argora._training.tagger.recipe import Recipe
@@ -74,6 +75,9 @@ def test_a_folder_with_other_work_is_left_alone(split, tmp_path):
         train_tagger(split, replace(BRIEF, dropout=0.1), tmp_path / "model", silent)
     with pytest.raises(ArgoraError, match="differs from this one in: data"):
         train_tagger(split._replace(train=split.train[1:]), BRIEF, tmp_path / "model", silent)
+    rewrapped = [replace(document, text=document.text.replace("\n", " ")) for document in split.train]
+    with pytest.raises(ArgoraError, match="differs from this one in: data"):
+        train_tagger(split._replace(train=rewrapped), BRIEF, tmp_path / "model", silent)
     with pytest.raises(ArgoraError, match="holds other files"):
         train_tagger(split, BRIEF, tmp_path, silent)
 
@@ -92,15 +96,27 @@ def test_two_annotations_of_one_text_stay_together():
         Document(f"{who}/{n}", f"Text{space}{n}") for who, space in (("a", " "), ("b", "\n")) for n in range(5)
     ]
     parts = {"a/0": "test", "b/0": "train"}
-    for split in (*folds(documents), fixed_split(Corpus(documents, {})), fixed_split(Corpus(documents, parts))):
+    for split in (
+        *folds(Corpus(documents, {})),
+        fixed_split(Corpus(documents, {})),
+        fixed_split(Corpus(documents, parts)),
+    ):
         texts = [{document.id[-1] for document in part} for part in split]
         assert all(texts)
         assert sum(map(len, texts)) == 5
-    assert [fold.test[0].id for fold in folds(documents)] == [f"a/{n}" for n in range(5)]
+    assert [fold.test[0].id for fold in folds(Corpus(documents, {}))] == [f"a/{n}" for n in range(5)]
+
+
+def test_a_round_of_suggestions_only_adds_to_training(brat_corpus, split, tmp_path):
+    write_brat([Document(str(n), f"Passage {n}") for n in range(30)], tmp_path)
+    (tmp_path / "suggestions.json").write_text("{}")
+    corpus = read_corpus([brat_corpus, tmp_path])
+    assert fixed_split(corpus)[1:] == split[1:]
+    assert [len(fold.train) for fold in folds(corpus)] == [38] * 10
 
 
 def test_cross_validation_tests_on_each_document(split, tmp_path):
-    summary = cross_validate(folds(split.train[:3]), BRIEF, tmp_path, silent)
+    summary = cross_validate(folds(Corpus(split.train[:3], {})), BRIEF, tmp_path, silent)
     assert [fold["documents"] for fold in summary["folds"]] == [[document.id] for document in split.train[:3]]
     scores = [fold["model"]["accuracy"] for fold in summary["folds"]]
     assert summary["mean"]["model"]["accuracy"] == pytest.approx(sum(scores) / 3)

@@ -11,7 +11,7 @@ from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
-from optuna.storages.journal import JournalFileBackend, JournalStorage
+from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
 from argora._models.tagger import load_tagger
@@ -44,10 +44,12 @@ def search(
     """
     space = {name: (fixed[name],) if name in fixed else choices for name, choices in SPACE.items()}
     checked_inputs(split, recipe)
-    settle_plan(out, recipe.to_dict() | {name: list(choices) for name, choices in space.items()}, split)
+    settle_plan(out, recipe, split, **{name: list(choices) for name, choices in space.items()})
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     with claimed(out, "study", wait=True):
-        storage = JournalStorage(JournalFileBackend(str(out / "study.jsonl")))
+        # The default lock is a symbolic link, which some file systems lack.
+        journal = str(out.resolve() / "study.jsonl")
+        storage = JournalStorage(JournalFileBackend(journal, lock_obj=JournalFileOpenLock(journal)))
         study = optuna.create_study(storage=storage, study_name="tagger", direction="maximize", load_if_exists=True)
     while True:
         with ExitStack() as claims:

@@ -30,7 +30,7 @@ def fixed_split(corpus: Corpus) -> Split:
     if shared := (named["train"] & named["dev"]) | ((named["train"] | named["dev"]) & named["test"]):
         _log.warning("Texts that are in two parts of the split are kept in the later one only: %d.", len(shared))
     test, dev = named["test"], named["dev"] - named["test"]
-    rest = sorted(named["train"] - dev - test)
+    rest = sorted(named["train"] - dev - test - {d.digest for d in corpus.documents if d.id in corpus.suggested})
     n_held = max(1, round(_HELD_SHARE * len(rest)))
     if not corpus.parts and len(rest) > 2:
         test, rest = set(rest[:n_held]), rest[n_held:]
@@ -44,9 +44,10 @@ def fixed_split(corpus: Corpus) -> Split:
     return _split(corpus.documents, dev, test)
 
 
-def folds(documents: Sequence[Document]) -> list[Split]:
+def folds(corpus: Corpus) -> list[Split]:
     """Leave one document out: each text is the test once, with the next as dev."""
-    digests = list(dict.fromkeys(document.digest for document in documents))
+    documents = corpus.documents
+    digests = list(dict.fromkeys(document.digest for document in documents if document.id not in corpus.suggested))
     if len(digests) < 3:
         raise ArgoraError(
             f"Leaving one document out needs three different texts or more, and there are {len(digests)}."

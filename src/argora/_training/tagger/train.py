@@ -48,7 +48,7 @@ def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) ->
     """The training record. An interrupted run goes on from its last epoch, and a finished one is only read."""
     train, dev, test, listed = checked_inputs(split, recipe)
     words = [word for sequence in train for word in sequence.words]
-    settle_plan(out, recipe.to_dict(), split)
+    settle_plan(out, recipe, split)
     with claimed(out, "training", wait=True):
         if (out / "training.json").is_file():
             return read_record(out)
@@ -85,7 +85,7 @@ def cross_validate(folds: Sequence[Split], recipe: Recipe, out: Path, progress: 
     """The mean and standard deviation of each test figure over the folds. Processes that share `out` share the work."""
     for split in folds:
         checked_inputs(split, recipe)
-    settle_plan(out, {"folds": len(folds), **recipe.to_dict()}, folds[0])
+    settle_plan(out, recipe, folds[0], folds=len(folds))
     records: dict[int, Record] = {}
     for wait in (False, True):
         for number, split in enumerate(folds, start=1):

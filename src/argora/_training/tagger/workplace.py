@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,20 @@ from filelock import FileLock, Timeout
 
 from argora._errors import ArgoraError
 from argora._storage import read_versioned, write_text
+from argora._training.tagger.recipe import Recipe
 from argora._training.tagger.splits import Split
 
 _PLAN = "plan.json"
+_VECTOR_BYTES = 1 << 20
 
 
-def settle_plan(folder: Path, settings: Mapping[str, Any], split: Split) -> None:
+def settle_plan(folder: Path, recipe: Recipe, split: Split, **more: Any) -> None:
     """Record what the folder is for. If it is for something else already, refuse: that work would be lost."""
-    content = [[(d.digest, [(s.label, s.fragments) for s in d.spans]) for d in documents] for documents in split]
-    plan = {"format": 1, **settings, "data": hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]}
+    content = [[(d.text, [(s.label, s.fragments) for s in d.spans]) for d in documents] for documents in split]
+    plan = {"format": 1, **recipe.to_dict(), **more, "data": _digest(json.dumps(content).encode())}
+    if recipe.vectors:
+        with recipe.vectors.open("rb") as file:
+            plan["vectors"] = _digest(file.read(_VECTOR_BYTES))
     used = folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir())
     if not (folder / _PLAN).is_file():
         if used:
@@ -30,6 +35,10 @@ def settle_plan(folder: Path, settings: Mapping[str, Any], split: Split) -> None
         raise ArgoraError(
             f"{folder} holds a run that differs from this one in: {', '.join(changed)}. Give another --out folder."
         )
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 @contextmanager
