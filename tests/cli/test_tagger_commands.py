@@ -78,6 +78,7 @@ def test_cue_words_come_with_what_they_signal(brat_corpus, tagger_folder, comman
     rows = [line.split(" | ") for line in (tmp_path / "cues.md").read_text(encoding="utf-8").splitlines()[2:]]
     assert [float(row[1]) for row in rows] == sorted((float(row[1]) for row in rows), reverse=True)
     assert all(f"**{row[0][2:]}**" in row[4].lower() for row in rows)
+    assert "| may" not in [row[0] for row in rows]
     assert next(row for row in rows if row[0] == "| because")[3].startswith("premise in 100% of uses")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._evaluation.tagger import MEANINGS, scored
-from argora._mining.cues import cues
+from argora._mining.cues import guideline_cues
 from argora._mining.sequences import sequences_for, sequences_of
 from argora._models.tagger import load_tagger
 from argora._progress import Progress, within
@@ -31,7 +31,7 @@ def inspect(folders: Sequence[Path], documents: Sequence[Document], split: str, 
         tagged = tagger.tag([sequence.words for sequence in sequences], stage)
         pairs = [pair for pair in zip(sequences, tagged, strict=True) if pair[0].document.id in shown]
         figures = scored([sequence.tags for sequence, _ in pairs], [result.tags for _, result in pairs])
-        views.append(View(tagger, pairs, figures, cues(sequences, tagged) if has_attention else []))
+        views.append(View(tagger, pairs, figures, guideline_cues(sequences, tagged) if has_attention else []))
     return Inspection(views, trials, split, MEANINGS)
 
 

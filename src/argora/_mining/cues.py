@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from argora._mining.sequences import TokenSequence
@@ -13,6 +14,7 @@ _FEWEST_USES = 5
 _KNOWN_SHARE = 0.1
 _REACH = 3
 """A cue that stands outside a span signals one that begins within so many tokens."""
+_BEFORE_CAPITALS = frozenset('.!?:"“')
 _EXAMPLE_BEFORE, _EXAMPLE_AFTER = 7, 14
 
 
@@ -61,6 +63,19 @@ def cues(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged], *, n_exam
         mean = math.fsum(attention for _, _, attention, _ in theirs) / len(theirs)
         found.append(Cue(word, mean, len(theirs), label, shares[label], usual[label], examples))
     return sorted(found, key=lambda cue: (-cue.attention, cue.word))
+
+
+def guideline_cues(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged]) -> list[Cue]:
+    """Without initials, names and the words of one document, which would tell an annotator nothing."""
+    documents: dict[str, set[str]] = defaultdict(set)
+    names: Counter[str] = Counter()
+    for sequence in sequences:
+        for before, word in pairwise([".", *sequence.words]):
+            documents[word.lower()].add(sequence.document.digest)
+            if before not in _BEFORE_CAPITALS:
+                names[word.lower()] += 1 if word[0].isupper() else -1
+    fewest, ranked = min(2, len({sequence.document.digest for sequence in sequences})), cues(sequences, tagged)
+    return [c for c in ranked if len(c.word) > 1 and names[c.word] <= 0 and len(documents[c.word]) >= fewest] or ranked
 
 
 def known_cue_words(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged]) -> list[str]:
