@@ -6,9 +6,9 @@ import pytest
 
 from argora._reading.corpora import read_corpus
 
-FAMILIAR = "We conclude that the ban must end because traffic has doubled."
+FAMILIAR = "We conclude that the ban must end because traffic has doubled. Minutes were circulated to members."
 STRANGE = {
-    "uncertainty": "We conclude minutes that because hearing traffic the recess must end circulated to members.",
+    "uncertainty": "Schools should open later, children sleep badly, the fine was unlawful and no notice was given.",
     "attention": "Seven purple herons waded past some quiet marshes, whistling softly until dawn.",
 }
 
