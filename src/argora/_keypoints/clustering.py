@@ -33,14 +33,14 @@ def cluster(space: Space, vectors: np.ndarray, authors: Sequence[set[int]], fewe
     """
     labels = _linked(space, vectors)
     seeds = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    groups = _supported(seeds, authors, fewest + (fewest > 1) * int(_SEED * len(vectors) ** 0.5))
+    groups = supported(seeds, authors, fewest + (fewest > 1) * int(_SEED * len(vectors) ** 0.5))
     for _ in range(_ROUNDS):
         if not groups:
             break
         closeness = space.closeness(vectors, _centres(vectors, _regrouped(space, vectors, groups)))
         nearest = np.where(closeness.max(axis=1) >= _JOIN + space.slack, closeness.argmax(axis=1), -1)
-        groups = _supported([np.flatnonzero(nearest == i) for i in range(closeness.shape[1])], authors, fewest)
-    return _supported(_regrouped(space, vectors, groups), authors, fewest)
+        groups = supported([np.flatnonzero(nearest == i) for i in range(closeness.shape[1])], authors, fewest)
+    return supported(_regrouped(space, vectors, groups), authors, fewest)
 
 
 def centrality(space: Space, candidates: np.ndarray, members: np.ndarray, sources: Sequence[int]) -> np.ndarray:
@@ -101,6 +101,6 @@ def _merged(space: Space, vectors: np.ndarray, groups: list[np.ndarray]) -> list
     return groups
 
 
-def _supported(groups: list[np.ndarray], authors: Sequence[set[int]], fewest: int) -> list[np.ndarray]:
+def supported(groups: list[np.ndarray], authors: Sequence[set[int]], fewest: int) -> list[np.ndarray]:
     counted = [(len(set().union(*(authors[index] for index in group))), group) for group in groups]
     return [group for people, group in sorted(counted, key=lambda pair: -pair[0]) if people >= fewest]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from argora._keypoints.clustering import cluster
+from argora._keypoints.clustering import cluster, supported
 from argora._keypoints.corpus import distinct
 from argora._keypoints.matching import Answers
 from argora._keypoints.naming import RESTATES_TOPIC, Namer
@@ -44,13 +44,14 @@ def discover(answers: Answers, known: Sequence[KeyPoint] = (), covered: np.ndarr
         return []
     passages = vectors.of(texts)
     fewest = 1 if len(set(answers.authors.tolist())) <= _FEW_PEOPLE else 2
-    groups = cluster(space, passages, [authors[text] for text in texts], fewest)
+    authors_of = [authors[text] for text in texts]
+    groups = cluster(space, passages, authors_of, fewest)
     opinion = matcher.traits(passages).opinion
     groups = [group for group in groups if opinion[group].mean() >= _LEAST_GROUP_OPINION] or groups
     if groups and fewest > 1:
         by_size = 0 if claim is None else min(_ENOUGH, _SUPPORT / 2 * math.sqrt(len(texts)))
         fewest = max(fewest, round(by_size), round(_SUPPORT * math.sqrt(max(map(len, groups)))))
-    groups = [group for group in groups if len(set().union(*(authors[texts[i]] for i in group))) >= fewest]
+    groups = supported(groups, authors_of, fewest)
 
     namer = Namer(answers, space, claim, [[texts[index] for index in group] for group in groups[:_MOST_GROUPS]])
     named = list(zip(namer.names(), map(len, groups), strict=False))

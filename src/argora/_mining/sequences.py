@@ -74,10 +74,9 @@ def sequences_of(documents: Iterable[Document], task: Task) -> list[TokenSequenc
     for document in documents:
         spans = [replace(span, label=label) for span in document.spans if (label := task_label(task, span.label))]
         rows = [row for line in document.lines() for row in _cut(document, line, task) if row]
-        owners = iter(owners_of([token for row in rows for token in row], spans))
-        for row in rows:
+        for row, owners in zip(rows, owners_of(rows, spans), strict=True):
             words = [document.text[start:end] for start, end in row]
-            found.append(TokenSequence(document, row, words, tags_of(list(islice(owners, len(row))))))
+            found.append(TokenSequence(document, row, words, tags_of(owners)))
     return found
 
 

@@ -1,6 +1,5 @@
 """A trained matcher: the adapted encoder, its two small heads, and the calibration that makes scores probabilities."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -10,12 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import safetensors.numpy
-from safetensors import SafetensorError
 
 from argora._errors import ArgoraError
 from argora._models.encoder import Encoder
-from argora._storage import read_versioned, replacing, write_text
+from argora._models.weights_file import digest_of, load_model, save_weights
+from argora._storage import read_versioned, write_text
 
 BUNDLED = Path(__file__).parent / "bundled"
 _FORMAT = 1
@@ -63,10 +61,7 @@ class Matcher:
     @cached_property
     def digest(self) -> str:
         """The same for two matchers only if they give the same scores."""
-        digest = hashlib.sha256(json.dumps(asdict(self.calibration), sort_keys=True).encode())
-        for name in sorted(self.weights):
-            digest.update(self.weights[name].tobytes())
-        return digest.hexdigest()[:16]
+        return digest_of(json.dumps(asdict(self.calibration), sort_keys=True), self.weights)
 
     def polarity(self, vectors: np.ndarray) -> np.ndarray:
         """The product of two texts' polarities is the log-odds that they agree rather than contradict."""
@@ -76,8 +71,7 @@ class Matcher:
         return Traits(*sigmoid(vectors @ self.weights["traits.weight"].T + self.weights["traits.bias"]).T)
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / "weights.safetensors") as scratch:
-            scratch.write_bytes(safetensors.numpy.save(dict(self.weights)))
+        save_weights(self.weights, folder)
         settings = {"format": _FORMAT, "name": self.name, "digest": self.digest, **asdict(self.calibration)}
         write_text(folder / "matcher.json", json.dumps(settings, indent=2) + "\n")
 
@@ -96,13 +90,12 @@ def _read(folder: Path) -> Matcher:
     if not (folder / "matcher.json").is_file():
         raise ArgoraError(f"{folder} holds no matcher.json. Give a folder that `argora train matcher` wrote.")
     settings = read_versioned(folder / "matcher.json", newest=_FORMAT, written_by="argora train matcher")
-    try:
-        weights = safetensors.numpy.load_file(folder / "weights.safetensors")
+
+    def build(weights: Mapping[str, np.ndarray]) -> Matcher:
         calibration = Calibration(settings["point"], settings["side"], settings["stance"], settings["strictness"])
-        matcher = Matcher(weights, calibration, settings["name"])
-        is_whole = matcher.digest == settings["digest"] and all(name in weights for name in _HEADS)
-    except (OSError, KeyError, SafetensorError) as error:
-        raise ArgoraError(f"The model in {folder} is damaged or incomplete: {error}.") from error
-    if not is_whole:
-        raise ArgoraError(f"The model in {folder} is damaged: its weights and matcher.json do not belong together.")
-    return matcher
+        return Matcher(weights, calibration, settings["name"])
+
+    def is_whole(matcher: Matcher) -> bool:
+        return matcher.digest == settings["digest"] and all(name in matcher.weights for name in _HEADS)
+
+    return load_model(folder / "matcher.json", build, is_whole)

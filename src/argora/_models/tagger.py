@@ -1,6 +1,5 @@
 """A trained tagger: tokens in; tags, their probabilities and attention out."""
 
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -9,17 +8,16 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-import safetensors.numpy
-from safetensors import SafetensorError
 from scipy.special import softmax
 
 from argora._errors import ArgoraError
 from argora._models.bilstm import BiLSTM
 from argora._models.bilstm_inputs import Architecture, windows
 from argora._models.paths import Chain
+from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._models.word_vectors import stored_vectors
 from argora._progress import Progress, silent
-from argora._storage import read_versioned, replacing, write_text
+from argora._storage import read_versioned, write_text
 
 _FORMAT = 1
 _WINDOWS_AT_ONCE = 32
@@ -60,10 +58,7 @@ class Tagger:
 
     @cached_property
     def digest(self) -> str:
-        digest = hashlib.sha256(json.dumps([asdict(self.architecture), list(self.tags), self.alphabet]).encode())
-        for name in sorted(self.weights):
-            digest.update(self.weights[name].tobytes())
-        return digest.hexdigest()[:16]
+        return digest_of(json.dumps([asdict(self.architecture), list(self.tags), self.alphabet]), self.weights)
 
     @property
     def labels(self) -> list[str]:
@@ -87,8 +82,7 @@ class Tagger:
         return [Tagged(*self._decode(theirs), attention[i]) for i, theirs in enumerate(scores)]
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / "weights.safetensors") as scratch:
-            scratch.write_bytes(safetensors.numpy.save(dict(self.weights)))
+        save_weights(self.weights, folder)
         settings = {"format": _FORMAT, "name": self.name, "digest": self.digest, "network": "bilstm"}
         parts = {"architecture": asdict(self.architecture), "task": asdict(self.task), "tags": list(self.tags)}
         learned = {"alphabet": self.alphabet, "cue_words": list(self.cue_words), "seen": dict(self.seen)}
@@ -114,16 +108,13 @@ def load_tagger(folder: Path) -> Tagger:
         hint = f", such as {inner[0]}" if inner else ""
         raise ArgoraError(f"{folder} holds no tagger.json. Give a folder that `argora train tagger` wrote{hint}.")
     settings = read_versioned(folder / "tagger.json", newest=_FORMAT, written_by="argora train tagger")
-    try:
-        tagger = Tagger(
+
+    def build(weights: Mapping[str, np.ndarray]) -> Tagger:
+        return Tagger(
             architecture=Architecture(**settings["architecture"]),
             task=Task(**settings["task"]),
-            weights=safetensors.numpy.load_file(folder / "weights.safetensors"),
+            weights=weights,
             **{name: settings[name] for name in ("name", "tags", "alphabet", "seen", "cue_words")},
         )
-        is_whole = tagger.digest == settings["digest"]
-    except (OSError, KeyError, TypeError, SafetensorError) as error:
-        raise ArgoraError(f"The model in {folder} is damaged or incomplete: {error}.") from error
-    if not is_whole:
-        raise ArgoraError(f"The model in {folder} is damaged: its weights and tagger.json do not belong together.")
-    return tagger
+
+    return load_model(folder / "tagger.json", build, lambda tagger: tagger.digest == settings["digest"])

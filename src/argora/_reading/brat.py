@@ -9,7 +9,7 @@ from pathlib import Path
 
 from argora._errors import ArgoraError
 from argora._reading.documents import Document, Relation, Span
-from argora._reading.tables import read_text
+from argora._reading.tables import numbered_lines, read_text
 from argora._storage import write_text
 
 _log = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ def write_brat(documents: Sequence[Document], folder: Path, labels: Sequence[str
 def _entries(path: Path, text: str) -> Iterator[tuple[int, str, re.Match[str]]]:
     """Some tools let a span's quotation run over several lines. Such a line is known by being in the text."""
     kind, squeezed = "", _squeezed(text)
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
+    for number, line in numbered_lines(path):
         if not (line := line.strip()):
             continue
         if parsed := next(((name, found) for name, form in _FORMS.items() if (found := form.fullmatch(line))), None):

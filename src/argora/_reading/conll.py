@@ -7,13 +7,12 @@ As in the essays of Eger et al. (2017), `B-Premise:-1:Support` links a span to t
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from argora._errors import ArgoraError
 from argora._reading.documents import Document, Relation, Span
-from argora._reading.tables import read_text
+from argora._reading.tables import numbered_lines
 from argora._reading.tags import OUTSIDE, owners_of, stretches, tags_of
 from argora._storage import write_text
 
@@ -65,8 +64,7 @@ def write_conll(documents: Sequence[Document], path: Path) -> None:
     }
     for document in documents:
         sequences = [document.tokens(*line) for line in document.lines()]
-        flat = iter(owners_of([token for tokens in sequences for token in tokens], document.spans))
-        owners = [list(islice(flat, len(tokens))) for tokens in sequences]
+        owners = owners_of(sequences, document.spans)
         pieces = [span for row in owners for found in stretches(tags_of(row)) if (span := row[found.first])]
         place = {span.id: index for index, span in reversed(list(enumerate(pieces)))}
         links = {r.source: r for r in reversed(document.relations) if r.source in place and r.target in place}
@@ -114,7 +112,7 @@ def _is_extra(cells: Sequence[str]) -> bool:
 
 def _rows(path: Path) -> Iterator[list[_Row] | str]:
     rows: list[_Row] = []
-    for number, line in enumerate([*re.split(r"\r\n?|\n", read_text(path)), ""], start=1):
+    for number, line in (*numbered_lines(path), (0, "")):
         line = line.strip()
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
         marker = _NEW_DOCUMENT.fullmatch(line)

@@ -16,14 +16,10 @@ from argora._reading.tables import read_text
 _log = logging.getLogger(__name__)
 
 _CONLL = (".conll", ".dat", ".bio", ".iob", ".iob2", ".train", ".testa", ".testb")
-_PARTS = {"train": "train", "training": "train", "dev": "dev", "devel": "dev", "val": "dev", "valid": "dev"}
-_PARTS |= {
-    "validation": "dev",
-    "development": "dev",
-    "test": "test",
-    "testing": "test",
-    "testa": "dev",
-    "testb": "test",
+_PARTS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation", "testa"), "dev"),
+    **dict.fromkeys(("test", "testing", "testb"), "test"),
 }
 
 
@@ -49,11 +45,12 @@ def read_corpus(paths: Iterable[Path]) -> Corpus:
             name = file.relative_to(path) if path.is_dir() else Path(file.name)
             id_ = (name if name.suffix[1:] in _PARTS else name.with_suffix("")).as_posix()
             part = _part(name) or (_PARTS.get(path.resolve().name.lower()) if path.is_dir() else None)
+            is_suggested = file.with_name("suggestions.json").is_file()
             for document in [read_brat(file, id_)] if file.suffix == ".ann" else read_conll(file, id_):
                 unique = _unique(document, documents)
                 documents[unique.id] = unique
                 parts |= {unique.id: part} if part else {}
-                suggested |= {unique.id} if file.with_name("suggestions.json").is_file() else set()
+                suggested |= {unique.id} if is_suggested else set()
     is_divided = len({parts.get(id_, "train") for id_ in documents}) > 1
     return Corpus(list(documents.values()), parts if is_divided else {}, frozenset(suggested))
 

@@ -116,9 +116,13 @@ def read_text(path: Path) -> str:
     return text.removeprefix("\ufeff")
 
 
+def numbered_lines(path: Path) -> list[tuple[int, str]]:
+    return list(enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1))
+
+
 def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each value in a JSON Lines file, with its line number."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
+    for number, line in numbered_lines(path):
         if line.strip():
             try:
                 yield number, json.loads(line)

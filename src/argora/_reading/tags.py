@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from argora._reading.documents import Range, Span
@@ -25,15 +26,17 @@ def label_of(tag: str) -> str | None:
     return None if tag == OUTSIDE else tag[2:]
 
 
-def owners_of(tokens: Sequence[Range], spans: Iterable[Span]) -> list[Span | None]:
+def owners_of(rows: Sequence[Sequence[Range]], spans: Iterable[Span]) -> list[list[Span | None]]:
     """The span that each token lies in, wholly or in part. Where spans overlap, the longer one has the token."""
+    tokens = [token for row in rows for token in row]
     starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
     owners: list[Span | None] = [None] * len(tokens)
     for span in sorted(spans, key=lambda span: (sum(end - start for start, end in span.fragments), -span.start)):
         for start, end in span.fragments:
             for index in range(bisect_right(ends, start), bisect_left(starts, end)):
                 owners[index] = span
-    return owners
+    flat = iter(owners)
+    return [list(islice(flat, len(row))) for row in rows]
 
 
 def tags_of(owners: Sequence[Span | None]) -> list[str]:
