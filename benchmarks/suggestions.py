@@ -10,6 +10,7 @@ import json
 import random
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -17,9 +18,11 @@ from pathlib import Path
 import pandas as pd
 
 from argora._evaluation.tagger import evaluate_tagger
+from argora._mining.cues import known_cue_words
 from argora._mining.sequences import TokenSequence, sequences_of
 from argora._mining.suggesting import suggestions
-from argora._models.tagger import Tagger
+from argora._mining.tagging import tag
+from argora._models.taggers import Tagger
 from argora._models.word_vectors import derived_vectors
 from argora._reading.corpora import read_corpus
 from argora._training.tagger.fit import fit
@@ -48,7 +51,8 @@ def main(essays: Path) -> None:
 
     def trained(sequences: Sequence[TokenSequence], seed: int) -> Tagger:
         vectors = derived_vectors([word for sequence in sequences for word in sequence.words])
-        return fit(sequences, dev, vectors, SETTING.changed({"seed": seed}))[0]
+        tagger = fit(sequences, dev, vectors, SETTING.architecture, SETTING.changed({"seed": seed}))[0]
+        return replace(tagger, cue_words=known_cue_words(sequences, tag(tagger, sequences)))
 
     @cache
     def start(seed: int) -> tuple[list[TokenSequence], Tagger]:

@@ -6,22 +6,37 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from argora._errors import ArgoraError
 
 if _TYPE_CHECKING:
+    from argora._api.arguments import Arguments
     from argora._api.explaining import explain
     from argora._api.explanation import Explanation
+    from argora._api.mining import mine
     from argora._api.summarizing import match, summarize
     from argora._api.summary import Summary
     from argora._api.word_tables import WordTable, word_table
 
-__all__ = ["ArgoraError", "Explanation", "Summary", "WordTable", "explain", "match", "summarize", "word_table"]
+__all__ = [
+    "ArgoraError",
+    "Arguments",
+    "Explanation",
+    "Summary",
+    "WordTable",
+    "explain",
+    "match",
+    "mine",
+    "summarize",
+    "word_table",
+]
 __version__ = "0.1.0"
 
 # Imported on first use, so that `argora --help` need not load NumPy.
 _HOMES = {
+    "Arguments": "arguments",
     "Explanation": "explanation",
     "Summary": "summary",
     "WordTable": "word_tables",
     "explain": "explaining",
     "match": "summarizing",
+    "mine": "mining",
     "summarize": "summarizing",
     "word_table": "word_tables",
 }

@@ -5,7 +5,7 @@ import pytest
 
 from argora import ArgoraError
 from argora._reading.non_answers import is_non_answer
-from argora._reading.responses import Columns, rows_from_tables
+from argora._reading.responses import Columns, rows_from_table
 from argora._reading.tables import read_table
 
 ANSWERS = ["The café is closed, sadly", "Rent is too high.\nSo are the fares.", "We need more buses at night"]
@@ -13,7 +13,7 @@ CLEAN = "id,answer\n" + "".join(f'{number},"{answer}"\n' for number, answer in e
 
 
 def read(path, **columns):
-    return rows_from_tables([read_table(path)], Columns(**columns))
+    return rows_from_table(read_table(path), Columns(**columns))
 
 
 @pytest.mark.parametrize(

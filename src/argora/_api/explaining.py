@@ -21,6 +21,7 @@ from argora._keypoints.records import KeyPoint
 from argora._keypoints.scopes import Scope
 from argora._keypoints.screening import is_scored
 from argora._models.matcher import load_matcher
+from argora._reading.passages import on_one_line
 from argora._reading.tables import cell_text
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
@@ -148,6 +149,10 @@ def _explain_in_run(
         kind = "a vote without a reason" if rows[0].answered else rows[0].status.replace("_", "-")
         raise ArgoraError(f"Row {rows[0].id} was not scored: it is {kind}.")
     text = rows[0].text if rows else name
+    if rows and (claims := rows[0]._claims) is not None:
+        if not claims:
+            raise ArgoraError(f"Document {rows[0].id} was not scored: no claim was found in it.")
+        text = "\n\n".join(on_one_line(text[start:end]) for start, end in claims)
     scopes = list(dict.fromkeys(replay.scope(row) for row in rows if is_scored(row)) or replay.summary._scorers)
     wanted = {point.id for point in (replay.summary.key_points if key_point is None else replay.find_points(key_point))}
     options = [(scope, pair) for scope in scopes for id_, pair in replay.pairs(text, scope).items() if id_ in wanted]
@@ -165,6 +170,7 @@ def _explain_in_run(
     wordings = [replay.points[id_].text for id_ in replay.summary._scorers[scope].key_points]
     explanation = _explain_pair(pair, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples)
     notes = ["This is the nearest key point."] * (key_point is None)
+    notes += ["Only the document's claims were scored, and only they are shown."] * bool(rows and rows[0].mined)
     notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (not rows)
     return replace(explanation, notes=tuple(notes))
 

@@ -1,23 +1,23 @@
 """The files of a saved run, format 1. docs/results.md describes them."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import safetensors.numpy
-from safetensors import SafetensorError
 
 from argora._errors import ArgoraError
 from argora._keypoints.records import KeyPoint, Match, Response, Share
 from argora._keypoints.scopes import Scope
 from argora._keypoints.scoring import Setting
-from argora._storage import read_versioned, replacing
+from argora._reading.arguments import mined_from, structure_record
+from argora._storage import json_bytes, read_versioned, reading
 
 FORMAT = 1
 _PLAIN_FIELDS = ("title", "strictness", "stances_given", "model", "model_digest", "version")
+_CLAIM_FIELDS = ("tagger", "tagger_digest")
 
 
 class SavedScorer(NamedTuple):
@@ -35,17 +35,10 @@ def data_files(
         for name, array in saved.setting._asdict().items()
     }
     return {
-        "responses.jsonl": b"".join(_json(_response_record(response)) for response in responses),
+        "responses.jsonl": b"".join(json_bytes(_response_record(response)) for response in responses),
         "scorers.safetensors": safetensors.numpy.save(arrays),
-        "summary.json": _json({**overview, "scopes": scopes}, indent=2),
+        "summary.json": json_bytes({**overview, "scopes": scopes}, indent=2),
     }
-
-
-def write_together(folder: Path, files: Mapping[str, bytes]) -> None:
-    """No file takes its place until all have been written."""
-    with ExitStack() as stack:
-        for name, content in reversed(list(files.items())):
-            stack.enter_context(replacing(folder / name)).write_bytes(content)
 
 
 def read_fields(folder: Path) -> dict[str, Any]:
@@ -53,11 +46,11 @@ def read_fields(folder: Path) -> dict[str, Any]:
     if not (folder / "summary.json").is_file():
         raise ArgoraError(f"{folder} holds no summary.json. Give a folder that `argora summarize` wrote.")
     overview = read_versioned(folder / "summary.json", newest=FORMAT, written_by="argora summarize")
-    with _reading(folder / "responses.jsonl") as path, path.open(encoding="utf-8", newline="\n") as lines:
+    with reading(folder / "responses.jsonl") as path, path.open(encoding="utf-8", newline="\n") as lines:
         responses = tuple(_response(json.loads(line)) for line in lines if line.strip())
-    with _reading(folder / "scorers.safetensors") as path:
+    with reading(folder / "scorers.safetensors") as path:
         arrays = safetensors.numpy.load_file(path)
-    with _reading(folder / "summary.json"):
+    with reading(folder / "summary.json"):
         points = tuple(map(_key_point, overview["key_points"]))
         named = {match.key_point for r in responses for match in (*r.matches, *r.near_misses)}
         if len(responses) != overview["totals"]["rows"] or named - {point.id for point in points}:
@@ -69,23 +62,8 @@ def read_fields(folder: Path) -> dict[str, Any]:
             for number, scope in enumerate(overview["scopes"])
         }
         warnings = tuple(overview["warnings"])
-        plain = {name: overview[name] for name in _PLAIN_FIELDS}
+        plain = {name: overview[name] for name in _PLAIN_FIELDS} | {name: overview.get(name) for name in _CLAIM_FIELDS}
         return plain | {"key_points": points, "responses": responses, "warnings": warnings, "_scorers": scorers}
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[Path]:
-    try:
-        yield path
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:
-        raise ArgoraError(f"{path} is missing or damaged ({type(error).__name__}: {error}).") from error
-
-
-def _json(value: object, indent: int | None = None) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
-    for separator in "\x85\u2028\u2029":  # Some readers of JSON Lines end a line at these.
-        text = text.replace(separator, f"\\u{ord(separator):04x}")
-    return text.encode(errors="backslashreplace") + b"\n"
 
 
 def _response_record(response: Response) -> dict[str, Any]:
@@ -93,7 +71,9 @@ def _response_record(response: Response) -> dict[str, Any]:
         kind: [{name: value for name, value in vars(match).items() if value != ()} for match in getattr(response, kind)]
         for kind in ("matches", "near_misses")
     }
-    return {**vars(response), **matches, "groups": dict(response.groups)}
+    record = {**vars(response), **matches, "groups": dict(response.groups)}
+    del record["mined"]
+    return record | (structure_record(response.mined) if response.mined else {})
 
 
 def _response(record: dict[str, Any]) -> Response:
@@ -101,7 +81,9 @@ def _response(record: dict[str, Any]) -> Response:
         kind: tuple(Match(**{**match, "words": tuple(map(tuple, match.get("words", ())))}) for match in record[kind])
         for kind in ("matches", "near_misses")
     }
-    return Response(**{**record, **matches, "votes": record["votes"] and tuple(record["votes"])})
+    mined = mined_from(record, record["reason"]) if "components" in record else None
+    plain = {name: value for name, value in record.items() if name not in ("components", "relations", "pages")}
+    return Response(**{**plain, **matches, "votes": record["votes"] and tuple(record["votes"]), "mined": mined})
 
 
 def key_point_record(point: KeyPoint) -> dict[str, Any]:

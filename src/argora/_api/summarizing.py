@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 from argora import __version__
 from argora._api.run_folder import SavedScorer
@@ -16,14 +16,20 @@ from argora._keypoints.corpus import Vectors
 from argora._keypoints.counting import check_strictness
 from argora._keypoints.pipeline import analyse, score_all
 from argora._keypoints.warnings import input_warnings, result_warnings
+from argora._mining.mining import component_type, mine_rows
 from argora._models.matcher import load_matcher
-from argora._progress import Progress, silent
+from argora._models.taggers import Tagger, load_tagger
+from argora._progress import Progress, checked_progress
+from argora._reading.arguments import CLAIMS
+from argora._reading.inputs import rows_from_texts
 from argora._reading.key_points import Point, as_points, read_key_points
-from argora._reading.responses import Row, rows_from_values
+from argora._reading.responses import Row
+
+Units = Literal["sentences", "claims"]
 
 
 def summarize(
-    texts: Iterable[Any],
+    texts: Iterable[Any] | PathLike[str],
     *,
     topic: str | Iterable[Any] | None = None,
     key_points: Iterable[Any] | Folder | None = None,
@@ -32,8 +38,10 @@ def summarize(
     authors: Iterable[Any] | None = None,
     stances: Iterable[Any] | None = None,
     groups: Mapping[str, Iterable[Any]] | None = None,
+    units: Units = "sentences",
     strictness: float | None = None,
     model: Folder | None = None,
+    tagger: Folder | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """Find the key points in some answers, and count the people who make each.
@@ -43,6 +51,7 @@ def summarize(
 
     Args:
         texts: A list or a data frame column. Missing values are kept, with the status "empty".
+            Or `Path`s to documents, or to folders of them.
         topic: The question or proposition, or one for each text. Each topic gets its own key points.
         key_points: Your own points instead of discovered ones: strings, dicts, another summary's points, or a file.
         discover_more: With `key_points`, also discover points among what they leave unmatched.
@@ -50,8 +59,10 @@ def summarize(
         authors: One for each text. Texts by one author count as one person.
         stances: One for each text: 1 or "for", -1 or "against". A text then skips the other side's points.
         groups: For each way to divide people, such as "age", a value for each text.
+        units: With "claims", each text counts only for the claims that `mine` finds in it.
         strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
         model: A folder that `argora train matcher` wrote. Default: the bundled model.
+        tagger: For "claims", a folder that `argora train tagger` wrote. Default: the bundled one.
         progress: Called with the name of a stage, the work done and its total.
     """
     rows = _rows(texts, topic, ids=ids, authors=authors, stances=stances, groups=groups)
@@ -59,10 +70,12 @@ def summarize(
         rows,
         None if key_points is None else _points(key_points),
         discover_more=discover_more,
+        units=units,
         strictness=strictness,
         model=model,
+        tagger=tagger,
         title=topic if isinstance(topic, str) else None,
-        progress=_progress(progress),
+        progress=checked_progress(progress),
     )
 
 
@@ -81,7 +94,7 @@ def match(
     The arguments are those of `summarize`, and so are the scores. A text without an answer scores 0.
     """
     rows = _rows(texts, topic, ids=ids, stances=stances)
-    return match_rows(rows, _points(key_points), model=model, progress=_progress(progress))
+    return match_rows(rows, _points(key_points), model=model, progress=checked_progress(progress))
 
 
 def summarize_rows(
@@ -89,13 +102,18 @@ def summarize_rows(
     points: Sequence[Point] | None,
     *,
     discover_more: bool,
+    units: Units,
     strictness: float | None,
     model: Folder | None,
+    tagger: Folder | None,
     title: str | None,
     progress: Progress,
 ) -> Summary:
     matcher = load_matcher(model)
     strictness = check_strictness(matcher.calibration.strictness if strictness is None else strictness)
+    miner = _miner(units, tagger)
+    if miner:
+        rows = [replace(row, mined=mined) for row, mined in zip(rows, mine_rows(miner, rows, progress), strict=True)]
     vectors = Vectors(matcher.encoder, TOKEN_ROOM)
     discovering = points is None or discover_more
     analysis = analyse(
@@ -112,6 +130,8 @@ def summarize_rows(
         stances_given=analysis.stances_given,
         model=matcher.name,
         model_digest=matcher.digest,
+        tagger=miner.name if miner else None,
+        tagger_digest=miner.digest if miner else None,
         version=__version__,
         _scorers={scope: SavedScorer(ids, scorer.setting) for scope, (scorer, ids) in analysis.scorers.items()},
     )
@@ -128,19 +148,26 @@ def match_rows(
     return dict(zip(ids, scores, strict=True))
 
 
-def _rows(texts: Iterable[Any], topic: str | Iterable[Any] | None, **columns: Any) -> list[Row]:
+def _miner(units: Units, folder: Folder | None) -> Tagger | None:
+    if units not in get_args(Units):
+        raise ArgoraError(f'The units must be "sentences" or "claims", not {units!r}.')
+    if units == "sentences":
+        if folder is not None:
+            raise ArgoraError('A tagger finds claims, so it needs the units "claims".')
+        return None
+    tagger = load_tagger(None if folder is None else Path(folder))
+    if not any(component_type(label) in CLAIMS for label in tagger.labels):
+        raise ArgoraError(f"The tagger {tagger.name} marks no claims, only {', '.join(tagger.labels)}.")
+    return tagger
+
+
+def _rows(texts: Iterable[Any] | PathLike[str], topic: str | Iterable[Any] | None, **columns: Any) -> list[Row]:
     if isinstance(topic, str):
-        return [replace(row, topic=topic.strip() or None) for row in rows_from_values(texts, **columns)]
-    return rows_from_values(texts, topics=topic, **columns)
+        return [replace(row, topic=topic.strip() or None) for row in rows_from_texts(texts, **columns)]
+    return rows_from_texts(texts, topics=topic, **columns)
 
 
 def _points(key_points: Iterable[Any] | Folder) -> list[Point]:
     if isinstance(key_points, str | PathLike):
         return read_key_points(Path(key_points))
     return as_points(key_points, source="key_points")
-
-
-def _progress(progress: Progress | None) -> Progress:
-    if progress and not callable(progress):
-        raise ArgoraError("`progress` must be a function of (stage, done, total), such as `print`.")
-    return progress or silent

@@ -12,16 +12,21 @@ from argora._api.run_folder import SavedScorer
 from argora._keypoints.counting import check_strictness, count, decide, people_of
 from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
 from argora._keypoints.scopes import Scope
+from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
 from argora._reporting.report import render_report
 from argora._reporting.workbook import workbook_bytes
+from argora._storage import write_together
 
 Folder = str | PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Summary:
-    """Key points with their counts, largest first within each topic, and one response for each input row."""
+    """Key points with their counts, largest first within each topic, and one response for each input row.
+
+    `tagger` names the model that found the claims, if those were counted instead of sentences.
+    """
 
     key_points: tuple[KeyPoint, ...]
     responses: tuple[Response, ...]
@@ -31,6 +36,8 @@ class Summary:
     stances_given: bool
     model: str
     model_digest: str
+    tagger: str | None = None
+    tagger_digest: str | None = None
     version: str
     _scorers: Mapping[Scope, SavedScorer] = field(compare=False)
 
@@ -57,6 +64,9 @@ class Summary:
             "title": self.title,
             "model": self.model,
             "model_digest": self.model_digest,
+            "units": "claims" if self.tagger else "sentences",
+            "tagger": self.tagger,
+            "tagger_digest": self.tagger_digest,
             "strictness": self.strictness,
             "stances_given": self.stances_given,
             "totals": self.totals,
@@ -69,15 +79,24 @@ class Summary:
         return render_report(self)
 
     def save(self, folder: Folder) -> None:
-        """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors."""
+        """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors.
+
+        Where claims were counted, also arguments.html: the documents, to which the report links.
+        """
         readable = {"report.html": self.to_html().encode(errors="replace"), "results.xlsx": workbook_bytes(self)}
         data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
-        run_folder.write_together(Path(folder), readable | data)
+        if mined := [response.mined for response in self.responses if response.mined]:
+            readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}")
+        write_together(Path(folder), readable | data)
 
     @classmethod
     def load(cls, folder: Folder) -> "Summary":
         """Open what `save` or `argora summarize` wrote."""
         return cls(**run_folder.read_fields(Path(folder)))
+
+    @property
+    def _counts_documents(self) -> bool:
+        return bool(self.tagger) and not any(response.author for response in self.responses)
 
     def _evidence(self) -> dict[str, list[tuple[Response, Match]]]:
         evidence: dict[str, list[tuple[Response, Match]]] = {point.id: [] for point in self.key_points}

@@ -13,6 +13,7 @@ from argora._keypoints.corpus import distinct
 from argora._keypoints.records import KeyPoint, Match, Response
 from argora._models.matcher import load_matcher
 from argora._progress import Progress, silent
+from argora._reading.passages import on_one_line
 from argora._reporting.explanation import in_notebook, word_tables_page
 
 
@@ -62,7 +63,7 @@ def word_table(
     if others:
         raise ArgoraError(f"Several key points have that text. Give an id, such as {point.id} or {others[0].id}.")
     quotes: dict[str, tuple[Response, Match]] = {
-        r.text[m.start : m.end]: (r, m) for r, m in summary._evidence()[point.id]
+        on_one_line(r.text[m.start : m.end]): (r, m) for r, m in summary._evidence()[point.id]
     }
     sample = distinct(quotes)[: max(passages, 1)]
     totals: dict[str, float] = defaultdict(float)

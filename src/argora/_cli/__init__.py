@@ -15,6 +15,7 @@ from argora._cli import (
     explain,
     inspect,
     match,
+    mine,
     recount,
     suggest,
     summarize,
@@ -22,7 +23,7 @@ from argora._cli import (
     train_tagger,
     words,
 )
-from argora._cli.terminal import printable
+from argora._cli.terminal import print_warnings, printable
 
 
 def _group(summary: str) -> typer.Typer:
@@ -36,8 +37,9 @@ def _group(summary: str) -> typer.Typer:
     )
 
 
-app = _group("Find the key points in free-text answers, count who makes each, and show the words behind every match.")
+app = _group("Find the key points in answers and the arguments in documents, and show the words behind each.")
 app.command()(summarize.summarize)
+app.command()(mine.mine)
 app.command()(recount.recount)
 app.command()(explain.explain)
 app.command()(words.words)
@@ -69,7 +71,7 @@ def _options(
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"Warning: {printable(record.getMessage())}", file=sys.stderr)
+        print_warnings([record.getMessage()])
 
 
 def main() -> None:

@@ -51,7 +51,7 @@ def matcher(
 
 def tagger(
     corpus: options.Corpus,
-    model: options.TaggerModel,
+    model: options.TaggerModel = None,
     split: options.TaggerSplit = "test",
     as_json: options.Json = False,
     quiet: options.Quiet = False,
@@ -64,7 +64,7 @@ def tagger(
     """
     from argora._evaluation.tagger import MEANINGS, evaluate_tagger
     from argora._mining.sequences import sequences_for
-    from argora._models.tagger import load_tagger
+    from argora._models.taggers import load_tagger
     from argora._reading.corpora import read_corpus
 
     loaded = load_tagger(model)

@@ -31,7 +31,7 @@ def match(
     """
     from argora._api.summarizing import match_rows
     from argora._reading.key_points import read_key_points
-    from argora._reading.responses import Columns, rows_from_tables
+    from argora._reading.responses import Columns, rows_from_table
     from argora._reading.tables import read_table
     from argora._storage import write_text
 
@@ -46,7 +46,7 @@ def match(
         topic=table.find("topic"),
         stance=table.find("stance"),
     )
-    rows = [replace(row, topic=row.topic or topic) for row in rows_from_tables([table], columns)]
+    rows = [replace(row, topic=row.topic or topic) for row in rows_from_table(table, columns)]
     points = read_key_points(key_points)
     with showing_progress(quiet=quiet) as progress:
         scores = match_rows(rows, points, model=model, progress=progress, ranking=True)

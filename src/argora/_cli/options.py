@@ -39,8 +39,12 @@ LabelledData = Annotated[
 Corpus = Annotated[
     list[Path], Argument(metavar="CORPUS...", help="Folders of brat files (.txt and .ann), or CoNLL files.")
 ]
-TaggerModel = Annotated[Path, Option(metavar="DIR", help="A folder that `argora train tagger` wrote.")]
 TaggerSplit = Annotated[
     Literal["test", "dev", "train", "all"],
     Option(help="Which documents. `test` is all that the model has neither trained nor stopped on."),
 ]
+TaggerModel = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder that `argora train tagger` wrote. Default: the bundled tagger.")
+]
+IdColumn = Annotated[str | None, Option("--id", metavar="COLUMN", help="Each row's id. Default: its number.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an XLSX input.")]

@@ -16,8 +16,8 @@ _SHOWN = 10
 
 def suggest(
     texts: Annotated[list[Path], Argument(metavar="TEXTS...", help="Unlabelled .txt files, or folders of them.")],
-    model: options.TaggerModel,
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the passages, as pre-annotated brat files.")],
+    model: options.TaggerModel = None,
     method: Annotated[
         Literal["uncertainty", "attention", "random"],
         Option(help="First those that the model doubts, or those that lack its high-attention words."),
@@ -40,7 +40,7 @@ def suggest(
     """
     from argora._mining.sequences import sequences_of
     from argora._mining.suggesting import export, suggestions
-    from argora._models.tagger import load_tagger
+    from argora._models.taggers import load_tagger
     from argora._reading.corpora import read_corpus, read_texts
 
     check_empty(out)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -16,11 +16,15 @@ from argora._cli.terminal import showing_progress
 def summarize(
     inputs: Annotated[
         list[Path],
-        Argument(metavar="INPUT...", help="CSV, TSV, XLSX, JSON Lines or plain text (one answer a line). - is stdin."),
+        Argument(
+            metavar="INPUT...",
+            help="CSV, TSV, XLSX, JSON Lines or plain text (one answer a line); "
+            "or DOCX, PDF or Markdown documents, or folders of them. - is stdin.",
+        ),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the report and the results.")],
     text: Annotated[str | None, Option(metavar="COLUMN", help="The answers. Default: the one column of prose.")] = None,
-    id_: Annotated[str | None, Option("--id", metavar="COLUMN", help="Each row's id. Default: its number.")] = None,
+    id_: options.IdColumn = None,
     author: Annotated[str | None, Option(metavar="COLUMN", help="Rows by one author count as one person.")] = None,
     group: Annotated[list[str] | None, Option(metavar="COLUMN", help="Give shares by this column. Repeatable.")] = None,
     topic: Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")] = None,
@@ -36,9 +40,14 @@ def summarize(
     discover_more: Annotated[
         bool, Option("--discover-more", help="With --key-points, also discover points among what is left.")
     ] = False,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of an XLSX input.")] = None,
+    sheet: options.Sheet = None,
+    units: Annotated[
+        Literal["sentences", "claims"],
+        Option(help="With claims, a document or row counts only for the claims found in it, and a .txt file is one."),
+    ] = "sentences",
     strictness: options.Strictness = None,
     model: options.Model = None,
+    tagger: options.TaggerModel = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -48,31 +57,34 @@ def summarize(
     argora summarize answers.csv --out results
     argora summarize survey.xlsx --text comment --group age --topic "What should change?" --out results
     argora summarize answers.csv --key-points my-points.txt --discover-more --out results
+    argora summarize submissions --units claims --out results
     """
     if topic and topic_column:
         raise ArgoraError("Give either --topic or --topic-column, not both.")
     check_destination(out, inputs)
 
     from argora._api.summarizing import summarize_rows
+    from argora._reading.inputs import read_inputs
     from argora._reading.key_points import read_key_points
-    from argora._reading.responses import Columns, rows_from_tables
-    from argora._reading.tables import read_table
+    from argora._reading.responses import Columns
 
     columns = Columns(
         text=text, id=id_, author=author, topic=topic_column, stance=stance_column, groups=tuple(group or ())
     )
-    rows = rows_from_tables([read_table(path, sheet=sheet) for path in inputs], columns)
-    if topic and topic.strip():
-        rows = [replace(row, topic=topic.strip()) for row in rows]
     points = read_key_points(key_points) if key_points else None
     title = topic or ", ".join(path.name for path in inputs if path.name != "-") or None
     with showing_progress(quiet=quiet) as progress:
+        rows = read_inputs(inputs, columns, sheet=sheet, by_line=units == "sentences", progress=progress)
+        if topic and topic.strip():
+            rows = [replace(row, topic=topic.strip()) for row in rows]
         summary = summarize_rows(
             rows,
             points,
             discover_more=discover_more,
             strictness=strictness,
+            units=units,
             model=model,
+            tagger=tagger,
             title=title,
             progress=progress,
         )

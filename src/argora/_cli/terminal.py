@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from argora._progress import Progress, silent
@@ -14,6 +14,11 @@ _SECONDS_BETWEEN_LINES = 10
 def printable(text: str) -> str:
     """Without control characters, which a terminal would obey."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
 
 
 def bar(share: float, width: int) -> str:
@@ -58,7 +63,9 @@ def print_weights(weights: Sequence[tuple[str, float]]) -> None:
 
 
 def print_figures(meanings: Mapping[str, str], columns: Mapping[str, Mapping[str, float]]) -> None:
+    """A measure that no column has is left out."""
+    meanings = {name: meaning for name, meaning in meanings.items() if any(name in c for c in columns.values())}
     width = max(map(len, meanings.values()))
     print(" " * width + "".join(f"{heading:>11}" for heading in columns))
     for name, meaning in meanings.items():
-        print(f"{meaning:{width}}" + "".join(f"{figures[name]:11.3f}" for figures in columns.values()))
+        print(f"{meaning:{width}}" + "".join(f"{c[name]:11.3f}" if name in c else " " * 11 for c in columns.values()))

@@ -1,6 +1,8 @@
 """argora train tagger"""
 
 import json
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,11 +14,30 @@ from argora._cli.checks import check_destination, check_training_extra
 from argora._cli.terminal import print_figures, showing_progress
 
 _TRIALS_SHOWN = 10
+_PUBLIC = "public:"
+_OWN_OPTIONS = {
+    "bilstm": (
+        "attention",
+        "activation",
+        "output",
+        "characters",
+        "character_width",
+        "context_length",
+        "search",
+        "vectors",
+        "sequences",
+    ),
+    "encoder": ("rank", "start"),
+}
 
 
 def tagger(
     corpus: options.Corpus,
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the model. The same command resumes there.")],
+    network: Annotated[
+        Literal["bilstm", "encoder"],
+        Option(help="The paper's attention BiLSTM, or the stronger hub encoder, which also learns relations."),
+    ] = "bilstm",
     task: Annotated[
         Literal["claim", "claim-premise", "own"] | None,
         Option(help="What to tag. Default: claim-premise if the corpus has no other labels, else its own."),
@@ -35,17 +56,29 @@ def tagger(
     output: Annotated[Literal["softmax", "crf"] | None, Option(help="The last layer. Default: crf.")] = None,
     characters: Annotated[Literal["none", "cnn", "lstm"] | None, Option(help="Default: cnn.")] = None,
     character_width: Annotated[int | None, Option(metavar="N", min=1, max=512, help="Default: 32.")] = None,
-    units: Annotated[int | None, Option(metavar="N", min=1, max=2048, help="Of each LSTM. Default: 50.")] = None,
+    units: Annotated[
+        int | None, Option(metavar="N", min=1, max=2048, help="Of each LSTM. Default: 50; encoder 128.")
+    ] = None,
+    rank: Annotated[
+        int | None, Option(metavar="N", min=1, max=384, help="Of the encoder's adapter. Default: 32.")
+    ] = None,
+    start: Annotated[
+        str | None, Option(metavar="DIR|bundled", help="Go on from this encoder tagger, not from the plain encoder.")
+    ] = None,
     context_length: Annotated[
         int | None, Option(metavar="N", min=4, max=2048, help="Longer sequences go through windows. Default: 200.")
     ] = None,
     vectors: Annotated[
         Path | None, Option(metavar="FILE", help="GloVe, word2vec or fastText text. Default: from the hub encoder.")
     ] = None,
-    dropout: Annotated[float | None, Option(metavar="P", min=0, max=0.95, help="Default: 0.3.")] = None,
-    batch_size: Annotated[int | None, Option(metavar="N", min=1, help="In sequences. Default: 16.")] = None,
-    learning_rate: Annotated[float | None, Option(metavar="RATE", min=0, max=1, help="Default: 0.005.")] = None,
-    epochs: Annotated[int | None, Option(metavar="N", min=1, help="At most. Default: 50.")] = None,
+    dropout: Annotated[float | None, Option(metavar="P", min=0, max=0.95, help="Default: 0.3; encoder 0.2.")] = None,
+    batch_size: Annotated[
+        int | None, Option(metavar="N", min=1, help="Default: 16 sequences; encoder 500 words.")
+    ] = None,
+    learning_rate: Annotated[
+        float | None, Option(metavar="RATE", min=0, max=1, help="Default: 0.005; encoder 0.001.")
+    ] = None,
+    epochs: Annotated[int | None, Option(metavar="N", min=1, help="At most. Default: 50; encoder 8.")] = None,
     patience: Annotated[
         int | None, Option(metavar="N", min=1, help="Stop after N epochs without a better dev F1. Default: 10.")
     ] = None,
@@ -53,33 +86,44 @@ def tagger(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Train an attention BiLSTM-CRF to mark claims and premises, or your own labels.
+    """Train a tagger to mark claims and premises, or your own labels.
 
     Files or subfolders named train, dev and test fix the split. Otherwise it is drawn by document. To share a search
-    or a cross-validation among workers, run the same command several times at once.
+    or a cross-validation among workers, run the same command several times at once. The corpus public:NAME is
+    fetched as `argora data` would.
 
     \b
     argora train tagger corpus --out my-tagger
+    argora train tagger corpus --network encoder --out my-tagger
+    argora train tagger public:essays --network encoder --task own --epochs 6 --out essay-tagger
     argora train tagger corpus --search 20 --out my-tagger
     argora train tagger corpus --task claim --attention none --leave-one-out --out folds
     """
     given = {"attention": attention, "activation": activation, "output": output, "characters": characters}
-    sizes = {"character_width": character_width, "units": units, "context_length": context_length}
+    sizes = {"character_width": character_width, "units": units, "context_length": context_length, "rank": rank}
     schedule = {"dropout": dropout, "batch_size": batch_size, "learning_rate": learning_rate, "epochs": epochs}
     settings = {name: v for name, v in {**given, **sizes, **schedule, "patience": patience}.items() if v is not None}
-    check_training_extra("torch", "optuna")
+    check_training_extra("torch", "optuna", "peft")
+    _check_network(
+        network, {**settings, "search": search, "start": start, "vectors": vectors, "sequences": sequences != "lines"}
+    )
     if search and leave_one_out and not fold:
         raise ArgoraError("A search runs on one split. Add --fold N, then cross-validate the settings that it finds.")
     check_destination(out)
 
     from argora._mining.sequences import task_for
+    from argora._models.taggers import load_tagger
     from argora._reading.corpora import read_corpus
-    from argora._training.tagger.recipe import Recipe
+    from argora._training.tagger.recipe import ENCODER_RECIPE, Recipe
     from argora._training.tagger.splits import fixed_split, folds
 
-    read = read_corpus(corpus)
+    read = read_corpus([_public(path, quiet=quiet) if str(path).startswith(_PUBLIC) else path for path in corpus])
     chosen = task_for(read.documents, task, _renamed(label or []), sequences)
-    recipe = Recipe(task=chosen, vectors=vectors, seed=seed).changed(settings)
+    defaults = ENCODER_RECIPE if network == "encoder" else Recipe()
+    recipe = defaults.changed({**settings, "task": chosen, "vectors": vectors, "seed": seed})
+    recipe = (
+        recipe.starting_from(load_tagger(None if start == "bundled" else Path(start)), settings) if start else recipe
+    )
     splits = folds(read) if leave_one_out or fold else [fixed_split(read)]
     if fold and fold > len(splits):
         raise ArgoraError(f"There is no fold {fold}: the corpus has {len(splits)} different texts.")
@@ -99,6 +143,26 @@ def tagger(
         print(json.dumps(record, indent=2))
     else:
         _print_record(record, out)
+
+
+def _public(path: Path, *, quiet: bool) -> Path:
+    """A corpus that `argora data` knows, fetched into the cache."""
+    from argora._evaluation.preparing import PREPARATIONS
+    from argora._evaluation.public_data import fetch, public_sets
+    from argora._storage import cache_folder
+
+    if (name := str(path).removeprefix(_PUBLIC)) not in PREPARATIONS:
+        raise ArgoraError(f"There is no public corpus {name!r} to tag. There are: {', '.join(PREPARATIONS)}.")
+    data = public_sets()[name]
+    print(f"{name}: {data.credit}. Licence: {data.licence}", file=sys.stderr)
+    with showing_progress(quiet=quiet) as progress:
+        return fetch(data, cache_folder() / "data" / name, None, progress)
+
+
+def _check_network(network: str, given: Mapping[str, object]) -> None:
+    for other, names in _OWN_OPTIONS.items():
+        if other != network and (name := next((name for name in names if given.get(name)), None)):
+            raise ArgoraError(f"--{name.replace('_', '-')} is only for --network {other}.")
 
 
 def _renamed(pairs: list[str]) -> dict[str, str]:

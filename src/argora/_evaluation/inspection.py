@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from argora._errors import ArgoraError
-from argora._evaluation.tagger import MEANINGS, scored
+from argora._evaluation.tagger import TAG_MEANINGS, scored
 from argora._mining.cues import guideline_cues
 from argora._mining.sequences import sequences_for, sequences_of
-from argora._models.tagger import load_tagger
+from argora._mining.tagging import tag
+from argora._models.taggers import load_tagger
 from argora._progress import Progress, within
 from argora._reading.documents import Document
 from argora._reporting.attention import Inspection, Trial, View
@@ -28,11 +29,11 @@ def inspect(folders: Sequence[Path], documents: Sequence[Document], split: str, 
         shown = {sequence.document.id for sequence in sequences_for(tagger, documents, split)}
         has_attention = tagger.architecture.attention != "none"
         sequences = sequences_of((d for d in documents if has_attention or d.id in shown), tagger.task)
-        tagged = tagger.tag([sequence.words for sequence in sequences], stage)
+        tagged = tag(tagger, sequences, stage)
         pairs = [pair for pair in zip(sequences, tagged, strict=True) if pair[0].document.id in shown]
         figures = scored([sequence.tags for sequence, _ in pairs], [result.tags for _, result in pairs])
         views.append(View(tagger, pairs, figures, guideline_cues(sequences, tagged) if has_attention else []))
-    return Inspection(views, trials, split, MEANINGS)
+    return Inspection(views, trials, split, TAG_MEANINGS)
 
 
 def _searched(folder: Path) -> list[tuple[Trial, Any]]:

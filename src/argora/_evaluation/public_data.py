@@ -51,10 +51,15 @@ class PublicSet:
 
 def public_sets() -> dict[str, PublicSet]:
     listed: Mapping[str, Any] = json.loads((files(__package__) / "public_data.json").read_text(encoding="utf-8"))
-    return {
-        name: PublicSet(name=name, **entry | {"files": tuple(PublicFile(*file) for file in entry["files"])})
-        for name, entry in listed.items()
-    }
+    return {name: PublicSet(name=name, **entry | {"files": _files(entry["files"])}) for name, entry in listed.items()}
+
+
+def _files(listed: Any) -> tuple[PublicFile, ...]:
+    """A set of very many files names a list of checksums instead."""
+    if isinstance(listed, list):
+        return tuple(PublicFile(*file) for file in listed)
+    lines = (files(__package__) / listed["checksums"]).read_text(encoding="utf-8").splitlines()
+    return tuple(PublicFile(name, f"{listed['folder']}/{name}", digest) for digest, name in map(str.split, lines))
 
 
 def fetch(data: PublicSet, out: Path, source: str | None, progress: Progress) -> Path:
@@ -109,5 +114,5 @@ def _download(address: str) -> bytes:
     except (OSError, HTTPException, ValueError) as error:
         raise ArgoraError(
             f"Cannot download {address}: {getattr(error, 'reason', error)}. Without a network, copy the repository "
-            "here and give --from FOLDER."
+            "here and give it to `argora data` as --from FOLDER."
         ) from error

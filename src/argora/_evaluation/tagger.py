@@ -4,27 +4,43 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+from argora._evaluation.structure import structure_figures
 from argora._mining.sequences import TokenSequence
-from argora._models.tagger import Tagger
+from argora._mining.tagging import parse_all, tag, tags_in
+from argora._mining.texts import marked_in
+from argora._models.encoder_tagger import EncoderTagger
+from argora._models.taggers import Tagger
 from argora._progress import Progress, silent
 from argora._reading.tags import Stretch, stretches
 
 Tags = Sequence[Sequence[str]]
 
-MEANINGS = {
+TAG_MEANINGS = {
     "accuracy": "Accuracy",
     "weighted_f1": "Token F1, weighted",
     "macro_f1": "Token F1, macro",
     "span_f1": "Span F1, exact",
     "overlap_f1": "Span F1, 50% overlap",
 }
+MEANINGS = {
+    **TAG_MEANINGS,
+    "relation_f1": "Relation F1, exact",
+    "relation_overlap_f1": "Relation F1, 50% overlap",
+    "actor_accuracy": "Actor accuracy",
+}
 
 
 def evaluate_tagger(
     tagger: Tagger, sequences: Sequence[TokenSequence], progress: Progress = silent
 ) -> dict[str, dict[str, float]]:
-    said = tagger.tag([sequence.words for sequence in sequences], progress)
-    return scored([sequence.tags for sequence in sequences], [result.tags for result in said])
+    """An encoder tagger also gets figures for the relations and actors that the documents have."""
+    true = [sequence.tags for sequence in sequences]
+    if not isinstance(tagger, EncoderTagger):
+        return scored(true, [result.tags for result in tag(tagger, sequences, progress)])
+    parsed = parse_all(tagger, sequences, progress)
+    figures = scored(true, [result.tags for result in tags_in(parsed, sequences)])
+    figures["model"] |= structure_figures([(marked_in(text, tagger.task), parse.spans) for text, parse in parsed])
+    return figures
 
 
 def scored(true: Tags, said: Tags) -> dict[str, dict[str, float]]:

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from argora._models.encoder import WIDTH, Encoder, Tokens
 from argora._progress import Progress, silent
-from argora._reading.passages import Passage, passages
+from argora._reading.documents import Range
+from argora._reading.passages import Passage, passages, passages_within
 
 
 class Pieces(NamedTuple):
@@ -20,8 +22,13 @@ class Pieces(NamedTuple):
     is_part: np.ndarray
 
 
-def cut(texts: Sequence[str]) -> Pieces:
-    found = [(owner, passage) for owner, text in enumerate(texts) for passage in passages(text)]
+def cut(texts: Sequence[str], within: Sequence[Sequence[Range] | None] = ()) -> Pieces:
+    """`within` can name the parts of each text that are to be read."""
+    found = [
+        (owner, passage)
+        for owner, (text, parts) in enumerate(zip_longest(texts, within))
+        for passage in (passages(text) if parts is None else passages_within(text, parts))
+    ]
     return Pieces(
         [texts[owner][passage.start : passage.end] for owner, passage in found],
         [passage for _, passage in found],

@@ -16,6 +16,7 @@ from argora._keypoints.scopes import Scope, is_one_sided
 from argora._keypoints.scoring import Scorer, build_scorer
 from argora._keypoints.subject import common_name
 from argora._models.matcher import Matcher
+from argora._reading.documents import Range
 from argora._reading.responses import NOT_GIVEN
 
 _BLOCK = 4096
@@ -30,10 +31,16 @@ class Answers:
     """The answers of one scope, cut into passages. Answers with no author are each by another person."""
 
     def __init__(
-        self, matcher: Matcher, vectors: Vectors, scope: Scope, texts: Sequence[str], authors: Sequence[str | None] = ()
+        self,
+        matcher: Matcher,
+        vectors: Vectors,
+        scope: Scope,
+        texts: Sequence[str],
+        authors: Sequence[str | None] = (),
+        within: Sequence[Sequence[Range] | None] = (),
     ) -> None:
         self.matcher, self.vectors, self.scope, self.texts = matcher, vectors, scope, texts
-        self.pieces = cut(texts)
+        self.pieces = cut(texts, within)
         first = {author: index for index, author in enumerate(authors) if author}
         self.authors = np.array([first[a] if a else i for i, a in enumerate(authors or [None] * len(texts))], dtype=int)
 

@@ -113,7 +113,8 @@ def _read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Pro
     scopes = {}
     for scope in sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance))):
         theirs = [responses[index] for index in members[scope]]
-        scopes[scope] = Answers(matcher, vectors, scope, [r.text for r in theirs], [r.author for r in theirs])
+        columns = [r.text for r in theirs], [r.author for r in theirs], [r._claims for r in theirs]
+        scopes[scope] = Answers(matcher, vectors, scope, *columns)
     vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
     return _Read(responses, members, scopes, stances_given)
 

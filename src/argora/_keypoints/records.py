@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from argora._reading.arguments import MinedText
+
 Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
 STATUSES: tuple[Status, ...] = ("matched", "unmatched", "non_answer", "empty", "excluded")
 
@@ -27,7 +29,8 @@ class Response:
     """One input row and what became of it.
 
     `near_misses` scored below the strictness. `copies` is the number of rows with this text, this one included.
-    `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees.
+    `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees. Where claims are
+    counted, `mined` has the row's claims and premises.
     """
 
     id: str
@@ -42,6 +45,12 @@ class Response:
     votes: tuple[int, int] | None = None
     reason: str | None = None
     copies: int = 1
+    mined: MinedText | None = field(default=None, repr=False)
+
+    @property
+    def _claims(self) -> list[tuple[int, int]] | None:
+        """The parts of the text that are scored, if not all of it is."""
+        return [(claim.start, claim.end) for claim in self.mined.claims] if self.mined else None
 
     @property
     def answered(self) -> bool:

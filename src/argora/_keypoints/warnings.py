@@ -1,31 +1,23 @@
 """What an analyst should know about the input before quoting a count."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from argora._keypoints.records import KeyPoint, Response
 from argora._keypoints.scopes import points_by_scope, scope_of
 from argora._keypoints.screening import is_scored
+from argora._reading.language import may_be_english
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _CAMPAIGN_COPIES = 10
 _CAMPAIGN_WORDS = 6
 _MASS_COPIES = 100
-_ENGLISH = re.compile(
-    r"\b(?:the|of|to|and|is|are|it|for|that|not|too|be|we|i|my|should|more|with|have|they|this|on|at|was|need|you)\b"
-)
-_FOREIGN = re.compile(
-    r"\b(?:der|das|und|ist|nicht|sind|für|mehr|ein|eine|zu|werden|les|le|des|est|sont|pas|une|trop|et|nous|pour|"
-    r"los|las|el|que|muy|una|por|para|más|es|y|che|sono|di|não|uma|het|een|niet|zijn|och|jest|nie|się)\b"
-)
 
 
 def input_warnings(responses: Sequence[Response]) -> Iterator[str]:
     answers = [response for response in responses if response.answered]
-    if n_foreign := sum(n for text, n in Counter(r.text for r in answers).items() if not _may_be_english(text)):
+    if n_foreign := sum(n for text, n in Counter(r.text for r in answers).items() if not may_be_english(text)):
         yield (
             f"{n_foreign:,} of {len(answers):,} answers seem not to be in English. This model reads only English, so "
             "their matches are unreliable. Translate them first: they need a multilingual model such as "
@@ -38,6 +30,10 @@ def input_warnings(responses: Sequence[Response]) -> Iterator[str]:
         yield f"Likely campaign: the same answer was given {copies:,} times, and every copy is counted: “{shown}”"
     if len(campaigns) > 3:
         yield f"{len(campaigns) - 3:,} more answers were copied often enough to be likely campaigns."
+    if silent := [response.id for response in answers if response.mined and not response.mined.claims]:
+        yield f"No claim was found in {len(silent):,} of {len(answers):,} documents, such as {silent[0]!r}."
+    if len(responses) == 1 and responses[0].mined:
+        yield "This is one document, and a key point needs two. A text file is read whole; a table has one in each row."
     if repeated := sorted(id_ for id_, n in Counter(response.id for response in responses).items() if n > 1):
         yield (
             f"Some ids, such as {repeated[0]!r}, stand on several rows. Rows are counted apart unless they share an "
@@ -48,15 +44,6 @@ def input_warnings(responses: Sequence[Response]) -> Iterator[str]:
 def is_campaign(text: str, copies: int) -> bool:
     """Many people write "Traffic" unprompted. Few write the same whole sentence."""
     return copies >= (_CAMPAIGN_COPIES if len(text.split()) >= _CAMPAIGN_WORDS else _MASS_COPIES)
-
-
-def _may_be_english(text: str) -> bool:
-    text = text.casefold()
-    letters = [character for character in text if character.isalpha()]
-    accented = [letter for letter in letters if not letter.isascii()]
-    if 2 * sum("LATIN" not in unicodedata.name(letter, "") for letter in accented) > len(letters):
-        return False
-    return len(_FOREIGN.findall(text)) + min(len(accented), 1) < 2 + len(_ENGLISH.findall(text))
 
 
 def result_warnings(points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool) -> Iterator[str]:

@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from argora._errors import ArgoraError
-from argora._models.tagger import Tagger, Task
+from argora._models.tagger import Task
+from argora._models.taggers import Tagger
 from argora._reading.documents import Document, Range
-from argora._reading.passages import sentences
+from argora._reading.layout import sentence_starts
 from argora._reading.tags import OUTSIDE, owners_of, tags_of
 
 _log = logging.getLogger(__name__)
@@ -80,6 +80,10 @@ def sequences_of(documents: Iterable[Document], task: Task) -> list[TokenSequenc
     return found
 
 
+def documents_of(sequences: Iterable[TokenSequence]) -> list[Document]:
+    return list({id(sequence.document): sequence.document for sequence in sequences}.values())
+
+
 def sequences_for(tagger: Tagger, documents: Sequence[Document], split: str) -> list[TokenSequence]:
     """The split "test" is every document that the tagger has neither trained nor stopped on, whatever its name."""
     part = {digest: name for name, digests in tagger.seen.items() for digest in digests}
@@ -111,7 +115,7 @@ def _cut(document: Document, line: Range, task: Task) -> list[list[Range]]:
     tokens = document.tokens(*line)
     if task.sequences == "lines":
         return [tokens]
-    starts = {line[0] + start for start, _ in islice(sentences(document.text[line[0] : line[1]]), 1, None)}
+    starts = {line[0] + start for start in sentence_starts(document.text[line[0] : line[1]])}
     rows: list[list[Range]] = [[]]
     for token in tokens:
         if token[0] in starts:

@@ -8,7 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from argora._errors import ArgoraError
 from argora._mining.sequences import TokenSequence
-from argora._models.tagger import Tagged, Tagger
+from argora._mining.tagging import tag
+from argora._models.tagger import Tagged
+from argora._models.taggers import Tagger
 from argora._progress import Progress, silent
 from argora._reading.brat import write_brat
 from argora._reading.documents import Document, Span, text_digest
@@ -56,7 +58,7 @@ def suggestions(
     for sequence in annotated:
         distinct.pop(text_digest(sequence.text), None)
     known, ranked = set(tagger.cue_words), []
-    results = tagger.tag([sequence.words for sequence in distinct.values()], progress)
+    results = tag(tagger, list(distinct.values()), progress)
     for (digest, sequence), tagged in zip(distinct.items(), results, strict=True):
         lot = int.from_bytes(hashlib.sha256(f"{seed} {digest}".encode()).digest()[:6]) / 2**48
         scores = {

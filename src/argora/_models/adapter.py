@@ -11,6 +11,10 @@ from argora._models.hub import ONNX_REVISION, encoder_file
 from argora._storage import cache_folder, replacing
 
 
+def adapter_in(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name.removeprefix("adapter."): weights[name] for name in weights if name.startswith("adapter.")}
+
+
 def merged_encoder(adapter: Mapping[str, np.ndarray], *, rebuild: bool = False) -> Path:
     """The cached ONNX file in which each adapted layer's weight W is W + up @ down.
 
@@ -21,11 +25,13 @@ def merged_encoder(adapter: Mapping[str, np.ndarray], *, rebuild: bool = False) 
         digest.update(name.encode() + adapter[name].tobytes())
     path = cache_folder() / "encoders" / f"{digest.hexdigest()[:24]}.onnx"
     if rebuild or not path.is_file():
-        _merge(adapter, path)
+        content = merged_model(adapter)
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
     return path
 
 
-def _merge(adapter: Mapping[str, np.ndarray], path: Path) -> None:
+def merged_model(adapter: Mapping[str, np.ndarray]) -> bytes:
     import onnx
     from onnx import numpy_helper
 
@@ -47,5 +53,4 @@ def _merge(adapter: Mapping[str, np.ndarray], path: Path) -> None:
         change = adapter[f"{layer}.up"].astype(np.float64) @ adapter[f"{layer}.down"].astype(np.float64)
         merged = (numpy_helper.to_array(layers[layer]) + change.T).astype(np.float32)
         layers[layer].CopyFrom(numpy_helper.from_array(merged, layers[layer].name))
-    with replacing(path) as scratch:
-        scratch.write_bytes(model.SerializeToString())
+    return model.SerializeToString()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -32,25 +32,6 @@ class Architecture:
     def variant(self) -> str:
         """As the rows of the paper's tables are named."""
         return "No attention" if self.attention == "none" else f"{self.attention.capitalize()} + {self.activation}"
-
-
-class Window(NamedTuple):
-    """The network reads the tokens `start:end`, and is believed for `keep_start:keep_end`."""
-
-    start: int
-    end: int
-    keep_start: int
-    keep_end: int
-
-
-def windows(n_tokens: int, length: int) -> list[Window]:
-    """Windows that overlap by a quarter or more. Each token is kept from the window in which it is most central."""
-    if n_tokens <= length:
-        return [Window(0, n_tokens, 0, n_tokens)]
-    n_steps = -(-(n_tokens - length) // (length - length // 4))
-    starts = [step * (n_tokens - length) // n_steps for step in range(n_steps + 1)]
-    seams = [0, *((starts[i] + starts[i + 1] + length) // 2 for i in range(n_steps)), n_tokens]
-    return [Window(start, start + length, seams[i], seams[i + 1]) for i, start in enumerate(starts)]
 
 
 def casing(word: str) -> int:

@@ -1,24 +1,23 @@
 """Turn texts into vectors."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from argora._errors import ArgoraError
-from argora._models.adapter import merged_encoder
+from argora._models.adapter import merged_encoder, merged_model
 from argora._models.hub import encoder_file
-from argora._models.runtime import open_session
+from argora._models.runtime import open_session, workers
 from argora._progress import Progress, silent
 
 WIDTH = 384
-_WINDOW_TOKENS = 256
+WINDOW_TOKENS = 256
 _BATCH_TOKENS = 384
 _TEXTS_AT_ONCE = 8192
 
@@ -30,6 +29,21 @@ def encoder_input(text: str) -> str:
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def tokenizer() -> Tokenizer:
+    return _read_tokenizer(encoder_file("tokenizer.json"))
+
+
+@cache
+def _read_tokenizer(path: Path) -> Tokenizer:
+    try:
+        loaded = Tokenizer.from_file(str(path))
+    except Exception as error:  # The library raises a bare Exception.
+        raise ArgoraError(f"{path} is damaged. Delete it and download it again.") from error
+    loaded.no_padding()
+    loaded.no_truncation()
+    return loaded
 
 
 @dataclass(frozen=True)
@@ -47,8 +61,9 @@ class Encoder:
     nor on the number of cores.
     """
 
-    def __init__(self, adapter: Mapping[str, np.ndarray]) -> None:
-        self._adapter = adapter
+    def __init__(self, adapter: Mapping[str, np.ndarray], *, passing: bool = False) -> None:
+        """A `passing` adapter, such as one epoch's, is merged in memory and leaves nothing in the cache."""
+        self._adapter, self._passing = adapter, passing
 
     def encode(
         self, texts: Sequence[str], progress: Progress = silent, on_tokens: Callable[[str, Tokens], None] | None = None
@@ -63,7 +78,7 @@ class Encoder:
             owners, windows = self._windows(distinct[first : first + _TEXTS_AT_ONCE])
             pooled = np.zeros((len(windows), WIDTH), dtype=np.float32)
             n_tokens, seen, n_windows = sum(map(len, windows)), 0, Counter(owners)
-            for index, states in self._token_states(windows):
+            for index, states in self.token_states([window.ids for window in windows]):
                 pooled[index] = states.sum(axis=0)
                 if on_tokens and n_windows[owners[index]] == 1:
                     shares = states / np.linalg.norm(pooled[index])
@@ -76,7 +91,7 @@ class Encoder:
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
         owners, windows = self._windows(texts)
-        states = dict(self._token_states(windows))
+        states = dict(self.token_states([window.ids for window in windows]))
         parts = defaultdict(list)
         for index, owner in enumerate(owners):
             parts[owner].append(index)
@@ -92,14 +107,15 @@ class Encoder:
         owners, windows = [], []
         for owner, text in enumerate(texts):
             whole = self._tokenizer.encode(encoder_input(text), add_special_tokens=False)
-            whole.truncate(_WINDOW_TOKENS - 2)
+            whole.truncate(WINDOW_TOKENS - 2)
             marked = self._tokenizer.post_process(whole)
             for window in (marked, *marked.overflowing):
                 owners.append(owner)
                 windows.append(window)
         return owners, windows
 
-    def _token_states(self, windows: Sequence[Encoding]) -> Iterator[tuple[int, np.ndarray]]:
+    def token_states(self, windows: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
+        """The states (tokens, WIDTH) of each window of token ids, with its index, in any order."""
         by_length = defaultdict(list)
         for index, window in enumerate(windows):
             by_length[len(window)].append(index)
@@ -110,32 +126,21 @@ class Encoder:
         session = self._session
 
         def run(batch: list[int]) -> np.ndarray:
-            ids = np.array([windows[index].ids for index in batch], dtype=np.int64)
+            ids = np.array([windows[index] for index in batch], dtype=np.int64)
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             return session.run(None, feed)[0]
 
-        for batch, states in zip(batches, (self._pool.map if len(batches) > 1 else map)(run, batches), strict=True):
+        for batch, states in zip(batches, (workers().map if len(batches) > 1 else map)(run, batches), strict=True):
             yield from zip(batch, states, strict=True)
 
     @cached_property
-    def _pool(self) -> ThreadPoolExecutor:
-        n_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        asked = os.environ.get("OMP_NUM_THREADS", "")
-        return ThreadPoolExecutor(int(asked) if asked.isdigit() and int(asked) else n_cores)
-
-    @cached_property
     def _tokenizer(self) -> Tokenizer:
-        path = encoder_file("tokenizer.json")
-        try:
-            tokenizer = Tokenizer.from_file(str(path))
-        except Exception as error:  # The library raises a bare Exception.
-            raise ArgoraError(f"{path} is damaged. Delete it and download it again.") from error
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        return tokenizer
+        return tokenizer()
 
     @cached_property
     def _session(self) -> Any:
+        if self._passing:
+            return open_session(merged_model(self._adapter))
         try:
             return open_session(str(merged_encoder(self._adapter)))
         except ArgoraError:

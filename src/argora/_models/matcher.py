@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from argora._errors import ArgoraError
+from argora._models.adapter import adapter_in
 from argora._models.encoder import Encoder
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
@@ -56,7 +57,7 @@ class Matcher:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder({n.removeprefix("adapter."): w for n, w in self.weights.items() if n.startswith("adapter.")})
+        return Encoder(adapter_in(self.weights))
 
     @cached_property
     def digest(self) -> str:

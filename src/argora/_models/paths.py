@@ -1,5 +1,6 @@
 """Decode a linear-chain CRF. `scores` is (tokens, tags), and `transitions[i, j]` scores tag j after tag i."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,10 @@ class Chain(NamedTuple):
             before[index] = _shares((before[index - 1] * emitted[index - 1]) @ steps)
             after[-1 - index] = _shares(steps @ (after[-index] * emitted[-index]))
         return _shares(before * emitted * after)
+
+
+def chain_in(weights: Mapping[str, np.ndarray]) -> Chain:
+    return Chain(*(weights[f"crf.{name}"] for name in Chain._fields))
 
 
 def _relative(scores: np.ndarray, axis: int | None = None) -> np.ndarray:

@@ -1,5 +1,8 @@
 """Open an ONNX model so that its results do not depend on the number of cores."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 
@@ -17,3 +20,16 @@ def open_session(model: str | bytes) -> Any:
         if name in onnxruntime.get_available_providers()
     ]
     return onnxruntime.InferenceSession(model, options, providers=providers)
+
+
+def workers() -> ThreadPoolExecutor:
+    """A thread for each core, or as many as OMP_NUM_THREADS asks for."""
+    n_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return _pool(int(asked) if asked.isdigit() and int(asked) else n_cores, os.getpid())
+
+
+@cache
+def _pool(n_threads: int | None, process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads, so it gets a pool of its own."""
+    return ThreadPoolExecutor(n_threads)

@@ -2,8 +2,8 @@
 
 import logging
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from argora._storage import write_text
 
 _log = logging.getLogger(__name__)
 
+_DEEPEST = 8
 _FORMS = {
     "T": re.compile(r"(T\S+)\s+(\S+) +(\d+ +\d+(?: *; *\d+ +\d+)*)(?:\s(.*))?"),
     "R": re.compile(r"(R\S+)\s+(\S+) +([^\s:]+):(\S+) +([^\s:]+):(\S+)"),
@@ -66,13 +67,27 @@ def read_brat(path: Path, id_: str) -> Document:
 
 def write_brat(documents: Sequence[Document], folder: Path, labels: Sequence[str] = ()) -> None:
     """With an annotation.conf, which also offers the `labels` that no document uses."""
-    paths = [folder / "/".join(map(_file_name, document.id.split("/"))) for document in documents]
-    if len({str(path).casefold() for path in paths}) < len(paths):
-        raise ArgoraError("Two documents would get the same file name. Give them distinct ids.")
-    for document, path in zip(documents, paths, strict=True):
-        write_text(path.with_name(f"{path.name}.txt"), document.text)
-        write_text(path.with_name(f"{path.name}.ann"), "".join(f"{line}\n" for line in _lines(document)))
-    write_text(folder / "annotation.conf", _configuration(documents, labels))
+    for name, text in brat_files(documents, labels):
+        write_text(folder / name, text)
+
+
+def brat_files(documents: Sequence[Document], labels: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+    for document, name in zip(documents, file_names(document.id for document in documents), strict=True):
+        yield f"{name}.txt", document.text
+        yield f"{name}.ann", "".join(f"{line}\n" for line in _lines(document))
+    yield "annotation.conf", _configuration(documents, labels)
+
+
+def file_names(ids: Iterable[str]) -> Iterator[str]:
+    """A path within a folder for each id. Those that would be alike on some file system are numbered."""
+    uses: Counter[str] = Counter()
+    for id_ in ids:
+        name = plain = "/".join(map(_file_name, id_.split("/")[-_DEEPEST:]))
+        while uses[name.casefold()]:
+            uses[plain.casefold()] += 1
+            name = f"{plain}-{uses[plain.casefold()]}"
+        uses[name.casefold()] = 1
+        yield name
 
 
 def _entries(path: Path, text: str) -> Iterator[tuple[int, str, re.Match[str]]]:
@@ -127,7 +142,7 @@ def _check_spans(path: Path, text: str, spans: Sequence[Span], quotes: dict[str,
 
 
 def _file_name(id_: str) -> str:
-    return re.sub(r'[\x00-\x1f\\:*?"<>|]|^\.+', "_", id_)[:200] or "_"
+    return re.sub(r'[\x00-\x1f\\:*?"<>|]|^\.+', "_", id_).encode(errors="replace")[:200].decode(errors="ignore") or "_"
 
 
 def _name(label: str) -> str:

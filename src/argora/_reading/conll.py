@@ -23,7 +23,10 @@ _METADATA = re.compile(r"# *[\w. -]+=[^\t]*$")
 _ROW_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 """In CoNLL-U, "2-3" and "2.1" number rows that are not tokens."""
 _TAG = re.compile(r"[Oo]|([BIESLU])[-_](\S.*)")
-_LABEL = re.compile(r"(?P<label>.+?)(?::(?P<stance>For|Against))?(?::(?P<distance>-?\d+):(?P<relation>[^:]+))?")
+_LABEL = re.compile(
+    r"(?P<label>.+?)(?::(?P<stance>For|Against))?"
+    r"(?::(?P<distance>-?\d+):(?P<relation>[^:]+)(?::(?P<late_stance>For|Against))?)?"
+)
 
 
 class _Token(NamedTuple):
@@ -54,6 +57,14 @@ def read_conll(path: Path, id_: str) -> list[Document]:
 
 def write_conll(documents: Sequence[Document], path: Path) -> None:
     """CoNLL holds less than brat. What it cannot hold is counted in a warning."""
+    text, lost = conll_text(documents)
+    write_text(path, text)
+    if any(lost.values()):
+        _log.warning("CoNLL cannot hold all of it: %s.", ", ".join(f"{n:,} {what}" for what, n in lost.items() if n))
+
+
+def conll_text(documents: Sequence[Document]) -> tuple[str, dict[str, int]]:
+    """The file's content, and how much of each kind was lost."""
     lines: list[str] = []
     lost = {
         "spans hidden by a longer one": 0,
@@ -68,7 +79,7 @@ def write_conll(documents: Sequence[Document], path: Path) -> None:
         pieces = [span for row in owners for found in stretches(tags_of(row)) if (span := row[found.first])]
         place = {span.id: index for index, span in reversed(list(enumerate(pieces)))}
         links = {r.source: r for r in reversed(document.relations) if r.source in place and r.target in place}
-        lines.append(f"# newdoc id = {document.id}")
+        lines.append(f"# newdoc id = {' '.join(document.id.split())}")
         index = -1
         for tokens, row in zip(sequences, owners, strict=True):
             for (start, end), span, tag in zip(tokens, row, tags_of(row), strict=True):
@@ -85,9 +96,7 @@ def write_conll(documents: Sequence[Document], path: Path) -> None:
         lost["attributes"] += sum(len(span.attributes) - bool(_stance(span)) for span in document.spans)
         lost["attributes"] += sum(len(relation.attributes) for relation in document.relations)
         lost["notes and events"] += len(document.other_lines)
-    write_text(path, "\n".join(lines) + "\n")
-    if any(lost.values()):
-        _log.warning("CoNLL cannot hold all of it: %s.", ", ".join(f"{n:,} {what}" for what, n in lost.items() if n))
+    return "\n".join(lines) + "\n", lost
 
 
 def _stance(span: Span) -> str | None:
@@ -156,7 +165,7 @@ def _document(path: Path, id_: str, blocks: Sequence[_Block]) -> Document:
             extra = part.groupdict() if (part := parts[first]) else {}
             if extra["distance"]:
                 links.append((len(spans), len(spans) + int(extra["distance"]), extra["relation"], block[first].line))
-            attributes = {"Stance": extra["stance"]} if extra["stance"] else {}
+            attributes = {"Stance": stance} if (stance := extra["stance"] or extra["late_stance"]) else {}
             spans.append(Span(f"T{len(spans) + 1}", label, (fragment,), attributes))
     for _, target, _, line in links:
         if not 0 <= target < len(spans):

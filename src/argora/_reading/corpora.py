@@ -59,7 +59,7 @@ def read_texts(paths: Iterable[Path]) -> list[Document]:
     """Plain text files, or folders of them. Spans come along where there is an .ann file."""
     documents: dict[str, Document] = {}
     for path in paths:
-        files = _files_in(path, (".txt", ".md")) if path.is_dir() else [path]
+        files = files_in(path, (".txt", ".md")) if path.is_dir() else [path]
         if not files:
             raise ArgoraError(f"{path} holds no .txt or .md files.")
         for file in files:
@@ -72,8 +72,9 @@ def read_texts(paths: Iterable[Path]) -> list[Document]:
     return list(documents.values())
 
 
-def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    found = (file for file in folder.rglob("*") if file.suffix.lower() in suffixes and file.is_file())
+def files_in(folder: Path, suffixes: tuple[str, ...] = ()) -> list[Path]:
+    """All but hidden ones, or those with these endings."""
+    found = (file for file in folder.rglob("*") if (not suffixes or file.suffix.lower() in suffixes) and file.is_file())
     return sorted(file for file in found if not any(part.startswith(".") for part in file.relative_to(folder).parts))
 
 
@@ -82,7 +83,7 @@ def _annotation_files(path: Path) -> list[Path]:
         raise ArgoraError(f"There is no file or folder {path}.")
     if not path.is_dir():
         return [path.with_suffix(".ann") if path.suffix == ".txt" and path.with_suffix(".ann").is_file() else path]
-    files = _files_in(path, (".ann", *_CONLL))
+    files = files_in(path, (".ann", *_CONLL))
     if not files:
         raise ArgoraError(f"{path} holds no brat files (.ann beside .txt) and no CoNLL files ({', '.join(_CONLL)}).")
     if any(file.suffix == ".ann" for file in files) and (bare := list(_unannotated(path))):
@@ -91,7 +92,7 @@ def _annotation_files(path: Path) -> list[Path]:
 
 
 def _unannotated(folder: Path) -> Iterator[Path]:
-    return (file for file in _files_in(folder, (".txt",)) if not file.with_suffix(".ann").is_file())
+    return (file for file in files_in(folder, (".txt",)) if not file.with_suffix(".ann").is_file())
 
 
 def _part(name: Path) -> str | None:

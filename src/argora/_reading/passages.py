@@ -1,7 +1,7 @@
 """Split an answer into the passages that could each make a point: its sentences, and their clauses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nupunkt import sent_spans
@@ -70,6 +70,16 @@ def passages(text: str) -> list[Passage]:
             found.append(Passage(start, end))
             found += [Passage(*clause, is_part=True) for clause in clauses if len(clauses) > 1]
     return found
+
+
+def passages_within(text: str, parts: Iterable[tuple[int, int]]) -> Iterator[Passage]:
+    for start, end in parts:
+        for passage in passages(on_one_line(text[start:end])):
+            yield passage._replace(start=start + passage.start, end=start + passage.end)
+
+
+def on_one_line(text: str) -> str:
+    return re.sub(r"[\r\n]", " ", text)
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from argora._errors import ArgoraError
+from argora._reading.arguments import MinedText
 from argora._reading.stances import parse_stance
 from argora._reading.tables import Table, cell_text, name_key
 
@@ -17,7 +18,10 @@ _POLIS_COLUMNS = ("comment-id", "author-id", "agrees", "disagrees", "moderated",
 
 @dataclass(frozen=True)
 class Row:
-    """One input row. `excluded` gives the reason for leaving it out; `votes` are (agrees, disagrees)."""
+    """One input row. `excluded` gives the reason for leaving it out; `votes` are (agrees, disagrees).
+
+    `pages` are the offsets at which a PDF's pages begin. If it has been `mined`, only its claims are counted.
+    """
 
     id: str
     text: str
@@ -27,6 +31,8 @@ class Row:
     groups: Mapping[str, str] = field(default_factory=dict)
     votes: tuple[int, int] | None = None
     excluded: str | None = None
+    pages: tuple[int, ...] = ()
+    mined: MinedText | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,14 +91,10 @@ def rows_from_values(
     ]
 
 
-def rows_from_tables(tables: Iterable[Table], columns: Columns) -> list[Row]:
-    rows: list[Row] = []
-    for table in tables:
-        if not table.rows:
-            raise ArgoraError(f"{table.source} has no rows of answers.")
-        is_polis = all(map(table.find, _POLIS_COLUMNS))
-        rows += (_polis_rows if is_polis else _table_rows)(table, columns, len(rows) + 1)
-    return rows
+def rows_from_table(table: Table, columns: Columns, first_number: int = 1) -> list[Row]:
+    if not table.rows:
+        raise ArgoraError(f"{table.source} has no rows of answers.")
+    return (_polis_rows if all(map(table.find, _POLIS_COLUMNS)) else _table_rows)(table, columns, first_number)
 
 
 def _table_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:

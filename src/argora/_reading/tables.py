@@ -20,6 +20,7 @@ from argora._errors import ArgoraError
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _DELIMITED = {".csv", ".tsv", ".tab"}
 _JSON_LINES = {".jsonl", ".ndjson"}
+TABLES = _WORKBOOKS | _DELIMITED | _JSON_LINES
 _PLAIN = {".txt", ".text", ""}
 _ROWS_TO_INSPECT = 200
 _LONGEST_CELL = 2**31 - 1
@@ -104,7 +105,7 @@ def read_table(path: Path, *, sheet: str | None = None, usual_sheet: str | None 
 
 
 def read_text(path: Path) -> str:
-    content = _read_bytes(path)
+    content = read_bytes(path)
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=1.0, preemptive_behaviour=False)
     best = next((m for m in match if m.bom or m.encoding == "utf_8"), None)
     try:
@@ -130,7 +131,7 @@ def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
                 raise ArgoraError(f"{path}, line {number}, is not JSON: {error.msg}.") from error
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:
@@ -141,7 +142,7 @@ def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> li
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(_read_bytes(path)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
     except CalamineError as error:
         raise ArgoraError(f"{path} is not a workbook that can be opened: {error}.") from error

@@ -11,7 +11,8 @@ import numpy as np
 from argora._errors import ArgoraError
 from argora._mining.cues import Cue
 from argora._mining.sequences import TokenSequence
-from argora._models.tagger import Tagged, Tagger
+from argora._models.tagger import Tagged
+from argora._models.taggers import Tagger
 from argora._reading.tags import label_of
 from argora._reporting.pages import render
 

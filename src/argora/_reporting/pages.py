@@ -20,10 +20,12 @@ class Piece(NamedTuple):
     weight: float | None = None
 
 
-def shaded(text: str, start: int, end: int, words: Iterable[tuple[int, int, float]]) -> list[Piece]:
-    """`text[start:end]` in pieces, each word shaded against the heaviest."""
+def shaded(
+    text: str, start: int, end: int, words: Iterable[tuple[int, int, float]], heaviest: float = 0
+) -> list[Piece]:
+    """`text[start:end]` in pieces, each word shaded against the heaviest, unless a `heaviest` weight is given."""
     words = list(words)
-    heaviest = max((abs(weight) for *_, weight in words), default=0) or 1
+    heaviest = heaviest or max((abs(weight) for *_, weight in words), default=0) or 1
     pieces = []
     for word_start, word_end, weight in words:
         pieces += [
@@ -56,8 +58,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = (files(__package__) / "templates/report.js").read_text(encoding="utf-8")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    environment.globals.update(report_script=script, report_script_digest=digest)
+    environment.globals.update(script_named=_script)
     environment.filters.update(percent=percent, counted=counted, thousands="{:,}".format)
     return environment
+
+
+def _script(name: str) -> tuple[str, str]:
+    """The code, and the digest by which a page allows it and no other."""
+    code = (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+    return code, base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()

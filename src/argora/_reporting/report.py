@@ -6,36 +6,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from argora._keypoints.counting import natural_order, people_of, share_of
-from argora._keypoints.records import KeyPoint, Match, Response, Share
-from argora._reporting.pages import Piece, render, shaded
+from argora._keypoints.records import KeyPoint, Response, Share
+from argora._reporting.grounds import Grounds
+from argora._reporting.pages import render
+from argora._reporting.quotes import MOST_GROUNDS, Quotes, budget_for, fitting, quotes_of
 from argora._reporting.votes import vote_rankings
 
 if TYPE_CHECKING:
     from argora._api.summary import Summary
 
-_QUOTE_CHARACTERS = 4_000_000
-_QUOTE_OVERHEAD = 250
-_CONTEXT_CHARACTERS = 1500
-"""How much of a very long answer is shown on each side of the marked passage."""
 STANCE_NAMES = {1: "for", -1: "against", None: ""}
-
-
-@dataclass(frozen=True)
-class Quote:
-    response: Response
-    before: str
-    passage: list[Piece]
-    after: str
-    score: float | None
-    copies: int
-
-
-@dataclass(frozen=True)
-class Quotes:
-    """The quotes that fit in the page, and how many more there are."""
-
-    shown: list[Quote]
-    left_out: int
 
 
 @dataclass(frozen=True)
@@ -64,17 +44,24 @@ def render_report(summary: "Summary") -> str:
     evidence = summary._evidence()
     unmatched = [response for response in responses if response.status == "unmatched"]
     unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
-    budget = _budget([[r for r, _ in pairs] for pairs in evidence.values()] + [unmatched])
+    grounds = Grounds(responses)
+    listed = {id_: quotes_of(pairs, grounds) for id_, pairs in evidence.items()}
+    left_over = quotes_of([(response, None) for response in unmatched], grounds)
+    budget = budget_for([*listed.values(), left_over])
     by_topic = defaultdict(list)
     for point in summary.key_points:
         by_topic[point.topic].append(point)
-    quotes = {point.id: _quotes(evidence[point.id], budget) for point in summary.key_points}
+    quotes = {id_: fitting(theirs, budget) for id_, theirs in listed.items()}
     return render(
         "report.html",
         summary=summary,
         totals=summary.totals,
         sections=[_section(summary, topic, points, quotes) for topic, points in by_topic.items()],
-        unmatched=_quotes([(response, None) for response in unmatched], budget),
+        unmatched=fitting(left_over, budget),
+        unit=("document", "documents") if summary._counts_documents else ("person", "people"),
+        item="document" if summary.tagger else "answer",
+        most_grounds=MOST_GROUNDS,
+        address=grounds.address,
         votes=vote_rankings(responses),
         non_answers=Counter(sorted(r.text.strip()[:100] for r in responses if r.status == "non_answer")).most_common(4),
         exclusions=sorted(Counter(r.reason for r in responses if r.status == "excluded").items()),
@@ -128,43 +115,3 @@ def _stances(responses: Sequence[Response]) -> dict[str, Share]:
     base = len(people_of(responses, range(len(responses))))
     sides = {side: people_of(responses, [i for i, r in enumerate(responses) if r.stance == side]) for side in (1, -1)}
     return {STANCE_NAMES[side]: share_of(len(people), base) for side, people in sides.items() if any(sides.values())}
-
-
-def _cost(response: Response) -> int:
-    return min(len(response.text), 2 * _CONTEXT_CHARACTERS) + _QUOTE_OVERHEAD
-
-
-def _budget(lists: Sequence[Sequence[Response]]) -> int:
-    """The characters that one list of quotes may take: what short lists leave goes to the long ones."""
-    remaining, costs = _QUOTE_CHARACTERS, sorted(sum(map(_cost, responses)) for responses in lists)
-    for n_done, cost in enumerate(costs):
-        fair = remaining // (len(costs) - n_done)
-        if cost > fair:
-            return fair
-        remaining -= cost
-    return _QUOTE_CHARACTERS
-
-
-def _quotes(pairs: Sequence[tuple[Response, Match | None]], budget: int) -> Quotes:
-    """One quote for each distinct text, in the order given."""
-    copies = Counter(response.text for response, _ in pairs)
-    shown: dict[str, Quote] = {}
-    for response, match in pairs:
-        text = response.text
-        if text in shown:
-            continue
-        budget -= _cost(response)
-        if budget < 0 and shown:
-            break
-        start, end = (match.start, match.end) if match else (0, 0)
-        first, last = max(0, start - _CONTEXT_CHARACTERS), end + _CONTEXT_CHARACTERS * (1 if match else 2)
-        cut = " [… the whole answer is in responses.jsonl] "
-        shown[text] = Quote(
-            response,
-            before=cut * (first > 0) + text[first:start],
-            passage=shaded(text, start, end, match.words) if match else [],
-            after=text[end:last] + cut * (last < len(text)),
-            score=match.score if match else None,
-            copies=copies[text],
-        )
-    return Quotes(list(shown.values()), len(copies) - len(shown))

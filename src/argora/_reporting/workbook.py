@@ -9,6 +9,7 @@ import xlsxwriter
 
 from argora._keypoints.records import STATUSES
 from argora._reading.key_points import KEY_POINTS_SHEET
+from argora._reporting.grounds import Grounds
 from argora._reporting.report import STANCE_NAMES
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
-_WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words"}
+_WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise"}
 _PERCENT = {"share", "share_low", "share_high"}
 
 
@@ -28,6 +29,8 @@ def workbook_bytes(summary: "Summary") -> bytes:
         _add(book, KEY_POINTS_SHEET, _key_points(summary))
         _add(book, "Responses", _responses(summary))
         _add(book, "Matches", _matches(summary))
+        if summary.tagger:
+            _add(book, "Premises", _premises(summary))
         if any(point.groups for point in summary.key_points):
             _add(book, "Groups", _groups(summary))
         _add(book, "About", _about(summary))
@@ -66,6 +69,19 @@ def _matches(summary: "Summary") -> Iterator[Sequence[object]]:
             yield r.id, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end
 
 
+def _premises(summary: "Summary") -> Iterator[Sequence[object]]:
+    """What is offered for or against each matched claim. At a depth over 1, it bears on another premise."""
+    texts, grounds = {point.id: point.text for point in summary.key_points}, Grounds(summary.responses)
+    yield "id", "key_point_id", "key_point", "claim", "premise", "relation", "depth", "page", "start", "end"
+    for r in summary.responses:
+        for (point, _), places in {
+            (m.key_point, p[0].branch.component.id): p for m in r.matches if (p := grounds.of(r, m))
+        }.items():
+            for (premise, link, depth), page, _ in places[1:]:
+                said = places[0].branch.component.text, premise.text, link and link.type
+                yield r.id, point, texts[point], *said, depth, page, premise.start, premise.end
+
+
 def _groups(summary: "Summary") -> Iterator[Sequence[object]]:
     yield "key_point_id", "key_point", "column", "group", "people", "base", "share", "share_low", "share_high"
     for point in summary.key_points:
@@ -79,6 +95,8 @@ def _about(summary: "Summary") -> Iterator[Sequence[object]]:
     yield "item", "value"
     yield from ((name, totals[name]) for name in ("rows", *STATUSES, "people"))
     yield from (("strictness", summary.strictness), ("model", summary.model), ("argora", summary.version))
+    if summary.tagger:
+        yield "units", f"Each row counts only for the claims that the tagger {summary.tagger} found in it."
     yield "share", "people / base. The base is the people who gave an answer that could meet the key point."
     yield "interval", "95% Wilson interval. It allows for the number of people, not for the model's mistakes."
     yield from (("warning", warning) for warning in summary.warnings)

@@ -8,7 +8,8 @@ from itertools import product
 import pytest
 
 from argora import ArgoraError
-from argora._models.tagger import Task, load_tagger
+from argora._models.tagger import Task
+from argora._models.taggers import load_tagger
 from argora._progress import silent
 from argora._reading.brat import write_brat
 from argora._reading.corpora import Corpus, read_corpus

@@ -6,8 +6,9 @@ import pytest
 import torch
 
 from argora._models.bilstm_inputs import Architecture
+from argora._models.bilstm_tagger import BiLSTMTagger
 from argora._models.paths import Chain
-from argora._models.tagger import Tagger, Task
+from argora._models.tagger import Task
 from argora._models.word_vectors import ListedVectors
 from argora._reading.tags import tag_set
 from argora._training.tagger.attention import ContextAttention, WordAttention
@@ -80,7 +81,7 @@ def test_the_bilstm_is_pytorchs_bidirectional_one():
 def network_and_tagger(architecture):
     network = randomised(TaggerNetwork(architecture, VECTORS, "Weasyo", TAGS))
     weights = network.export() | VECTORS.tensors()
-    return network, Tagger(
+    return network, BiLSTMTagger(
         name="", architecture=architecture, task=Task(), tags=TAGS, alphabet="Weasyo", weights=weights
     )
 

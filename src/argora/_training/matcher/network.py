@@ -6,20 +6,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from torch.nn import functional as F
-from transformers import AutoModel, AutoTokenizer
-from transformers.utils import logging as transformers_logging
 
-from argora._errors import ArgoraError
 from argora._models.encoder import encoder_input
-from argora._models.hub import TORCH_REPOSITORY, TORCH_REVISION
+from argora._training.encoder import adapted_encoder, adapter_of, packed, token_states
 from argora._training.matcher.batches import Chunk
 from argora._training.matcher.recipe import Recipe
 from argora._training.matcher.weights import Weights, weight_changes
 
-_LORA_SCALE = 2
 _POLARITY_WIDTH = 16
 HEAD_GAIN = 8.0
 """Vectors have length 1, so the heads read them magnified; otherwise their weights take long to grow."""
@@ -38,8 +33,6 @@ class MatcherNetwork(nn.Module):
         super().__init__()
         self.max_tokens, self.anchor = recipe.max_tokens, recipe.anchor
         self.anchors: dict[str, Tensor] = {}
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
         self.tokenizer, self.encoder = self.adapted_encoder(recipe, start)
         self.width = self.encoder.config.hidden_size
         self.polarity = nn.Linear(self.width, _POLARITY_WIDTH)
@@ -54,33 +47,16 @@ class MatcherNetwork(nn.Module):
 
     def adapted_encoder(self, recipe: Recipe, start: Weights | None) -> tuple[Any, Any]:
         """The tokenizer, and the encoder with a new adapter on top of the one in `start`."""
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(TORCH_REPOSITORY, revision=TORCH_REVISION)
-            encoder = AutoModel.from_pretrained(
-                TORCH_REPOSITORY,
-                revision=TORCH_REVISION,
-                add_pooling_layer=False,
-                hidden_dropout_prob=0.0,
-                attention_probs_dropout_prob=0.0,
-            )
-        except OSError as error:
-            raise ArgoraError(f"Training needs {TORCH_REPOSITORY} from huggingface.co: {error}") from error
-        with torch.no_grad():
-            for layer, change in weight_changes(start or {}).items():
-                encoder.get_submodule(layer).weight += torch.from_numpy(change)
-        lora = LoraConfig(r=recipe.rank, lora_alpha=_LORA_SCALE * recipe.rank, target_modules="all-linear")
-        return tokenizer, inject_adapter_in_model(lora, encoder)
+        return adapted_encoder(recipe.rank, weight_changes(start or {}))
 
     def token_states(self, tokens: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
-        return self.encoder(
-            input_ids=tokens, position_ids=positions, token_type_ids=torch.zeros_like(tokens), attention_mask=mask
-        ).last_hidden_state
+        return token_states(self.encoder, tokens, positions, mask)
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         """Unit vectors (texts, width). Texts share rows, masked from each other, so little is spent on padding."""
         ids = self.tokenizer(list(map(encoder_input, texts)), truncation=True, max_length=self.max_tokens)["input_ids"]
-        tokens, positions, owners = _pack(ids).to(self.scale.device)
-        states = self.token_states(tokens, positions, (owners[:, :, None] == owners[:, None, :])[:, None])
+        tokens, positions, owners, mask = packed(ids, self.scale.device)
+        states = self.token_states(tokens, positions, mask)
         sums = states.new_zeros(len(ids) + 1, self.width).index_add(0, owners.flatten(), states.flatten(end_dim=1))
         return F.normalize(sums[:-1], dim=-1)
 
@@ -124,27 +100,10 @@ class MatcherNetwork(nn.Module):
 
     def export(self) -> Weights:
         """The heads, and what this run has added to the encoder, named as `Matcher` reads them."""
-        tensors: dict[str, Tensor] = {"scale": self.scale, "bias": self.bias}
-        for name, weight in self.encoder.named_parameters():
-            layer, _, part = name.partition(".lora_")
-            if part:
-                half, factor = ("down", 1) if part.startswith("A") else ("up", _LORA_SCALE)
-                tensors[f"adapter.{layer}.{half}"] = (factor * weight).half()
+        tensors: dict[str, Tensor] = {"scale": self.scale, "bias": self.bias, **adapter_of(self.encoder)}
         for name, head in (("polarity", self.polarity), ("traits", self.traits)):
             tensors[f"{name}.weight"], tensors[f"{name}.bias"] = HEAD_GAIN * head.weight, head.bias
         return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
-
-
-def _pack(ids: Sequence[list[int]]) -> Tensor:
-    """Token ids, positions and owning texts, shaped (3, rows, width). Padding is owned by a text past the last."""
-    width = max(map(len, ids))
-    rows: list[list[tuple[int, int, int]]] = []
-    for owner in sorted(range(len(ids)), key=lambda index: -len(ids[index])):
-        row = next((row for row in rows if len(row) + len(ids[owner]) <= width), None)
-        if row is None:
-            rows.append(row := [])
-        row += [(token, position, owner) for position, token in enumerate(ids[owner])]
-    return torch.tensor([row + [(0, 0, len(ids))] * (width - len(row)) for row in rows]).permute(2, 0, 1)
 
 
 def _draw_context(chunk: Chunk, vectors: Tensor, rng: random.Random) -> Tensor:

@@ -4,16 +4,22 @@ from collections.abc import Mapping
 from typing import Any
 
 from argora._evaluation.tagger import MEANINGS, columns_of
+from argora._models.encoder_tagger import EncoderArchitecture
 
 
 def model_card(name: str, record: Mapping[str, Any], n_trials: int = 0) -> str:
     columns = columns_of(record["figures"])
     recipe = {**record["recipe"], "vectors": record["recipe"]["vectors"] or "derived from all-MiniLM-L6-v2"}
+    network = f'a BiLSTM after Frau et al. (2019), variant "{record["variant"]}"'
+    if record["variant"] == EncoderArchitecture.variant:
+        network = "all-MiniLM-L6-v2 with an adapter, and layers that find, label and link the spans"
+        del recipe["vectors"], recipe["sequences"]
+    cells = {key: [f"{c[key]:.3f}" if key in c else "" for c in columns.values()] for key in MEANINGS}
     lines = [
         f"# Tagger: {name}",
         "",
-        f"It marks spans labelled {', '.join(record['labels'])}. It is a BiLSTM after Frau et al. (2019), variant "
-        f'"{record["variant"]}". Made by Argora {record["version"]}; digest {record["digest"]}.',
+        f"It marks spans labelled {', '.join(record['labels'])}. It is {network}. "
+        f"Made by Argora {record['version']}; digest {record['digest']}.",
         "",
         "## Training",
         "",
@@ -34,6 +40,6 @@ def model_card(name: str, record: Mapping[str, Any], n_trials: int = 0) -> str:
         "",
         f"| Measure | {' | '.join(columns)} |",
         "|---" * (len(columns) + 1) + "|",
-        *(f"| {text} | {' | '.join(f'{c[key]:.3f}' for c in columns.values())} |" for key, text in MEANINGS.items()),
+        *(f"| {text} | {' | '.join(cells[key])} |" for key, text in MEANINGS.items() if any(cells[key])),
     ]
     return "\n".join(lines) + "\n"

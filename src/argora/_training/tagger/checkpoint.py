@@ -28,9 +28,21 @@ class History:
         """Counted from 1, and 0 before any."""
         return self.dev_scores.index(max(self.dev_scores)) + 1 if self.dev_scores else 0
 
+    @property
+    def note(self) -> str:
+        """For a progress bar."""
+        return f"\t (best dev F1 {max(self.dev_scores):.3f})" if self.dev_scores else "\t"
+
+    def add(self, loss: float, dev_score: float, weights: dict[str, np.ndarray]) -> None:
+        self.losses.append(round(loss, 5))
+        self.dev_scores.append(round(dev_score, 5))
+        if self.best_epoch == len(self.losses):
+            self.best = weights
+
 
 def save_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, history: History) -> None:
-    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
+    frozen = _frozen(network)
+    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items() if name not in frozen}
     tensors |= {f"best/{name}": torch.from_numpy(array) for name, array in history.best.items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
@@ -50,9 +62,13 @@ def restore_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Op
             for key in list(file.keys()):
                 group, _, name = key.partition("/")
                 groups[group][name] = file.get_tensor(key).clone()
-        network.load_state_dict(groups.pop("network"))
+        network.load_state_dict(groups.pop("network") | _frozen(network))
         best = {name: tensor.numpy() for name, tensor in groups.pop("best").items()}
         optimizer.load_state_dict(optimizer.state_dict() | {"state": {int(i): state for i, state in groups.items()}})
         return History(json.loads(scores["losses"]), json.loads(scores["dev_scores"]), best)
     except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise ArgoraError(f"{path} is damaged. Delete it to train from the start.") from error
+
+
+def _frozen(network: nn.Module) -> dict[str, Tensor]:
+    return {name: weight for name, weight in network.named_parameters() if not weight.requires_grad}

@@ -7,6 +7,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from argora._models.paths import Chain
+
 _FORBIDDEN = -1e4
 
 
@@ -39,6 +41,10 @@ class CRF(nn.Module):
         """Start, transitions and end, with what is barred."""
         start = self.start.masked_fill(self.barred_start, _FORBIDDEN)
         return start, self.transitions.masked_fill(self.barred_steps, _FORBIDDEN), self.end
+
+    def export(self) -> dict[str, Tensor]:
+        """Named as `_models.paths` reads them."""
+        return {f"crf.{name}": part for name, part in zip(Chain._fields, self.chain(), strict=True)}
 
     def forward(self, scores: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
         """-log P(tags) for each sequence. `scores` is (batch, tokens, tags) and `tags` is (batch, tokens)."""

@@ -1,4 +1,4 @@
-"""The training loop: Adam, gradients clipped to norm 1, and early stopping on the dev set's weighted F1."""
+"""Train the attention BiLSTM: Adam, gradients clipped to norm 1, and early stopping on the dev set's weighted F1."""
 
 import random
 from collections import Counter
@@ -11,10 +11,10 @@ import torch
 
 from argora._errors import ArgoraError
 from argora._evaluation.tagger import token_figures
-from argora._mining.cues import known_cue_words
 from argora._mining.sequences import TokenSequence
-from argora._models.bilstm_inputs import windows
-from argora._models.tagger import Tagger
+from argora._models.bilstm_inputs import Architecture
+from argora._models.bilstm_tagger import BiLSTMTagger
+from argora._models.windows import windows
 from argora._models.word_vectors import WordVectors
 from argora._progress import Progress, silent
 from argora._reading.tags import label_of, tag_set
@@ -33,22 +33,23 @@ def fit(
     train: Sequence[TokenSequence],
     dev: Sequence[TokenSequence],
     vectors: WordVectors,
+    architecture: Architecture,
     recipe: Recipe,
     checkpoint: Path | None = None,
     progress: Progress = silent,
-) -> tuple[Tagger, History]:
+) -> tuple[BiLSTMTagger, History]:
     """The tagger of the best epoch. Each epoch has a seed of its own, so a resumed run ends as an unbroken one."""
     tags = tag_set(sorted({label for sequence in train for tag in sequence.tags if (label := label_of(tag))}))
     letters = Counter(character for sequence in train for word in sequence.words for character in word)
     alphabet = "".join(sorted(character for character, n in letters.items() if n > 1))
-    untrained = Tagger(
-        name="tagger", architecture=recipe.architecture, task=recipe.task, tags=tags, alphabet=alphabet, weights={}
+    untrained = BiLSTMTagger(
+        name="tagger", architecture=architecture, task=recipe.task, tags=tags, alphabet=alphabet, weights={}
     )
-    examples = [example for s in train for example in _examples(s, tags, recipe.architecture.context_length)]
+    examples = [example for s in train for example in _examples(s, tags, architecture.context_length)]
     n_tokens = sum(len(words) for words, _ in examples)
 
     torch.manual_seed(recipe.seed)
-    network = TaggerNetwork(recipe.architecture, vectors, alphabet, tags, recipe.dropout)
+    network = TaggerNetwork(architecture, vectors, alphabet, tags, recipe.dropout)
     if network.crf:
         network.crf.start_from(path for _, path in examples)
     network.to("cuda" if torch.cuda.is_available() else "cpu")
@@ -56,25 +57,19 @@ def fit(
     history = restore_checkpoint(checkpoint, network, optimizer) if checkpoint else History()
     warm_up = _WARM_UP_STEPS // -(-len(examples) // recipe.batch_size)
     while (epoch := len(history.losses)) < min(recipe.epochs, max(history.best_epoch + recipe.patience, warm_up)):
-        best = f" (best dev F1 {max(history.dev_scores):.3f})" if epoch else ""
-        progress(f"Epoch\t{best}", epoch, recipe.epochs)
+        progress(f"Epoch{history.note}", epoch, recipe.epochs)
         rng = random.Random(f"{recipe.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(32))
         total, weights = _epoch(network, optimizer, _batches(examples, recipe.batch_size, rng))
         if not total < float("inf"):
             raise ArgoraError(f"Training diverged in epoch {epoch + 1}. Try a lower --learning-rate.")
         said = replace(untrained, weights=weights | vectors.tensors()).tag([sequence.words for sequence in dev])
-        history.losses.append(round(total / n_tokens, 5))
-        history.dev_scores.append(round(token_figures([s.tags for s in dev], [r.tags for r in said])["weighted_f1"], 5))
-        if history.best_epoch == epoch + 1:
-            history.best = weights
+        figures = token_figures([sequence.tags for sequence in dev], [result.tags for result in said])
+        history.add(total / n_tokens, figures["weighted_f1"], weights)
         if checkpoint:
             save_checkpoint(checkpoint, network, optimizer, history)
 
-    tagger = replace(untrained, weights=history.best | vectors.tensors())
-    if recipe.architecture.attention != "none":
-        tagger = replace(tagger, cue_words=known_cue_words(train, tagger.tag([sequence.words for sequence in train])))
-    return tagger, history
+    return replace(untrained, weights=history.best | vectors.tensors()), history
 
 
 def _epoch(

@@ -10,7 +10,6 @@ from torch.nn.utils.rnn import pad_sequence
 
 from argora._models import bilstm_inputs as inputs
 from argora._models.bilstm_inputs import Architecture
-from argora._models.paths import Chain
 from argora._models.word_vectors import WordVectors
 from argora._training.tagger.attention import ContextAttention, WordAttention
 from argora._training.tagger.crf import CRF
@@ -103,10 +102,8 @@ class TaggerNetwork(nn.Module):
         return F.cross_entropy(scores.flatten(end_dim=1), true.flatten(), ignore_index=-1, reduction="sum")
 
     def export(self) -> dict[str, np.ndarray]:
-        """Named as `Tagger` reads them."""
-        tensors = dict(self.state_dict())
-        if self.crf:
-            tensors |= {f"crf.{name}": part for name, part in zip(Chain._fields, self.crf.chain(), strict=True)}
+        """Named as `BiLSTMTagger` reads them."""
+        tensors = dict(self.state_dict()) | (self.crf.export() if self.crf else {})
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
 
     def _features(self, words: Sequence[str]) -> Tensor:

@@ -5,17 +5,24 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from argora._errors import ArgoraError
 from argora._models.bilstm_inputs import Architecture
+from argora._models.encoder_tagger import EncoderArchitecture, EncoderTagger
 from argora._models.tagger import Task
+from argora._models.taggers import Tagger
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """`vectors` is a file of word vectors. Without one they are derived from the hub encoder."""
+    """`vectors` is a file of word vectors. Without one they are derived from the hub encoder.
 
-    architecture: Architecture = field(default_factory=Architecture)
+    An encoder tagger can `start` from another.
+    """
+
+    architecture: Architecture | EncoderArchitecture = field(default_factory=Architecture)
     task: Task = field(default_factory=Task)
     vectors: Path | None = None
+    start: EncoderTagger | None = None
     dropout: float = 0.3
     batch_size: int = 16
     learning_rate: float = 5e-3
@@ -25,12 +32,29 @@ class Recipe:
 
     def changed(self, settings: Mapping[str, Any]) -> "Recipe":
         """`settings` may name the architecture's fields too."""
-        inner = {field.name for field in fields(Architecture)}
+        inner = {field.name for field in fields(self.architecture)}
         architecture = replace(self.architecture, **{name: settings[name] for name in settings.keys() & inner})
         return replace(self, architecture=architecture, **{name: settings[name] for name in settings.keys() - inner})
 
+    def starting_from(self, tagger: Tagger, settings: Mapping[str, Any]) -> "Recipe":
+        """With its sizes, which `settings` must not contradict."""
+        if not isinstance(tagger, EncoderTagger):
+            raise ArgoraError(f"{tagger.name} is a BiLSTM. Training can start only from an encoder tagger.")
+        for name, size in asdict(tagger.architecture).items():
+            if settings.get(name, size) != size:
+                raise ArgoraError(f"{tagger.name} has {name} {size}, and a model that starts from it must too.")
+        return replace(self, architecture=tagger.architecture, start=tagger)
+
     def to_dict(self) -> dict[str, Any]:
         """Flat, and without the folders of the user's machine."""
-        record: dict[str, Any] = asdict(self) | {"vectors": self.vectors.name if self.vectors else None}
+        record: dict[str, Any] = asdict(replace(self, start=None)) | {
+            "vectors": self.vectors.name if self.vectors else None
+        }
+        del record["start"]
+        record |= {"start": f"{self.start.name} ({self.start.digest})"} if self.start else {}
         architecture, task = record.pop("architecture"), record.pop("task")
         return {"task": task.pop("name"), **task, **architecture, **record}
+
+
+ENCODER_RECIPE = Recipe(architecture=EncoderArchitecture(), dropout=0.2, batch_size=500, learning_rate=1e-3, epochs=8)
+"""Its batches are counted in words."""

@@ -14,7 +14,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
-from argora._models.tagger import load_tagger
+from argora._models.taggers import load_tagger
 from argora._progress import Progress, within
 from argora._storage import write_text
 from argora._training.tagger.card import model_card

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -11,13 +11,18 @@ from typing import Any
 
 from argora import __version__
 from argora._errors import ArgoraError
-from argora._evaluation.tagger import evaluate_tagger
+from argora._evaluation.tagger import MEANINGS, evaluate_tagger
+from argora._mining.cues import known_cue_words
 from argora._mining.sequences import TokenSequence, sequences_of
+from argora._mining.tagging import tag
+from argora._models.encoder_tagger import EncoderArchitecture
+from argora._models.taggers import Tagger
 from argora._models.word_vectors import ListedVectors, derived_vectors, read_vectors
 from argora._progress import Progress, within
 from argora._reading.tags import OUTSIDE
 from argora._storage import read_versioned, write_text
 from argora._training.tagger.card import model_card
+from argora._training.tagger.encoder_fit import fit_encoder
 from argora._training.tagger.fit import fit
 from argora._training.tagger.recipe import Recipe
 from argora._training.tagger.splits import Split
@@ -34,12 +39,17 @@ def checked_inputs(
 ) -> tuple[list[TokenSequence], list[TokenSequence], list[TokenSequence], ListedVectors | None]:
     """Each part's sequences, and the vector file. Call it before a folder is set aside for a run that cannot start."""
     train, dev, test = (sequences_of(documents, recipe.task) for documents in split)
-    if all(tag == OUTSIDE for sequence in train for tag in sequence.tags):
+    if all(set(sequence.tags) == {OUTSIDE} for sequence in train):
         labels = sorted({span.label for document in split.train for span in document.spans})
         has = f"Its labels are {', '.join(labels)}: see --task and --label." if labels else "Nothing is marked in it."
         raise ArgoraError(f"The training part has no span to learn for the task {recipe.task.name}. {has}")
     if not dev:
         raise ArgoraError(f"The dev part has no words: {split.dev[0].id} is blank.")
+    known = {digest for digests in recipe.start.seen.values() for digest in digests} if recipe.start else set()
+    if leaked := [document.id for document in split.test if document.digest in known]:
+        _log.warning(
+            "The model to start from has seen test documents, such as %s. Their figures will flatter.", leaked[0]
+        )
     needed = frozenset(word for sequence in (*train, *dev, *test) for word in sequence.words)
     return train, dev, test, _read_vectors(recipe.vectors, needed) if recipe.vectors else None
 
@@ -55,9 +65,17 @@ def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) ->
         if listed and (unknown := listed.rows(words).count(-1) / len(words)) > 0.2:
             _log.warning("%s has no vector for %.0f%% of the training words.", recipe.vectors, 100 * unknown)
         checkpoint = out / "checkpoint.safetensors"
-        tagger, history = fit(train, dev, listed or derived_vectors(words), recipe, checkpoint, progress)
-        seen = {part: sorted({document.digest for document in getattr(split, part)}) for part in ("train", "dev")}
-        tagger = replace(tagger, name=out.resolve().name, seen=seen)
+        tagger: Tagger
+        if isinstance(architecture := recipe.architecture, EncoderArchitecture):
+            tagger, history = fit_encoder(train, dev, architecture, recipe, checkpoint, progress)
+        else:
+            tagger, history = fit(
+                train, dev, listed or derived_vectors(words), architecture, recipe, checkpoint, progress
+            )
+        cue_words = known_cue_words(train, tag(tagger, train, progress)) if architecture.attention != "none" else []
+        earlier = recipe.start.seen if recipe.start else {}
+        seen = {p: sorted({*earlier.get(p, ()), *(d.digest for d in getattr(split, p))}) for p in ("train", "dev")}
+        tagger = replace(tagger, name=out.resolve().name, seen=seen, cue_words=cue_words)
         record = {
             "format": 1,
             "version": __version__,
@@ -101,11 +119,17 @@ def cross_validate(folds: Sequence[Split], recipe: Recipe, out: Path, progress: 
     }
     for name, statistic in (("mean", fmean), ("deviation", stdev)):
         summary[name] = {
-            whose: {measure: statistic([r["figures"]["test"][whose][measure] for r in tested]) for measure in theirs}
-            for whose, theirs in tested[0]["figures"]["test"].items()
+            whose: _over_folds(statistic, [record["figures"]["test"][whose] for record in tested])
+            for whose in ("model", "majority")
         }
     write_text(out / "folds.json", json.dumps(summary, indent=1) + "\n")
     return summary
+
+
+def _over_folds(statistic: Callable[[list[float]], float], folds: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """A document without relations has no figure for them."""
+    figures = {measure: [fold[measure] for fold in folds if measure in fold] for measure in MEANINGS}
+    return {measure: statistic(theirs) for measure, theirs in figures.items() if len(theirs) > 1}
 
 
 def read_record(folder: Path) -> Record:

@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from argora._errors import ArgoraError
+from argora._models.encoder_tagger import EncoderArchitecture
 from argora._storage import read_versioned, write_text
 from argora._training.tagger.recipe import Recipe
 from argora._training.tagger.splits import Split
@@ -20,7 +21,13 @@ _VECTOR_BYTES = 1 << 20
 
 def settle_plan(folder: Path, recipe: Recipe, split: Split, **more: Any) -> None:
     """Record what the folder is for. If it is for something else already, refuse: that work would be lost."""
-    content = [[(d.text, [(s.label, s.fragments) for s in d.spans]) for d in documents] for documents in split]
+    content: list[Any] = [[(d.text, [(s.label, s.fragments) for s in d.spans]) for d in part] for part in split]
+    if isinstance(recipe.architecture, EncoderArchitecture):
+        content += [
+            ([(s.id, dict(s.attributes)) for s in d.spans], [(r.label, r.source, r.target) for r in d.relations])
+            for part in split
+            for d in part
+        ]
     plan = {"format": 1, **recipe.to_dict(), **more, "data": _digest(json.dumps(content).encode())}
     if recipe.vectors:
         with recipe.vectors.open("rb") as file:

@@ -1,0 +1,97 @@
+"""The encoder tagger on held-out essays, judgments and comments, and the bundled one on every kind of text.
+
+python benchmarks/mining.py PUBLIC_DATA WORK_FOLDER [RUN...]
+
+PUBLIC_DATA holds the folders that `argora data` writes for essays, echr and cdcp. WORK_FOLDER/data is what
+recipes/prepare_tagger_data.py writes. Each finished run is added to results/mining.jsonl and is not run again. Several
+copies of this script share the work. A RUN is the start of some runs' names; the default is all.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from mining_measures import Figures, agreement, eger_relation_f1, faithfulness, figures_of, sentence_baseline
+
+from argora._mining.sequences import task_label
+from argora._mining.texts import marked_in, text_of
+from argora._models.encoder_tagger import EncoderTagger
+from argora._models.tagger import Task
+from argora._models.taggers import load_tagger
+from argora._progress import silent
+from argora._reading.corpora import read_corpus
+from argora._reading.documents import Document
+from argora._training.tagger.recipe import ENCODER_RECIPE
+from argora._training.tagger.splits import Split, fixed_split, folds
+from argora._training.tagger.train import train_tagger
+from argora._training.tagger.workplace import claimed
+
+RESULTS = Path(__file__).parent / "results/mining.jsonl"
+CLAIMS, BOTH, OWN = Task(name="claim"), Task(name="claim-premise"), Task(name="own")
+SEEDS = range(3)
+
+
+def measured(tagger: EncoderTagger, documents: Sequence[Document]) -> Figures:
+    """The token F1 of the simpler tasks comes from the same spans, with labels merged or left out."""
+    texts = list(map(text_of, documents))
+    found = [parse.spans for parse in tagger.parse([text.outline for text in texts])]
+    figures = figures_of(list(zip(texts, found, strict=True)), tagger.task)
+    for task in (CLAIMS, BOTH):
+        renamed = [[s._replace(label=task_label(task, s.label), link=None) for s in spans] for spans in found]
+        simpler = [(text, [span for span in spans if span.label]) for text, spans in zip(texts, renamed, strict=True)]
+        figures[f"weighted_f1_{task.name}"] = figures_of(simpler, task)["weighted_f1"]
+    if tagger.task == OWN:
+        figures["eger_relation_f1"] = eger_relation_f1(
+            [(marked_in(t, OWN), s) for t, s in zip(texts, found, strict=True)]
+        )
+    n_marked = sum(span.last - span.first for spans in found for span in spans)
+    return figures | {"marked": n_marked / sum(int(text.outline.edges[-1]) for text in texts)}
+
+
+def trained(split: Split, out: Path, **settings: object) -> list[Figures]:
+    train_tagger(split, ENCODER_RECIPE.changed(settings), out, silent)
+    return [measured(replace(load_tagger(out), passing=True), split.test)]
+
+
+def runs(public: Path, work: Path) -> Iterator[tuple[str, Callable[[], list[Figures]]]]:
+    """A run's name is its group, and after a space its seed or fold."""
+    essays, comments = (fixed_split(read_corpus([public / name])) for name in ("essays/essays", "cdcp/comments"))
+    for seed in SEEDS:
+        yield f"essays {seed}", partial(trained, essays, work / f"essays-{seed}", task=OWN, epochs=6, seed=seed)
+    for number, split in enumerate(folds(read_corpus([public / "echr/judgments"])), start=1):
+        yield f"echr {number}", partial(trained, split, work / f"echr-{number}")
+    annotations = read_corpus([public / "echr/annotation"]).documents
+    for task in (CLAIMS, BOTH):
+        yield f"annotators-{task.name}", partial(agreement, annotations, task)
+    for seed in SEEDS:
+        yield f"cdcp {seed}", partial(trained, comments, work / f"cdcp-{seed}", epochs=4, seed=seed)
+    yield "sentences", lambda: [sentence_baseline(comments.train, comments.test)]
+    held_out = {folder.name: read_corpus([folder]).documents for folder in sorted((work / "data/held-out").iterdir())}
+    for name, documents in (held_out | {"essays": essays.test}).items():
+        yield f"bundled-{name}", lambda documents=documents: [measured(load_tagger(None), documents)]
+    argued = [document for name in ("everyday", "judgment", "comments") for document in held_out[name]]
+    yield "bundled-words", lambda: [faithfulness(load_tagger(None), argued)]
+
+
+def results() -> list[dict]:
+    return list(map(json.loads, RESULTS.read_text().splitlines())) if RESULTS.exists() else []
+
+
+def main(public: Path, work: Path, wanted: tuple[str, ...]) -> None:
+    for name, run in runs(public, work):
+        with claimed(work, name, wait=False) as is_mine:
+            if is_mine and name.startswith(wanted or "") and name not in {line["run"] for line in results()}:
+                lines = [{"run": name} | {key: round(value, 4) for key, value in row.items()} for row in run()]
+                with RESULTS.open("a") as file:
+                    file.writelines(json.dumps(line) + "\n" for line in lines)
+    frame = pd.DataFrame(results())
+    for group, theirs in frame.drop(columns="run").groupby(frame["run"].str.split().str[0]):
+        print(f"\n{group} ({len(theirs)})", theirs.dropna(axis=1).agg(["mean", "std"]).T.round(3).to_string(), sep="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), tuple(sys.argv[3:]))

@@ -1,0 +1,76 @@
+"""Find the claims and premises of documents."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from argora import __version__
+from argora._api.arguments import Arguments
+from argora._api.summary import Folder
+from argora._errors import ArgoraError
+from argora._mining.mining import mine_rows
+from argora._models.taggers import load_tagger
+from argora._progress import Progress, checked_progress
+from argora._reading.inputs import rows_from_texts
+from argora._reading.language import may_be_english
+from argora._reading.responses import Row
+
+
+def mine(
+    text: str | PathLike[str] | Iterable[Any],
+    *,
+    ids: Iterable[Any] | None = None,
+    model: Folder | None = None,
+    progress: Progress | None = None,
+) -> Arguments:
+    """Find the claims and premises in a text, and which supports or attacks which.
+
+        found = argora.mine("The library should open on Sundays, because many people work all week.")
+        for component in found.components:
+            print(component.type, component.text)
+
+    Args:
+        text: One text; a `Path` to a text, Markdown, Word or PDF file or to a folder of them; or several of either.
+        ids: One for each text. Default: its number, from 1, or its file's name.
+        model: A folder that `argora train tagger` wrote. Default: the bundled model.
+        progress: Called with the name of a stage, the work done and its total.
+    """
+    if isinstance(text, str) and _names_a_file(text):
+        raise ArgoraError(f"{text!r} is the name of a file, not its text. To read the file, give Path({text!r}).")
+    ids = [ids] if isinstance(ids, str) else ids
+    if isinstance(text, str):
+        rows = [replace(rows_from_texts([text], ids=ids)[0], text=text)]  # Unchanged, so that offsets hold for it.
+    else:
+        rows = rows_from_texts(text, ids=ids)
+    return arguments_of(rows, model=model, progress=checked_progress(progress))
+
+
+def arguments_of(rows: Sequence[Row], *, model: Folder | None, progress: Progress) -> Arguments:
+    tagger = load_tagger(None if model is None else Path(model))
+    return Arguments(
+        documents=tuple(mine_rows(tagger, rows, progress)),
+        warnings=tuple(_warnings(rows)),
+        model=tagger.name,
+        model_digest=tagger.digest,
+        version=__version__,
+    )
+
+
+def _names_a_file(text: str) -> bool:
+    try:
+        return bool(Path(text).suffix) and Path(text).is_file()
+    except (OSError, ValueError):
+        return False
+
+
+def _warnings(rows: Sequence[Row]) -> Iterator[str]:
+    if foreign := [row.id for row in rows if not may_be_english(row.text[:2000])]:
+        yield (
+            f"{len(foreign):,} of {len(rows):,} documents seem not to be in English, such as {foreign[0]!r}. "
+            "The encoder reads only English, so what it marks there is unreliable."
+        )
+    if repeated := [id_ for id_, n in Counter(row.id for row in rows).items() if n > 1]:
+        yield f"Some ids, such as {repeated[0]!r}, stand on several documents. Their files are numbered."

@@ -1,0 +1,72 @@
+"""argora mine"""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from argora._cli import options
+from argora._cli.checks import check_destination
+from argora._cli.terminal import print_warnings, printable, showing_progress
+
+_WIDEST = 110
+
+
+class Format(StrEnum):
+    html = "html"
+    brat = "brat"
+    conll = "conll"
+    xaif = "xaif"
+
+
+def mine(
+    inputs: Annotated[
+        list[Path],
+        Argument(metavar="INPUT...", help="Text, Markdown, DOCX or PDF files, folders of them, or tables. - is stdin."),
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write the page and the results.")],
+    text: Annotated[
+        str | None, Option(metavar="COLUMN", help="A table's documents. Default: the one column of prose.")
+    ] = None,
+    id_: options.IdColumn = None,
+    sheet: options.Sheet = None,
+    formats: Annotated[
+        list[Format] | None, Option("--format", help="What to write besides arguments.jsonl. Repeatable. Default: all.")
+    ] = None,
+    model: options.TaggerModel = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Find the claims and premises in documents, and which supports or attacks which.
+
+    \b
+    argora mine judgment.pdf --out mined
+    argora mine submissions --out mined
+    argora mine comments.csv --text comment --format html --out mined
+    """
+    check_destination(out, inputs)
+
+    from argora._api.mining import arguments_of
+    from argora._reading.inputs import read_inputs
+    from argora._reading.responses import Columns
+    from argora._storage import check_unedited
+
+    check_unedited(out)
+    with showing_progress(quiet=quiet) as progress:
+        rows = read_inputs(inputs, Columns(text=text, id=id_), sheet=sheet, by_line=False, progress=progress)
+        found = arguments_of(rows, model=model, progress=progress)
+        found.save(out, formats or list(Format))
+    print_warnings(found.warnings)
+    overview = found.to_dict()
+    if as_json:
+        print(json.dumps(overview, indent=2))
+        return
+    for line in repr(found).splitlines() if len(rows) == 1 else ():
+        print(printable(line if len(line) <= _WIDEST else line[: _WIDEST - 1] + "…"))
+    counts = [f"Documents: {len(rows):,}" + f" ({overview['excluded']:,} left out)" * bool(overview["excluded"])]
+    for kind in ("components", "relations"):
+        counts.append(f"{kind.capitalize()}: {', '.join(f'{n:,} {name}' for name, n in overview[kind].items()) or 0}")
+    print("\n" + printable(". ".join(counts)) + ".")
+    print(f"Page: {out / 'arguments.html'}" if Format.html in (formats or Format) else f"Results: {out}")

@@ -1,0 +1,106 @@
+"""Find the components of documents and the links between them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from argora._mining.sequences import sequences_of
+from argora._mining.texts import text_of
+from argora._models.bilstm_tagger import BiLSTMTagger
+from argora._models.encoder_tagger import EncoderTagger, Found
+from argora._models.taggers import Tagger
+from argora._progress import Progress
+from argora._reading.arguments import Component, Link, MinedText
+from argora._reading.documents import Document, Range
+from argora._reading.layout import reflowed
+from argora._reading.responses import Row
+from argora._reading.tags import stretches
+
+_TYPES = {"claim": "claim", "premise": "premise", "majorclaim": "major-claim"}
+
+_Structure = tuple[tuple[Component, ...], tuple[Link, ...]]
+
+
+def mine_rows(tagger: Tagger, rows: Sequence[Row], progress: Progress) -> list[MinedText]:
+    """Each distinct text is read once, and is its own id."""
+    documents = [Document(text, text) for text in dict.fromkeys(row.text for row in rows if not row.excluded)]
+    if isinstance(tagger, EncoderTagger):
+        found = dict(_parsed(tagger, documents, progress))
+    else:
+        found = dict(_tagged(tagger, documents, progress))
+    mined = []
+    for row in rows:
+        components, relations = ((), ()) if row.excluded else found.get(row.text, ((), ()))
+        mined.append(
+            MinedText(
+                id=row.id,
+                text=row.text,
+                components=components,
+                relations=relations,
+                pages=row.pages,
+                excluded=row.excluded,
+            )
+        )
+    return mined
+
+
+def _parsed(
+    tagger: EncoderTagger, documents: Sequence[Document], progress: Progress
+) -> Iterator[tuple[str, _Structure]]:
+    texts = list(map(text_of, documents))
+    for (document, rows, _), parse in zip(texts, tagger.parse([text.outline for text in texts], progress), strict=True):
+        words = [word for row in rows for word in row]
+        kept = {n: span for n, span in enumerate(parse.spans) if _says_something(document.text, words, span)}
+        ids = {index: f"T{number}" for number, index in enumerate(kept, start=1)}
+        components = tuple(_component(ids[index], span, document.text, words) for index, span in kept.items())
+        links = [
+            Link(ids[index], ids[link.target], link.relation, round(link.score, 3))
+            for index, span in kept.items()
+            if (link := span.link) and link.target in ids
+        ]
+        yield document.text, (components, tuple(links))
+
+
+def _says_something(text: str, words: Sequence[Range], span: Found) -> bool:
+    return any(map(str.isalpha, text[words[span.first][0] : words[span.last - 1][1]]))
+
+
+def _component(id_: str, span: Found, text: str, words: Sequence[Range]) -> Component:
+    start, end = words[span.first][0], words[span.last - 1][1]
+    weights = zip(words[span.lead : span.last], span.weights.astype(float).round(3).tolist(), strict=True)
+    return Component(
+        id=id_,
+        type=component_type(span.label),
+        start=start,
+        end=end,
+        score=round(span.score, 3),
+        text=text[start:end],
+        actor=span.attributes.get("actor"),
+        attributes={name: value for name, value in span.attributes.items() if name != "actor"},
+        words=tuple((*word, weight) for word, weight in weights),
+        context=round(span.context, 3),
+    )
+
+
+def _tagged(
+    tagger: BiLSTMTagger, documents: Sequence[Document], progress: Progress
+) -> Iterator[tuple[str, _Structure]]:
+    """This network finds no links, and its attention does not weigh one label against another."""
+    sequences = sequences_of(map(reflowed, documents), tagger.task)
+    results = zip(sequences, tagger.tag([sequence.words for sequence in sequences], progress), strict=True)
+    for text, theirs in groupby(results, key=lambda result: result[0].document.id):
+        components: list[Component] = []
+        for sequence, tagged in theirs:
+            for label, first, last in stretches(tagged.tags):
+                start, end = sequence.tokens[first][0], sequence.tokens[last - 1][1]
+                score, id_ = round(float(tagged.confidence[first:last].mean()), 3), f"T{len(components) + 1}"
+                components.append(
+                    Component(
+                        id=id_, type=component_type(label), start=start, end=end, score=score, text=text[start:end]
+                    )
+                )
+        yield text, (tuple(components), ())
+
+
+def component_type(label: str) -> str:
+    return _TYPES.get(re.sub(r"[\W_]+", "", label.casefold()), label)

@@ -1,0 +1,93 @@
+"""Train the encoder tagger: AdamW at a rate that warms up and falls to zero, keeping the epoch that is best on dev."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from torch import nn
+
+from argora._errors import ArgoraError
+from argora._evaluation.tagger import evaluate_tagger
+from argora._mining.sequences import TokenSequence, documents_of
+from argora._mining.texts import marked_in, text_of
+from argora._models.encoder_tagger import EncoderArchitecture, EncoderTagger
+from argora._models.pieces import pieces_of
+from argora._progress import Progress, silent
+from argora._reading.tags import tag_set
+from argora._training.tagger.averaging import RunningAverage
+from argora._training.tagger.checkpoint import History, restore_checkpoint, save_checkpoint
+from argora._training.tagger.encoder_examples import Example, allowed_links, attributes_in, batches
+from argora._training.tagger.encoder_network import EncoderNetwork
+from argora._training.tagger.recipe import Recipe
+
+_WARM_UP = 0.05
+_HEAD_RATE = 2.0
+"""The new layers learn so many times faster than the adapter."""
+
+
+def fit_encoder(
+    train: Sequence[TokenSequence],
+    dev: Sequence[TokenSequence],
+    architecture: EncoderArchitecture,
+    recipe: Recipe,
+    checkpoint: Path | None = None,
+    progress: Progress = silent,
+) -> tuple[EncoderTagger, History]:
+    """Each epoch has a seed of its own, so a resumed run ends as an unbroken one."""
+    examples = [
+        Example(text.outline, pieces_of([p.words for p in text.outline.paragraphs]), marked_in(text, recipe.task))
+        for text in map(text_of, documents_of(train))
+    ]
+    labels = sorted({span.label for example in examples for span in example.spans})
+    attributes, allowed = attributes_in(examples), {"allowed": allowed_links(examples, labels)}
+    untrained = EncoderTagger(
+        name="tagger",
+        architecture=architecture,
+        task=recipe.task,
+        tags=tag_set(labels),
+        attributes=attributes,
+        weights={},
+        passing=True,
+    )
+
+    torch.manual_seed(recipe.seed)
+    network = EncoderNetwork(architecture, labels, attributes, recipe.dropout)
+    if recipe.start:
+        network.start_from(recipe.start)
+    else:
+        network.crf.start_from(example.path.tolist() for example in examples)
+    network.to("cuda" if torch.cuda.is_available() else "cpu").train()
+    trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    groups = [[w for name, w in trained.items() if name.startswith("encoder.") == is_adapter] for is_adapter in (1, 0)]
+    optimizer = torch.optim.AdamW([{"params": group} for group in groups], fused=True)
+    average = RunningAverage(list(trained.values()))
+    state = nn.ModuleList([network, average])
+    history = restore_checkpoint(checkpoint, state, optimizer) if checkpoint else History()
+    while (epoch := len(history.losses)) < min(recipe.epochs, history.best_epoch + recipe.patience):
+        rng, losses = random.Random(f"{recipe.seed} {epoch}"), []
+        torch.manual_seed(rng.getrandbits(32))
+        steps = batches(examples, recipe.batch_size, rng)
+        for step, batch in enumerate(steps):
+            progress(f"Epoch {epoch + 1} of {recipe.epochs}{history.note}", step, len(steps))
+            done = (epoch + (step + 0.5) / len(steps)) / recipe.epochs
+            for group, factor in zip(optimizer.param_groups, (1, _HEAD_RATE), strict=True):
+                group["lr"] = factor * recipe.learning_rate * min(done / _WARM_UP, 1 - done)
+            loss = network.loss(batch)
+            if not loss.isfinite():
+                raise ArgoraError(f"Training diverged in epoch {epoch + 1}. Try a lower --learning-rate.")
+            optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            torch.nn.utils.clip_grad_norm_(list(trained.values()), 1.0)
+            optimizer.step()
+            average.update()
+            losses.append(loss.item())
+        with average.in_place():
+            weights = network.export() | allowed
+        figures = evaluate_tagger(replace(untrained, weights=weights), dev)["model"]
+        history.add(fmean(losses), figures["weighted_f1"], weights)
+        if checkpoint:
+            save_checkpoint(checkpoint, state, optimizer, history)
+    return replace(untrained, weights=history.best), history

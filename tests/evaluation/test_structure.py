@@ -1,0 +1,23 @@
+import pytest
+
+from argora._evaluation.structure import structure_figures
+from argora._mining.texts import Marked
+from argora._models.encoder_tagger import Found, Link
+
+
+def found(first, last, label, link=None, **attributes):
+    return Found(first, first, last, label, 1.0, attributes, link and Link(*link, 1.0), None, 0.0)
+
+
+def test_a_link_needs_both_ends_and_its_relation():
+    true = [Marked(0, 10, "claim", {"actor": "court"}, [])]
+    true += [Marked(n, n + 10, "premise", {}, [(0, "support")]) for n in (10, 20, 30, 40)]
+    said = [
+        found(0, 10, "claim", actor="court"),
+        found(10, 20, "claim", (0, "support")),
+        found(20, 27, "premise", (0, "support")),
+        found(30, 40, "premise", (0, "attack")),
+    ]
+    expected = {"relation_f1": 2 / 7, "relation_overlap_f1": 4 / 7, "actor_accuracy": 1}
+    assert structure_figures([(true, said)]) == pytest.approx(expected)
+    assert structure_figures([([Marked(0, 10, "claim", {}, [])], said)]) == {}
