@@ -6,8 +6,10 @@ BIN := .venv/bin
 demo: .venv/base
 	$(BIN)/argora summarize examples/town-survey.csv --group area --group age \
 		--topic "What one thing would make the town better?" --out out/demo
+	$(BIN)/argora mine examples/letter.md --out out/demo-letter
+	$(BIN)/argora summarize examples/submissions --units claims --out out/demo-claims
 
-test: .venv/dev
+test: .venv/dev .venv/arguebuf/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,6 +24,7 @@ test-install:
 	out/install/bin/pip install --quiet .
 	ARGORA_CACHE=out/install/cache out/install/bin/argora summarize examples/town-survey.csv --out out/install/run
 	ARGORA_CACHE=out/install/cache out/install/bin/argora explain 1 --run out/install/run --method lime
+	ARGORA_CACHE=out/install/cache out/install/bin/argora mine examples/submissions --out out/install/mined
 	out/install/bin/argora suggest README.md --model tests/fixtures/tagger-format-1 --out out/install/suggested
 
 format: .venv/dev
@@ -36,4 +39,10 @@ format: .venv/dev
 .venv/dev: .venv/base
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	.ci/install-browser $(BIN)
+	touch $@
+
+# A test reads our xAIF with arguebuf, which needs an older protobuf than onnx allows.
+.venv/arguebuf/ready: .venv/base
+	$(PYTHON) -m venv .venv/arguebuf
+	.venv/arguebuf/bin/pip install --quiet arguebuf==2.7.2
 	touch $@

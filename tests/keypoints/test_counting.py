@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from argora._keypoints.counting import count, share_of
+from argora._keypoints.counting import count
 from argora._keypoints.records import KeyPoint, Match, Response
+from argora._keypoints.shares import share_of
 
 
 def response(author, *points):

@@ -18,6 +18,7 @@ from argora._keypoints.corpus import Vectors
 from argora._keypoints.matching import Answers
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint
+from argora._keypoints.redacting import MASK
 from argora._keypoints.scopes import Scope
 from argora._keypoints.screening import is_scored
 from argora._models.matcher import load_matcher
@@ -26,6 +27,10 @@ from argora._reading.tables import cell_text
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]
+
+
+_REVIEWED = "This is the model's own score. In this run, a reviewer's decisions moved some scores and overrode others."
+_REDACTED = "The run scored this text before it was masked, so its score differs."
 
 
 def explain(
@@ -167,10 +172,12 @@ def _explain_in_run(
         return best * (best >= replay.summary.strictness), option[1].steps().same_point
 
     scope, pair = max(options, key=nearness)
-    wordings = [replay.points[id_].text for id_ in replay.summary._scorers[scope].key_points]
+    wordings = [point.text for point in replay.wordings(scope)]
     explanation = _explain_pair(pair, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples)
     notes = ["This is the nearest key point."] * (key_point is None)
     notes += ["Only the document's claims were scored, and only they are shown."] * bool(rows and rows[0].mined)
+    notes += [_REVIEWED] * any(response.decisions for response in replay.summary.responses)
+    notes += [_REDACTED] * (replay.summary.redacted and MASK in text)
     notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (not rows)
     return replace(explanation, notes=tuple(notes))
 

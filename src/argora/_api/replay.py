@@ -9,7 +9,7 @@ from argora._errors import ArgoraError
 from argora._explaining.pair import TOKEN_ROOM, Pair
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.propositions import is_proposition
-from argora._keypoints.records import KeyPoint, Response
+from argora._keypoints.records import KeyPoint, Response, by_wording
 from argora._keypoints.scopes import Scope, is_one_sided, scope_of
 from argora._keypoints.scoring import Scorer
 from argora._models.matcher import Matcher
@@ -50,17 +50,28 @@ class Replay:
         return scope_of(response, stances_given=self.summary.stances_given)
 
     def pairs(self, text: str, scope: Scope) -> dict[str, Pair]:
-        """The text with each key point of a scope, by the point's id."""
+        """The text with each key point of a scope, by the point's id. Of several wordings, the best."""
         if scope not in self.summary._scorers:
             return {}
-        ids, setting = self.summary._scorers[scope]
-        points = [self.points[name] for name in ids]
+        points = self.wordings(scope)
         scorer = Scorer(
             self._matcher,
             self._vectors.of([point.text for point in points]),
             np.array([point.stance or 0 for point in points], dtype=np.float32),
             self._vectors.of_topic(scope.topic) if is_proposition(scope.topic) else None,
             is_one_sided(scope, points),
-            setting,
+            self.summary._scorers[scope].setting,
         )
-        return {point.id: Pair(scorer, column, self._vectors, text, point.text) for column, point in enumerate(points)}
+        pairs: dict[str, Pair] = {}
+        for column, point in enumerate(points):
+            pair = Pair(scorer, column, self._vectors, text, point.text)
+            pairs[point.id] = max(pairs[point.id], pair, key=_best_score) if point.id in pairs else pair
+        return pairs
+
+    def wordings(self, scope: Scope) -> list[KeyPoint]:
+        """In the order of the scope's scorer."""
+        return by_wording(self.points[name] for name in dict.fromkeys(self.summary._scorers[scope].key_points))
+
+
+def _best_score(pair: Pair) -> float:
+    return float(pair.all_scores[:, pair.column].max(initial=0))

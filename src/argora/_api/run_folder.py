@@ -17,7 +17,8 @@ from argora._storage import json_bytes, read_versioned, reading
 
 FORMAT = 1
 _PLAIN_FIELDS = ("title", "strictness", "stances_given", "model", "model_digest", "version")
-_CLAIM_FIELDS = ("tagger", "tagger_digest")
+_IF_ANY = ("decisions", "audit")
+_OPTIONAL_FIELDS = ("tagger", "tagger_digest", "redacted", "min_group")
 
 
 class SavedScorer(NamedTuple):
@@ -62,7 +63,9 @@ def read_fields(folder: Path) -> dict[str, Any]:
             for number, scope in enumerate(overview["scopes"])
         }
         warnings = tuple(overview["warnings"])
-        plain = {name: overview[name] for name in _PLAIN_FIELDS} | {name: overview.get(name) for name in _CLAIM_FIELDS}
+        plain = {name: overview[name] for name in _PLAIN_FIELDS} | {
+            name: overview[name] for name in _OPTIONAL_FIELDS if name in overview
+        }
         return plain | {"key_points": points, "responses": responses, "warnings": warnings, "_scorers": scorers}
 
 
@@ -72,7 +75,7 @@ def _response_record(response: Response) -> dict[str, Any]:
         for kind in ("matches", "near_misses")
     }
     record = {**vars(response), **matches, "groups": dict(response.groups)}
-    del record["mined"]
+    record = {name: value for name, value in record.items() if name != "mined" and (value or name not in _IF_ANY)}
     return record | (structure_record(response.mined) if response.mined else {})
 
 
@@ -98,4 +101,5 @@ def _key_point(record: dict[str, Any]) -> KeyPoint:
         column: {value: Share(**tuples(share)) for value, share in shares.items()}
         for column, shares in record["groups"].items()
     }
-    return KeyPoint(**{**tuples(record), "groups": groups})
+    shares = {name: Share(**tuples(record[name])) for name in ("audit", "subtree", "subtree_audit") if record.get(name)}
+    return KeyPoint(**{**tuples(record), **shares, "groups": groups})

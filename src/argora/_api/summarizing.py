@@ -14,10 +14,10 @@ from argora._errors import ArgoraError
 from argora._explaining.shading import TOKEN_ROOM, with_shading
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.counting import check_strictness
-from argora._keypoints.pipeline import analyse, score_all
+from argora._keypoints.pipeline import Analysis, analyse, score_all
 from argora._keypoints.warnings import input_warnings, result_warnings
 from argora._mining.mining import component_type, mine_rows
-from argora._models.matcher import load_matcher
+from argora._models.matcher import Matcher, load_matcher
 from argora._models.taggers import Tagger, load_tagger
 from argora._progress import Progress, checked_progress
 from argora._reading.arguments import CLAIMS
@@ -38,6 +38,7 @@ def summarize(
     authors: Iterable[Any] | None = None,
     stances: Iterable[Any] | None = None,
     groups: Mapping[str, Iterable[Any]] | None = None,
+    weights: Iterable[Any] | None = None,
     units: Units = "sentences",
     strictness: float | None = None,
     model: Folder | None = None,
@@ -59,13 +60,14 @@ def summarize(
         authors: One for each text. Texts by one author count as one person.
         stances: One for each text: 1 or "for", -1 or "against". A text then skips the other side's points.
         groups: For each way to divide people, such as "age", a value for each text.
+        weights: A survey weight for each text. Shares and intervals then allow for them.
         units: With "claims", each text counts only for the claims that `mine` finds in it.
         strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
         model: A folder that `argora train matcher` wrote. Default: the bundled model.
         tagger: For "claims", a folder that `argora train tagger` wrote. Default: the bundled one.
         progress: Called with the name of a stage, the work done and its total.
     """
-    rows = _rows(texts, topic, ids=ids, authors=authors, stances=stances, groups=groups)
+    rows = _rows(texts, topic, ids=ids, authors=authors, stances=stances, groups=groups, weights=weights)
     return summarize_rows(
         rows,
         None if key_points is None else _points(key_points),
@@ -119,6 +121,11 @@ def summarize_rows(
     analysis = analyse(
         rows, points or (), matcher, vectors, discovering=discovering, strictness=strictness, progress=progress
     )
+    summary = summary_of(analysis, matcher, vectors, strictness, title)
+    return replace(summary, tagger=miner.name, tagger_digest=miner.digest) if miner else summary
+
+
+def summary_of(analysis: Analysis, matcher: Matcher, vectors: Vectors, strictness: float, title: str | None) -> Summary:
     analysis = with_shading(analysis, matcher.encoder, vectors)
     found = result_warnings(analysis.points, analysis.responses, stances_given=analysis.stances_given)
     return Summary(
@@ -130,8 +137,6 @@ def summarize_rows(
         stances_given=analysis.stances_given,
         model=matcher.name,
         model_digest=matcher.digest,
-        tagger=miner.name if miner else None,
-        tagger_digest=miner.digest if miner else None,
         version=__version__,
         _scorers={scope: SavedScorer(ids, scorer.setting) for scope, (scorer, ids) in analysis.scorers.items()},
     )

@@ -3,15 +3,20 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from argora._api import run_folder
 from argora._api.run_folder import SavedScorer
-from argora._keypoints.counting import check_strictness, count, decide, people_of
+from argora._errors import ArgoraError
+from argora._keypoints.counting import check_strictness, count, decide
+from argora._keypoints.groups import with_small_groups_hidden
 from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
+from argora._keypoints.redacting import LIMITS, masked, redacted
 from argora._keypoints.scopes import Scope
+from argora._keypoints.warnings import input_warnings, result_warnings
 from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
 from argora._reporting.report import render_report
@@ -38,6 +43,8 @@ class Summary:
     model_digest: str
     tagger: str | None = None
     tagger_digest: str | None = None
+    redacted: bool = False
+    min_group: int = 0
     version: str
     _scorers: Mapping[Scope, SavedScorer] = field(compare=False)
 
@@ -45,9 +52,9 @@ class Summary:
     def totals(self) -> dict[str, int]:
         """The rows, how many have each status, and the people who gave an answer."""
         statuses = Counter(response.status for response in self.responses)
-        answered = (index for index, response in enumerate(self.responses) if response.answered)
+        people = {response.author or index for index, response in enumerate(self.responses) if response.answered}
         by_status = {str(status): statuses[status] for status in STATUSES}
-        return {"rows": len(self.responses), **by_status, "people": len(people_of(self.responses, answered))}
+        return {"rows": len(self.responses), **by_status, "people": len(people)}
 
     def recount(self, strictness: float) -> "Summary":
         """The same key points counted at another strictness, from the stored scores. It needs no model."""
@@ -55,6 +62,29 @@ class Summary:
         responses = tuple(decide(response, strictness) for response in self.responses)
         points = count(self.key_points, responses, stances_given=self.stances_given)
         return replace(self, key_points=points, responses=responses, strictness=strictness)
+
+    def for_publishing(self, *, redact: bool = False, min_group: int = 0) -> "Summary":
+        """With contact details masked, and without the figures and names of groups of fewer than `min_group` people."""
+        if not isinstance(min_group, Integral) or min_group < 0:
+            raise ArgoraError(f"The smallest group to show must be a whole number, 0 or more, not {min_group!r}.")
+        if not (redact or min_group):
+            return self
+        points, responses, changes = list(self.key_points), list(self.responses), dict[str, Any]()
+        if redact:
+            points, responses = redacted(points, responses)
+            found = *input_warnings(responses), *result_warnings(points, responses, stances_given=self.stances_given)
+            scorers = {s._replace(topic=s.topic and masked(s.topic)): saved for s, saved in self._scorers.items()}
+            changes = {"title": self.title and masked(self.title), "warnings": (*found, LIMITS), "_scorers": scorers}
+        if min_group:
+            responses = with_small_groups_hidden(responses, int(min_group), stances_given=self.stances_given)
+        return replace(
+            self,
+            key_points=count(points, responses, stances_given=self.stances_given),
+            responses=tuple(responses),
+            redacted=self.redacted or bool(redact),
+            min_group=max(self.min_group, int(min_group)),
+            **changes,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The overview that summary.json holds. `pandas.DataFrame(summary.to_dict()["key_points"])` is a table."""
@@ -69,6 +99,9 @@ class Summary:
             "tagger_digest": self.tagger_digest,
             "strictness": self.strictness,
             "stances_given": self.stances_given,
+            "weighted": self._is_weighted,
+            "redacted": self.redacted,
+            "min_group": self.min_group,
             "totals": self.totals,
             "warnings": list(self.warnings),
             "key_points": [run_folder.key_point_record(point) for point in self.key_points],
@@ -83,11 +116,14 @@ class Summary:
 
         Where claims were counted, also arguments.html: the documents, to which the report links.
         """
+        write_together(Path(folder), self._files())
+
+    def _files(self) -> dict[str, bytes]:
         readable = {"report.html": self.to_html().encode(errors="replace"), "results.xlsx": workbook_bytes(self)}
         data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
         if mined := [response.mined for response in self.responses if response.mined]:
             readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}")
-        write_together(Path(folder), readable | data)
+        return readable | data
 
     @classmethod
     def load(cls, folder: Folder) -> "Summary":
@@ -97,6 +133,10 @@ class Summary:
     @property
     def _counts_documents(self) -> bool:
         return bool(self.tagger) and not any(response.author for response in self.responses)
+
+    @property
+    def _is_weighted(self) -> bool:
+        return any(response.weight is not None for response in self.responses)
 
     def _evidence(self) -> dict[str, list[tuple[Response, Match]]]:
         evidence: dict[str, list[tuple[Response, Match]]] = {point.id: [] for point in self.key_points}

@@ -9,6 +9,7 @@ import typer
 
 from argora import ArgoraError, __version__
 from argora._cli import (
+    audit,
     convert,
     data,
     evaluate,
@@ -17,6 +18,7 @@ from argora._cli import (
     match,
     mine,
     recount,
+    serve,
     suggest,
     summarize,
     train_matcher,
@@ -40,6 +42,8 @@ def _group(summary: str) -> typer.Typer:
 app = _group("Find the key points in answers and the arguments in documents, and show the words behind each.")
 app.command()(summarize.summarize)
 app.command()(mine.mine)
+app.command()(serve.serve)
+app.command()(audit.audit)
 app.command()(recount.recount)
 app.command()(explain.explain)
 app.command()(words.words)

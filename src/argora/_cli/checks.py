@@ -29,6 +29,6 @@ def check_empty(folder: Path) -> None:
         raise ArgoraError(f"{folder} is not empty, and its files could be overwritten. Give a new --out folder.")
 
 
-def check_training_extra(*packages: str) -> None:
+def check_extra(extra: str, *packages: str) -> None:
     if not all(map(find_spec, packages)):
-        raise ArgoraError('Training needs the extra argora[train]. In a checkout, run: pip install ".[train]"')
+        raise ArgoraError(f'This command needs the extra argora[{extra}]. In a checkout, run: pip install ".[{extra}]"')

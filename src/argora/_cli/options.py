@@ -48,3 +48,6 @@ TaggerModel = Annotated[
 ]
 IdColumn = Annotated[str | None, Option("--id", metavar="COLUMN", help="Each row's id. Default: its number.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an XLSX input.")]
+Run = Annotated[Path, Argument(metavar="RUN", help="A folder that `argora summarize` wrote.")]
+Redact = Annotated[bool, Option("--redact", help="Mask e-mail addresses, phone numbers and the like. Not names.")]
+MinGroup = Annotated[int, Option(metavar="N", min=0, help="Hide the figures and names of groups with fewer people.")]

@@ -30,6 +30,9 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
         for point in points[:_POINTS_SHOWN]:
             text = f"\n{'':29}".join(textwrap.wrap(_SIDES[point.stance] + printable(point.text), width))
             print(f"{point.people:7,} {point.share:5.0%}  {bar(point.share / largest, 12):12}  {text}")
+            if audit := point.audit:
+                low, high = audit.interval
+                print(f"{'audited':>7} {audit.share:5.0%}  {f'{low:.0%} to {high:.0%}':12}  from {audit.base:,} labels")
         if len(points) > _POINTS_SHOWN:
             print(f"{'':29}and {len(points) - _POINTS_SHOWN} more in the report")
     totals = summary.totals

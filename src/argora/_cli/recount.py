@@ -3,27 +3,38 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
+from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_destination
 from argora._cli.overview import print_summary
 
 
 def recount(
-    run: Annotated[Path, Argument(metavar="RUN", help="A folder that `argora summarize` wrote.")],
-    strictness: Annotated[float, Option(metavar="P", help="The lowest probability that counts, from 0.1 to 1.")],
+    run: options.Run,
+    strictness: Annotated[
+        float | None, Option(metavar="P", help="The lowest probability that counts, from 0.1 to 1. Default: the run's.")
+    ] = None,
+    redact: options.Redact = False,
+    min_group: options.MinGroup = 0,
     out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. Default: RUN itself.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Count a saved run again at another strictness, without the model.
+    """Count a saved run again at another strictness or for publishing, without the model.
 
     \b
     argora recount results --strictness 0.6 --out results-strict
+    argora recount results --redact --min-group 10 --out public
     """
+    if (redact or min_group) and (out or run).resolve() == run.resolve():
+        raise ArgoraError("What is masked or hidden cannot be got back. Give another folder as --out.")
+
     from argora._api.summary import Summary
 
-    summary = Summary.load(run).recount(strictness)
+    summary = Summary.load(run)
+    summary = summary.recount(summary.strictness if strictness is None else strictness)
+    summary = summary.for_publishing(redact=redact, min_group=min_group)
     check_destination(out or run)
     summary.save(out or run)
     print_summary(summary, out or run, as_json=as_json)

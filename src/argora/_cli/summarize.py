@@ -34,18 +34,24 @@ def summarize(
     stance_column: Annotated[
         str | None, Option(metavar="COLUMN", help="Each row's side: 1 or for, -1 or against.")
     ] = None,
+    weight: Annotated[str | None, Option(metavar="COLUMN", help="Each row's survey weight.")] = None,
     key_points: Annotated[
         Path | None, Option(metavar="FILE", help="Your own points: a table, one a line, or a run's summary.json.")
     ] = None,
     discover_more: Annotated[
         bool, Option("--discover-more", help="With --key-points, also discover points among what is left.")
     ] = False,
+    decisions: Annotated[
+        Path | None, Option(metavar="FILE", help="With --key-points, a reviewer's decisions from `argora serve`.")
+    ] = None,
     sheet: options.Sheet = None,
     units: Annotated[
         Literal["sentences", "claims"],
         Option(help="With claims, a document or row counts only for the claims found in it, and a .txt file is one."),
     ] = "sentences",
     strictness: options.Strictness = None,
+    redact: options.Redact = False,
+    min_group: options.MinGroup = 0,
     model: options.Model = None,
     tagger: options.TaggerModel = None,
     as_json: options.Json = False,
@@ -61,15 +67,25 @@ def summarize(
     """
     if topic and topic_column:
         raise ArgoraError("Give either --topic or --topic-column, not both.")
+    if decisions and not key_points:
+        raise ArgoraError("Decisions are about key points. Give those too, with --key-points.")
     check_destination(out, inputs)
 
     from argora._api.summarizing import summarize_rows
+    from argora._keypoints.redacting import masked
+    from argora._reading.decisions import with_decisions
     from argora._reading.inputs import read_inputs
     from argora._reading.key_points import read_key_points
     from argora._reading.responses import Columns
 
     columns = Columns(
-        text=text, id=id_, author=author, topic=topic_column, stance=stance_column, groups=tuple(group or ())
+        text=text,
+        id=id_,
+        author=author,
+        topic=topic_column,
+        stance=stance_column,
+        weight=weight,
+        groups=tuple(group or ()),
     )
     points = read_key_points(key_points) if key_points else None
     title = topic or ", ".join(path.name for path in inputs if path.name != "-") or None
@@ -77,6 +93,8 @@ def summarize(
         rows = read_inputs(inputs, columns, sheet=sheet, by_line=units == "sentences", progress=progress)
         if topic and topic.strip():
             rows = [replace(row, topic=topic.strip()) for row in rows]
+        if decisions:
+            rows = with_decisions(rows, points or (), decisions, masked)
         summary = summarize_rows(
             rows,
             points,
@@ -87,6 +105,6 @@ def summarize(
             tagger=tagger,
             title=title,
             progress=progress,
-        )
+        ).for_publishing(redact=redact, min_group=min_group)
         summary.save(out)
     print_summary(summary, out, as_json=as_json)

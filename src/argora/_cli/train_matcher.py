@@ -7,7 +7,7 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.checks import check_destination, check_training_extra
+from argora._cli.checks import check_destination, check_extra
 from argora._cli.terminal import showing_progress
 
 
@@ -45,7 +45,7 @@ def matcher(
     argora train matcher my-pairs.csv --out my-model
     argora train matcher argkp --start base --epochs 2 --out from-scratch
     """
-    check_training_extra("torch", "transformers", "peft")
+    check_extra("train", "torch", "transformers", "peft")
     if start and "base" in start and len(start) > 1:
         raise ArgoraError("`--start base` cannot be averaged with other models.")
     check_destination(out)

@@ -10,7 +10,7 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.checks import check_destination, check_training_extra
+from argora._cli.checks import check_destination, check_extra
 from argora._cli.terminal import print_figures, showing_progress
 
 _TRIALS_SHOWN = 10
@@ -23,6 +23,7 @@ _OWN_OPTIONS = {
         "characters",
         "character_width",
         "context_length",
+        "patience",
         "search",
         "vectors",
         "sequences",
@@ -78,7 +79,7 @@ def tagger(
     learning_rate: Annotated[
         float | None, Option(metavar="RATE", min=0, max=1, help="Default: 0.005; encoder 0.001.")
     ] = None,
-    epochs: Annotated[int | None, Option(metavar="N", min=1, help="At most. Default: 50; encoder 8.")] = None,
+    epochs: Annotated[int | None, Option(metavar="N", min=1, help="Default: at most 50; encoder 8.")] = None,
     patience: Annotated[
         int | None, Option(metavar="N", min=1, help="Stop after N epochs without a better dev F1. Default: 10.")
     ] = None,
@@ -103,7 +104,7 @@ def tagger(
     sizes = {"character_width": character_width, "units": units, "context_length": context_length, "rank": rank}
     schedule = {"dropout": dropout, "batch_size": batch_size, "learning_rate": learning_rate, "epochs": epochs}
     settings = {name: v for name, v in {**given, **sizes, **schedule, "patience": patience}.items() if v is not None}
-    check_training_extra("torch", "optuna", "peft")
+    check_extra("train", "torch", "optuna", "peft")
     _check_network(
         network, {**settings, "search": search, "start": start, "vectors": vectors, "sequences": sequences != "lines"}
     )

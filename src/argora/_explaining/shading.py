@@ -12,6 +12,7 @@ from argora._keypoints.corpus import Vectors
 from argora._keypoints.pipeline import Analysis
 from argora._keypoints.records import Match, Response
 from argora._keypoints.scopes import scope_of
+from argora._keypoints.scoring import Scorer
 from argora._keypoints.vocabulary import FUNCTION_WORD
 from argora._models.encoder import Encoder, Tokens
 
@@ -30,15 +31,22 @@ def with_shading(analysis: Analysis, encoder: Encoder, vectors: Vectors) -> Anal
             return match
         scope = scope_of(response, stances_given=analysis.stances_given)
         scorer, ids = analysis.scorers[scope]
-        direction = similarity_direction(scorer, ids.index(match.key_point), vectors.of([passage])[0])
-        weights = split_over_words(passage, tokens[passage], direction).round(3).tolist()
-        spans = np.add(word_spans(passage), match.start).tolist()
-        return replace(match, words=tuple((a, b, weight) for (a, b), weight in zip(spans, weights, strict=True)))
+        return with_words(match, passage, tokens[passage], vectors.of([passage])[0], scorer, ids)
 
     responses = tuple(replace(r, matches=tuple(shaded(r, m) for m in r.matches)) for r in analysis.responses)
     telling = _telling_words(responses)
     points = tuple(replace(point, telling_words=telling.get(point.id, ())) for point in analysis.points)
     return analysis._replace(points=points, responses=responses)
+
+
+def with_words(
+    match: Match, passage: str, tokens: Tokens, vector: np.ndarray, scorer: Scorer, ids: Sequence[str]
+) -> Match:
+    """Weighed against the point's nearest wording. `ids` are those of the scorer's wordings."""
+    directions = [similarity_direction(scorer, n, vector) for n, id_ in enumerate(ids) if id_ == match.key_point]
+    weights = split_over_words(passage, tokens, max(directions, key=vector.__matmul__)).round(3).tolist()
+    spans = [(match.start + start, match.start + end) for start, end in word_spans(passage)]
+    return replace(match, words=tuple((*span, weight) for span, weight in zip(spans, weights, strict=True)))
 
 
 def _tokens(responses: Sequence[Response], encoder: Encoder, vectors: Vectors) -> Mapping[str, Tokens]:

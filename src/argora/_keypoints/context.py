@@ -30,6 +30,13 @@ def residuals(vectors: np.ndarray, context: np.ndarray) -> np.ndarray:
     return unit_length(without_context(vectors, context))
 
 
+def residual_products(vectors: np.ndarray, context: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """`residuals(vectors, context) @ others.T`, without the cost of forming them."""
+    along = vectors @ context
+    squares = np.einsum("ij,ij->i", vectors, vectors) - (2 - context @ context) * along**2
+    return (vectors @ others.T - np.outer(along, others @ context)) / np.sqrt(np.maximum(squares, 1e-18))[:, None]
+
+
 def _common_direction(vectors: np.ndarray) -> np.ndarray:
     """The mean over points made, not over texts: else a point that most people make would pass for the context.
 

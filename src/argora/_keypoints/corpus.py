@@ -40,7 +40,9 @@ def cut(texts: Sequence[str], within: Sequence[Sequence[Range] | None] = ()) -> 
 def best_of_each(scores: np.ndarray, pieces: Pieces, n_texts: int) -> np.ndarray:
     """A text scores as its best passage does, and 0 without any."""
     best = np.zeros((n_texts, *scores.shape[1:]))
-    np.maximum.at(best, pieces.owners, scores)
+    owners, firsts = np.unique(pieces.owners, return_index=True)
+    if len(owners):
+        best[owners] = np.maximum.reduceat(scores, firsts)
     return best
 
 
@@ -55,15 +57,15 @@ class Vectors:
     def __init__(self, encoder: Encoder, token_room: int = 0) -> None:
         self._encoder, self._token_room = encoder, token_room
         self.kept_tokens: dict[str, Tokens] = {}
-        self._known: dict[str, np.ndarray] = {}
+        self.known: dict[str, np.ndarray] = {}
 
     def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            self._known.update(zip(new, self._encoder.encode(new, progress, self._keep), strict=True))
+        if new := [text for text in dict.fromkeys(texts) if text not in self.known]:
+            self.known.update(zip(new, self._encoder.encode(new, progress, self._keep), strict=True))
 
     def of(self, texts: Sequence[str]) -> np.ndarray:
         self.add(texts)
-        return np.array([self._known[text] for text in texts], dtype=np.float32).reshape(len(texts), WIDTH)
+        return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), WIDTH)
 
     def of_topic(self, topic: str | None) -> np.ndarray | None:
         return self.of([topic])[0] if topic else None

@@ -1,21 +1,19 @@
-"""Count people and mentions from scored responses."""
+"""Decide which scored passages count, and count them."""
 
-import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from numbers import Real
 
+import numpy as np
+
 from argora._errors import ArgoraError
-from argora._keypoints.records import KeyPoint, Response, Share, Status
-from argora._keypoints.scopes import Scope, points_by_scope, scope_of
-from argora._reading.responses import NOT_GIVEN
+from argora._keypoints.groups import with_groups
+from argora._keypoints.records import KeyPoint, Match, Response, Status
+from argora._keypoints.tally import NOTHING, Finding, Tally
 
 LOWEST_STRICTNESS = 0.1
 """Scores below this are not kept, so a result cannot be recounted more leniently."""
-_Z_95 = 1.959964
 
 
 def check_strictness(strictness: float) -> float:
@@ -24,77 +22,37 @@ def check_strictness(strictness: float) -> float:
     return round(float(strictness), 6)
 
 
-def share_of(people: int, base: int) -> Share:
-    if not base:
-        return Share(0, 0, 0.0, (0.0, 1.0))
-    centre = (people + _Z_95**2 / 2) / (base + _Z_95**2)
-    margin = _Z_95 * math.sqrt(people * (base - people) / base + _Z_95**2 / 4) / (base + _Z_95**2)
-    return Share(people, base, people / base, (round(max(0.0, centre - margin), 6), round(centre + margin, 6)))
-
-
 def decide(response: Response, strictness: float) -> Response:
-    """Sort a response's scored passages into matches and near misses, best first."""
+    """Sort a response's scored passages into matches and near misses, best first. A person's decision goes first."""
     if not response.answered:
         return response
-    scored = sorted((*response.matches, *response.near_misses), key=lambda m: (-m.score, m.start, m.key_point))
-    matches = tuple(match for match in scored if match.score >= strictness)
+    matches: list[Match] = []
+    near_misses: list[Match] = []
+    for match in sorted((*response.matches, *response.near_misses), key=lambda m: (-m.score, m.start, m.key_point)):
+        decision = response.decisions.get(match.key_point)
+        is_confirmed = decision and all(match.key_point != other.key_point for other in matches)
+        counts = is_confirmed or (match.score >= strictness and decision is not False)
+        (matches if counts else near_misses).append(match)
     status: Status = "matched" if matches else "unmatched"
-    return replace(response, status=status, matches=matches, near_misses=tuple(scored[len(matches) :]))
-
-
-def people_of(responses: Sequence[Response], indices: Iterable[int]) -> set[Hashable]:
-    """Who wrote these rows. A row without an author is a person of its own."""
-    return {responses[index].author or index for index in indices}
+    return replace(response, status=status, matches=tuple(matches), near_misses=tuple(near_misses))
 
 
 def count(points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool) -> tuple[KeyPoint, ...]:
     """The points with their counts, largest first within each topic."""
-    mentions, members = defaultdict(list), defaultdict(list)
+    tally = Tally(responses, stances_given=stances_given)
+    made, scored, scores = (defaultdict[str, list[float]](list) for _ in range(3))
+    labels: dict[str, dict[int, bool]] = defaultdict(dict)
     for index, response in enumerate(responses):
-        if response.answered:
-            members[scope_of(response, stances_given=stances_given)].append(index)
         for match in response.matches:
-            mentions[match.key_point].append(index)
-    scopes: dict[str, tuple[Scope, ...]] = defaultdict(tuple)
-    for scope, met in points_by_scope(points, members).items():
-        for point in met:
-            scopes[point.id] += (scope,)
-
-    @cache
-    def bases(of: tuple[Scope, ...]) -> tuple[set[Hashable], Counter[tuple[str, str]]]:
-        rows = [index for scope in of for index in members[scope]]
-        return people_of(responses, rows), _by_group(responses, rows)
-
-    subtree = _subtree_people(points, {point.id: people_of(responses, mentions[point.id]) for point in points})
-    counted = []
-    for point in points:
-        base, group_bases = bases(scopes[point.id])
-        whole = share_of(len(people_of(responses, mentions[point.id])), len(base))
-        group_people = _by_group(responses, mentions[point.id])
-        groups: dict[str, dict[str, Share]] = defaultdict(dict)
-        for column, value in sorted(group_bases, key=lambda group: (group[0], natural_order(group[1]))):
-            groups[column][value] = share_of(group_people[column, value], group_bases[column, value])
-        counts = {"mentions": len(mentions[point.id]), "subtree_people": len(subtree[point.id] & base), **vars(whole)}
-        counted.append(replace(point, groups=dict(groups), **counts))
-    return tuple(sorted(counted, key=lambda point: (point.topic or "", -point.people, point.text, point.id)))
-
-
-def natural_order(value: str) -> tuple[bool, str, str]:
-    """A sort key that puts district 2 before district 10, and "(not given)" last."""
-    return value == NOT_GIVEN, re.sub(r"\d+", lambda number: number[0].zfill(12), value.casefold()), value
-
-
-def _subtree_people(points: Sequence[KeyPoint], people: Mapping[str, set[Hashable]]) -> dict[str, set[Hashable]]:
-    parents = {point.id: point.parent for point in points}
-    subtree: dict[str, set[Hashable]] = defaultdict(set)
-    for point in points:
-        ancestor: str | None = point.id
-        while ancestor is not None:
-            subtree[ancestor] |= people[point.id]
-            ancestor = parents[ancestor]
-    return subtree
-
-
-def _by_group(responses: Sequence[Response], indices: Iterable[int]) -> Counter[tuple[str, str]]:
-    members = {(group, responses[i].author or i) for i in indices for group in responses[i].groups.items()}
-    return Counter(group for group, _ in members)
+            made[match.key_point].append(index)
+        for match in (*response.matches, *response.near_misses):
+            scored[match.key_point].append(index)
+            scores[match.key_point].append(response.decisions.get(match.key_point, match.score))
+        for id_, label in response.audit.items():
+            labels[id_][int(tally.person[index])] = label
+    findings = {
+        id_: Finding(np.array(made[id_], dtype=int), np.array(rows, dtype=int), np.array(scores[id_], dtype=float))
+        for id_, rows in scored.items()
+    }
+    counted = with_groups(tally.count(points, findings, labels), tally, findings)
+    return tuple(replace(point, mentions=len(findings.get(point.id, NOTHING).made)) for point in counted)

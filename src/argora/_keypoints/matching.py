@@ -1,30 +1,41 @@
 """Score the answers of one scope against its key points."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from argora._keypoints.context import residual_products
 from argora._keypoints.corpus import Vectors, cut, distinct
 from argora._keypoints.counting import LOWEST_STRICTNESS
 from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
-from argora._keypoints.records import KeyPoint, Match
+from argora._keypoints.records import KeyPoint, Match, by_wording
 from argora._keypoints.scopes import Scope, is_one_sided
 from argora._keypoints.scoring import Scorer, build_scorer
 from argora._keypoints.subject import common_name
 from argora._models.matcher import Matcher
+from argora._models.runtime import workers
 from argora._reading.documents import Range
 from argora._reading.responses import NOT_GIVEN
 
-_BLOCK = 4096
+_BLOCK = 2048
+_MOST_ADAPTED = 12_000
+"""A scorer learns its context from a fair sample of so many passages."""
 
 
 def in_scoring_order(points: Sequence[KeyPoint]) -> list[KeyPoint]:
     """So that not even rounding depends on the order in which points were listed."""
     return sorted(points, key=lambda point: (point.text, point.stance or 0, point.id))
+
+
+def best_wording(scores: np.ndarray, points: Sequence[KeyPoint]) -> np.ndarray:
+    """From a column for each wording to one for each point."""
+    if scores.shape[1] == len(points):
+        return scores
+    return np.maximum.reduceat(scores, np.cumsum([0, *(1 + len(point.also) for point in points[:-1])]), axis=1)
 
 
 class Answers:
@@ -46,12 +57,12 @@ class Answers:
 
     @cached_property
     def passages(self) -> np.ndarray:
-        return self.vectors.of(distinct(self.pieces.texts))
+        return self.vectors.of(self._distinct)
 
     @cached_property
     def subject(self) -> np.ndarray | None:
         """The topic's vector. An open question seldom names its subject, so the name that answers use is added."""
-        name = None if is_proposition(self.scope.topic) else common_name(distinct(self.pieces.texts))
+        name = None if is_proposition(self.scope.topic) else common_name(self._distinct)
         known = [text for text in (self.scope.topic, name) if text and text != NOT_GIVEN]
         return self.vectors.of(known).sum(axis=0) if known else None
 
@@ -60,7 +71,7 @@ class Answers:
             self.matcher,
             self.vectors.of([point.text for point in points]),
             [point.stance for point in points],
-            self.passages,
+            self.passages[:_MOST_ADAPTED],
             topic=self.subject,
             is_proposition=is_proposition(self.scope.topic),
             one_side=is_one_sided(self.scope, points),
@@ -68,17 +79,37 @@ class Answers:
 
     def scores(self, scorer: Scorer, digits: int = 4) -> np.ndarray:
         """(passages, points). Each distinct passage is scored once, in an order that the rows' order cannot change."""
-        kinds = list(zip(self.pieces.texts, self.pieces.is_part.tolist(), strict=True))
-        unique = sorted(set(kinds))
-        blocks = [np.zeros((0, len(scorer.points)))]
-        for start in range(0, len(unique), _BLOCK):
-            texts, is_part = zip(*unique[start : start + _BLOCK], strict=True)
-            blocks.append(scorer.probabilities(self.vectors.of(texts), np.array(is_part)))
-        place = {kind: index for index, kind in enumerate(unique)}
-        return np.concatenate(blocks).round(digits)[[place[kind] for kind in kinds]]
+        kinds, places = np.unique(2 * self._rows + self.pieces.is_part.astype(int), return_inverse=True)
 
-    def matches(self, scores: np.ndarray, points: Sequence[KeyPoint]) -> list[list[Match]]:
-        """For each answer, its best passage for each point. Passages that overlap are one mention."""
+        def score(block: np.ndarray) -> np.ndarray:
+            return scorer.probabilities(self.passages[block // 2], (block % 2).astype(np.float32)).round(digits)
+
+        blocks = np.split(kinds, range(_BLOCK, len(kinds), _BLOCK))
+        return np.concatenate(list(workers().map(score, blocks) if blocks[1:] else map(score, blocks)))[places]
+
+    def scored(self, points: Sequence[KeyPoint]) -> tuple[Scorer, np.ndarray]:
+        """The scorer for all the points' wordings, and each passage's score for each point, by its best wording."""
+        scorer = self.scorer(by_wording(points))
+        return scorer, best_wording(self.scores(scorer), points)
+
+    def vectors_at(self, passages: np.ndarray) -> np.ndarray:
+        return self.passages[self._rows[passages]]
+
+    def products(self, directions: np.ndarray, context: np.ndarray) -> np.ndarray:
+        """Of each passage, without the context, with each column of `directions`."""
+        return residual_products(self.passages, context, directions.T.astype(np.float32))[self._rows]
+
+    def best_passage(self, scores: np.ndarray, answer: int, column: int) -> int | None:
+        first, last = np.searchsorted(self.pieces.owners, [answer, answer + 1])
+        return int(first + scores[first:last, column].argmax()) if last > first else None
+
+    def matches(
+        self, scores: np.ndarray, points: Sequence[KeyPoint], confirmed: Iterable[tuple[int, int]] = ()
+    ) -> list[list[Match]]:
+        """For each answer, its best passage for each point. Passages that overlap are one mention.
+
+        An answer and column that are `confirmed` get their best passage however low it scores.
+        """
         kept: dict[tuple[int, int], list[Match]] = defaultdict(list)
         rows, columns = np.nonzero(scores >= LOWEST_STRICTNESS)
         for index in np.argsort(-scores[rows, columns], kind="stable"):
@@ -87,10 +118,18 @@ class Answers:
             sentence = self._sentence(row)
             if all(match.end <= sentence[0] or sentence[1] <= match.start for match in better):
                 better.append(Match(points[column].id, span.start, span.end, float(scores[row, column])))
+        for answer, column in confirmed:
+            if not kept[answer, column]:
+                kept[answer, column].append(self.best_match(scores, answer, column, points[column].id))
         by_answer: list[list[Match]] = [[] for _ in self.texts]
         for (owner, _), matches in kept.items():
             by_answer[owner] += matches
         return by_answer
+
+    def best_match(self, scores: np.ndarray, answer: int, column: int, id_: str) -> Match:
+        if (row := self.best_passage(scores, answer, column)) is None:
+            return Match(id_, 0, len(self.texts[answer]), 0.0)
+        return Match(id_, self.pieces.spans[row].start, self.pieces.spans[row].end, float(scores[row, column]))
 
     def stances(self, scorer: Scorer) -> list[int | None]:
         """The side that each answer takes, on the balance of its sentences."""
@@ -108,6 +147,16 @@ class Answers:
         theirs = weights @ space.agreement(self.passages, claim) / (weights.sum(axis=1, keepdims=True) + 0.2)
         sides = np.where(space.agreement(own, claim) + theirs >= 0, 1, -1)[:, 0]
         return [replace(point, stance=point.stance or int(side)) for point, side in zip(points, sides, strict=True)]
+
+    @cached_property
+    def _distinct(self) -> list[str]:
+        return distinct(self.pieces.texts)
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        """Each passage's row in `passages`."""
+        row = {text: index for index, text in enumerate(self._distinct)}
+        return np.array([row[text] for text in self.pieces.texts], dtype=int)
 
     def _sentence(self, row: int) -> tuple[int, int]:
         while self.pieces.is_part[row]:

@@ -9,15 +9,16 @@ from argora._errors import ArgoraError
 from argora._keypoints.corpus import Vectors, best_of_each, distinct
 from argora._keypoints.counting import count, decide
 from argora._keypoints.discovery import discover
-from argora._keypoints.matching import Answers, in_scoring_order
+from argora._keypoints.matching import Answers, best_wording, in_scoring_order
 from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.ranking import for_ranking
-from argora._keypoints.records import KeyPoint, Response
+from argora._keypoints.records import KeyPoint, Response, by_wording
 from argora._keypoints.relations import with_opposites, with_parents
 from argora._keypoints.scopes import Scope, points_by_scope, scope_of
 from argora._keypoints.scoring import Scorer
 from argora._keypoints.screening import is_scored, screened
+from argora._keypoints.tuning import by_column, tuned
 from argora._models.matcher import Matcher
 from argora._progress import Progress
 from argora._reading.key_points import Point, free_ids
@@ -33,6 +34,15 @@ class Analysis(NamedTuple):
     stances_given: bool
 
 
+class Reading(NamedTuple):
+    """Rows that have been screened, cut and encoded. `members` are the indices of each scope's responses."""
+
+    responses: list[Response]
+    members: dict[Scope, list[int]]
+    scopes: dict[Scope, Answers]
+    stances_given: bool
+
+
 def analyse(
     rows: Sequence[Row],
     given: Sequence[Point],
@@ -44,28 +54,36 @@ def analyse(
     progress: Progress,
 ) -> Analysis:
     """Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing."""
-    responses, members, scopes, stances_given = _read(rows, matcher, vectors, progress)
-    points = _key_points(given, scopes)
+    reading = read(rows, matcher, vectors, progress)
+    points = _key_points(given, reading.scopes)
     if discovering:
-        points += _discovered(scopes, points, strictness, progress)
-    if not stances_given:
-        points = _with_stances(scopes, points)
+        points += discovered(reading.scopes, points, strictness, progress)
+    keep_parents = any(point.parent for point in given)
+    movable = {point.id for point in points if point.discovered or not keep_parents}
+    return matched(reading, with_stances(reading, points), strictness, progress, movable=movable)
+
+
+def matched(
+    reading: Reading, points: Sequence[KeyPoint], strictness: float, progress: Progress, *, movable: set[str]
+) -> Analysis:
+    """The points with ids in `movable` may be nested under others."""
+    responses, members, scopes, stances_given = list(reading.responses), *reading[1:]
     scorers = {}
     for done, (scope, met) in enumerate(points_by_scope(in_scoring_order(points), scopes).items()):
         progress("Matching", done, len(scopes))
         if not met or not (answers := scopes[scope]).pieces.texts:
             continue
-        scorer = answers.scorer(met)
-        scorers[scope] = scorer, tuple(point.id for point in met)
+        scorer, scores = answers.scored(met)
+        scorers[scope] = scorer, tuple(point.id for point in by_wording(met))
+        decisions = by_column((responses[index].decisions for index in members[scope]), met)
+        scores = tuned(answers, scores, decisions, scorer.setting.context)
+        found = answers.matches(scores, met, confirmed=[pair for pair, label in decisions.items() if label])
         infers = not stances_given and scorer.kind == "two_sides"
         stances = answers.stances(scorer) if infers else [scope.stance] * len(answers.texts)
-        for index, matches, stance in zip(
-            members[scope], answers.matches(answers.scores(scorer), met), stances, strict=True
-        ):
+        for index, matches, stance in zip(members[scope], found, stances, strict=True):
             responses[index] = decide(replace(responses[index], matches=tuple(matches), stance=stance), strictness)
 
-    counted = count(points, responses, stances_given=stances_given)
-    points = _related(scopes, counted, keep_parents=any(point.parent for point in given))
+    points = _related(scopes, count(points, responses, stances_given=stances_given), movable)
     return Analysis(count(points, responses, stances_given=stances_given), tuple(responses), scorers, stances_given)
 
 
@@ -79,31 +97,22 @@ def score_all(
     ranking: bool = False,
 ) -> list[dict[str, float]]:
     """Each row's probability, or its score for `ranking`, for every point that it meets, however low."""
-    responses, members, scopes, stances_given = _read(rows, matcher, vectors, progress)
-    points = _key_points(given, scopes)
-    if not stances_given:
-        points = _with_stances(scopes, points)
+    reading = responses, members, scopes, stances_given = read(rows, matcher, vectors, progress)
+    points = with_stances(reading, _key_points(given, scopes))
     row_scopes = [scope_of(response, stances_given=stances_given) for response in responses]
     listed = points_by_scope(points, set(row_scopes))
     scores = [dict.fromkeys((point.id for point in listed[scope]), 0.0) for scope in row_scopes]
     for scope, met in points_by_scope(in_scoring_order(points), scopes).items():
         if met and (answers := scopes[scope]).pieces.texts:
-            scorer = answers.scorer(met)
+            scorer = answers.scorer(by_wording(met))
             best = best_of_each(answers.scores(scorer, digits=8), answers.pieces, len(answers.texts))
             best = for_ranking(answers, scorer, best) if ranking and scorer.one_side else best
-            for index, theirs in zip(members[scope], best.tolist(), strict=True):
+            for index, theirs in zip(members[scope], best_wording(best, met).tolist(), strict=True):
                 scores[index].update(zip((point.id for point in met), theirs, strict=True))
     return scores
 
 
-class _Read(NamedTuple):
-    responses: list[Response]
-    members: dict[Scope, list[int]]
-    scopes: dict[Scope, Answers]
-    stances_given: bool
-
-
-def _read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Progress) -> _Read:
+def read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Progress) -> Reading:
     stances_given = any(row.stance is not None for row in rows)
     responses = screened(rows, stances_given=stances_given)
     members: dict[Scope, list[int]] = defaultdict(list)
@@ -116,7 +125,7 @@ def _read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Pro
         columns = [r.text for r in theirs], [r.author for r in theirs], [r._claims for r in theirs]
         scopes[scope] = Answers(matcher, vectors, scope, *columns)
     vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
-    return _Read(responses, members, scopes, stances_given)
+    return Reading(responses, members, scopes, stances_given)
 
 
 def _key_points(given: Sequence[Point], scopes: Collection[Scope]) -> list[KeyPoint]:
@@ -132,6 +141,7 @@ def _key_points(given: Sequence[Point], scopes: Collection[Scope]) -> list[KeyPo
             topic=spellings.get(point.topic or "") or spellings.get(name_key(point.topic or "")) or point.topic,
             stance=point.stance,
             parent=point.parent,
+            also=point.also,
         )
         for point in given
     ]
@@ -144,7 +154,7 @@ def _key_points(given: Sequence[Point], scopes: Collection[Scope]) -> list[KeyPo
     return points
 
 
-def _discovered(
+def discovered(
     scopes: Mapping[Scope, Answers], given: Sequence[KeyPoint], strictness: float, progress: Progress
 ) -> list[KeyPoint]:
     """Answers that take neither side come last, and add only what the two sides have not said."""
@@ -154,14 +164,17 @@ def _discovered(
         progress("Finding key points", done, len(scopes))
         if not answers.pieces.texts:
             continue
-        known = in_scoring_order(points_by_scope([*given, *found], [scope])[scope])
+        known = by_wording(in_scoring_order(points_by_scope([*given, *found], [scope])[scope]))
         covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
         found += [replace(point, id=next(ids)) for point in discover(answers, known, covered)]
     return found
 
 
-def _with_stances(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint]) -> list[KeyPoint]:
-    """A point that serves several topics takes no side."""
+def with_stances(reading: Reading, points: Sequence[KeyPoint]) -> list[KeyPoint]:
+    """Sides are inferred only if the rows have none. A point that serves several topics takes no side."""
+    if reading.stances_given:
+        return list(points)
+    scopes = reading.scopes
     met = points_by_scope(in_scoring_order(points), scopes)
     n_scopes = Counter(point.id for theirs in met.values() for point in theirs)
     sided: dict[str, KeyPoint] = {}
@@ -171,7 +184,7 @@ def _with_stances(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint]) -
     return [sided.get(point.id, point) for point in points]
 
 
-def _related(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], *, keep_parents: bool) -> list[KeyPoint]:
+def _related(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], movable: set[str]) -> list[KeyPoint]:
     if not scopes:
         return list(points)
     first = next(iter(scopes.values()))
@@ -182,6 +195,5 @@ def _related(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], *, kee
     for topic, theirs in by_topic.items():
         vectors = first.vectors.of([point.text for point in theirs])
         space = space_of(first.matcher, first.vectors.of_topic(topic), vectors, one_side=False)
-        movable = {point.id for point in theirs if point.discovered or not keep_parents}
         related += with_parents(space, with_opposites(space, theirs, vectors), vectors, movable)
     return related

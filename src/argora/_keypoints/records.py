@@ -1,7 +1,7 @@
 """What a summary is made of."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from argora._reading.arguments import MinedText
@@ -31,6 +31,8 @@ class Response:
     `near_misses` scored below the strictness. `copies` is the number of rows with this text, this one included.
     `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees. Where claims are
     counted, `mined` has the row's claims and premises.
+
+    By key point id, `decisions` are a reviewer's, and `audit` has the labels of this person if they were sampled.
     """
 
     id: str
@@ -45,6 +47,9 @@ class Response:
     votes: tuple[int, int] | None = None
     reason: str | None = None
     copies: int = 1
+    weight: float | None = None
+    decisions: Mapping[str, bool] = field(default_factory=dict)
+    audit: Mapping[str, bool] = field(default_factory=dict)
     mined: MinedText | None = field(default=None, repr=False)
 
     @property
@@ -59,12 +64,16 @@ class Response:
 
 @dataclass(frozen=True)
 class Share:
-    """`people` out of `base`, with a 95% Wilson interval."""
+    """`people` out of `base`, with a 95% interval. With survey weights, `share` is weighted.
+
+    `differs` is 1 or -1 for a group whose share is above or below the others' by more than chance.
+    """
 
     people: int
     base: int
     share: float
     interval: tuple[float, float]
+    differs: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +82,9 @@ class KeyPoint:
 
     `people` made this point itself, out of the `base` who gave an answer that could meet it. `subtree_people` made
     it or any point nested under it. `groups[column][value]` is its share within one group.
+
+    `audit` is the share corrected by an audit, with the counts in its sample. `subtree` and `subtree_audit` are the
+    shares with the points nested under it, if it has any. An answer can also match by the wordings in `also`.
     """
 
     id: str
@@ -85,8 +97,21 @@ class KeyPoint:
     share: float = 0.0
     base: int = 0
     interval: tuple[float, float] = (0.0, 1.0)
+    audit: Share | None = None
     subtree_people: int = 0
+    subtree: Share | None = None
+    subtree_audit: Share | None = None
+    also: tuple[str, ...] = ()
     opposes: tuple[str, ...] = ()
     discovered: bool = False
     telling_words: tuple[str, ...] = ()
     groups: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
+
+    @property
+    def _own(self) -> Share:
+        return Share(self.people, self.base, self.share, self.interval)
+
+
+def by_wording(points: Iterable[KeyPoint]) -> list[KeyPoint]:
+    """A point for each wording, under the id of the point that has it."""
+    return [replace(point, text=text, also=()) for point in points for text in (point.text, *point.also)]

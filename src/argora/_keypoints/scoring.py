@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from argora._keypoints.context import bareness, residuals, shared_context
+from argora._keypoints.context import bareness, residual_products, residuals, shared_context
 from argora._models.encoder import unit_length
 from argora._models.matcher import Coefficients, Matcher, log_sigmoid, sigmoid
 
@@ -150,7 +150,7 @@ class Scorer:
 
     def _compare(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         agreement = self.matcher.polarity(vectors) @ self.matcher.polarity(self.points).T
-        return residuals(vectors, self.setting.context) @ self.targets.T, _bounded(agreement)
+        return residual_products(vectors, self.setting.context, self.targets), _bounded(agreement)
 
     def _contest(self, similarity: np.ndarray, agreement: np.ndarray) -> np.ndarray:
         """A point that the passage contradicts is no rival to one that it agrees with."""

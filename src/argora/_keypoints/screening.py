@@ -32,7 +32,10 @@ def screened(rows: Sequence[Row], *, stances_given: bool) -> list[Response]:
                 topic=row.topic or blank,
                 stance=row.stance if stances_given else vote,
                 copies=copies[row.topic, _plain(row.text)] if status == "unmatched" and not vote else 1,
-                **{name: getattr(row, name) for name in ("id", "text", "author", "groups", "votes", "mined")},
+                **{
+                    name: getattr(row, name)
+                    for name in ("id", "text", "author", "groups", "votes", "mined", "weight", "decisions")
+                },
             )
         )
     return responses

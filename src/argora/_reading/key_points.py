@@ -9,21 +9,26 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._reading.stances import parse_stance
-from argora._reading.tables import cell_text, read_table
+from argora._reading.tables import cell_text, read_table, unguarded
 from argora._storage import read_versioned
 
 KEY_POINTS_SHEET = "Key points"
+_FIELDS = ("id", "text", "topic", "stance", "parent", "also")
 
 
 @dataclass(frozen=True)
 class Point:
-    """A key point before anything is matched to it. A blank id is filled in by `with_ids`."""
+    """A key point before anything is matched to it. A blank id is filled in by `with_ids`.
+
+    An answer can also match by the other wordings in `also`.
+    """
 
     id: str
     text: str
     topic: str | None = None
     stance: int | None = None
     parent: str | None = None
+    also: tuple[str, ...] = ()
 
 
 def read_key_points(path: Path) -> list[Point]:
@@ -33,10 +38,9 @@ def read_key_points(path: Path) -> list[Point]:
         return as_points(records, source=str(path))
     table = read_table(path, usual_sheet=KEY_POINTS_SHEET)
     texts = table.column("text") if table.plain else table.column("key_point", "key_points", "keypoint")
-    columns = table.optional("key_point_id", "id"), texts, *map(table.optional, ("topic", "stance", "parent"))
-    names = ("id", "text", "topic", "stance", "parent")
-    records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-    records = [record for record in records if record["text"].strip()]
+    columns = table.optional("key_point_id", "id"), texts, *map(table.optional, _FIELDS[2:])
+    records = [dict(zip(_FIELDS, row, strict=True)) for row in zip(*columns, strict=True)]
+    records = [{name: unguarded(cell) for name, cell in r.items()} for r in records if r["text"].strip()]
     if path.suffix.lower() == ".xlsx":  # An edited results.xlsx, from which a parent may have been deleted.
         ids = {record["id"] for record in records}
         records = [record if record["parent"] in ids else {**record, "parent": ""} for record in records]
@@ -51,12 +55,13 @@ def as_points(values: Iterable[Any], *, source: str) -> list[Point]:
     for number, value in enumerate(values, start=1):
         where = f"{source}, key point {number}"
         record = _record(value, where)
-        id_, text, topic, stance, parent = (
-            cell_text(record.get(name)).strip() for name in ("id", "text", "topic", "stance", "parent")
-        )
+        id_, text, topic, stance, parent = (cell_text(record.get(name)).strip() for name in _FIELDS[:-1])
         if not text:
             raise ArgoraError(f"{where} has no text.")
-        points.append(Point(id_, text, topic or None, parse_stance(stance, where), parent or None))
+        others = record.get("also")
+        others = others if isinstance(others, list | tuple) else cell_text(others).split("\n")
+        also = tuple(filter(None, (cell_text(wording).strip() for wording in others)))
+        points.append(Point(id_, text, topic or None, parse_stance(stance, where), parent or None, also))
     if not points:
         raise ArgoraError(f"{source} holds no key points.")
     if repeated := [id_ for id_, n in Counter(point.id for point in points).items() if id_ and n > 1]:
@@ -69,7 +74,7 @@ def _record(value: Any, where: str) -> Mapping[str, Any]:
     if isinstance(value, Mapping):
         return {"id": value.get("key_point_id"), "text": value.get("key_point"), **value}
     if hasattr(value, "text"):
-        return {name: getattr(value, name, None) for name in ("id", "text", "topic", "stance", "parent")}
+        return {name: getattr(value, name, None) for name in _FIELDS}
     if isinstance(value, tuple | list):
         raise ArgoraError(
             f'{where} must be a string or a dict such as {{"id": "k1", "text": "..."}}, not a tuple or list.'

@@ -8,7 +8,7 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._reading.stances import parse_stance
-from argora._reading.tables import json_lines, read_table
+from argora._reading.tables import json_lines, read_table, unguarded
 
 _LABELS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
 
@@ -96,7 +96,7 @@ def _from_pairs(path: Path) -> list[LabelledTopic]:
     points: dict[str, dict[tuple[str, int | None], LabelledPoint]] = defaultdict(dict)
     answers: dict[str, dict[tuple[str, int | None], LabelledAnswer]] = defaultdict(dict)
     columns = table.column("text", "argument", "answer"), table.column("key_point"), table.column("label")
-    rows = zip(*columns, table.optional("topic"), table.optional("stance"), strict=True)
+    rows = zip(*(map(unguarded, cells) for cells in (*columns, *map(table.optional, ("topic", "stance")))), strict=True)
     for number, (text, point_text, label, topic, spelling) in enumerate(rows, start=1):
         where = f"{path}, data row {number}"
         if not (text.strip() and point_text.strip()):

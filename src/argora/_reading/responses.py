@@ -7,12 +7,15 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._reading.arguments import MinedText
+from argora._reading.non_answers import is_non_answer
 from argora._reading.stances import parse_stance
 from argora._reading.tables import Table, cell_text, name_key
 
 NOT_GIVEN = "(not given)"
 _TEXT_NAMES = {"text", "answer", "answers", "response", "responses", "comment", "comments", "argument", "feedback"}
 _ID_NAMES = ("id", "response_id", "responseid", "arg_id", "comment_id")
+_WEIGHT = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
+_HEAVIEST = 1e12
 _POLIS_COLUMNS = ("comment-id", "author-id", "agrees", "disagrees", "moderated", "comment-body")
 
 
@@ -33,6 +36,8 @@ class Row:
     excluded: str | None = None
     pages: tuple[int, ...] = ()
     mined: MinedText | None = None
+    weight: float | None = None
+    decisions: Mapping[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +49,7 @@ class Columns:
     author: str | None = None
     topic: str | None = None
     stance: str | None = None
+    weight: str | None = None
     groups: Sequence[str] = ()
 
 
@@ -62,6 +68,7 @@ def rows_from_values(
     topics: Iterable[Any] | None = None,
     stances: Iterable[Any] | None = None,
     groups: Mapping[str, Iterable[Any]] | None = None,
+    weights: Iterable[Any] | None = None,
     source: str = "stances",
     first_number: int = 1,
 ) -> list[Row]:
@@ -78,6 +85,7 @@ def rows_from_values(
         raise ArgoraError('`groups` must map a name to its values, such as {"age": frame["age"]}.')
     by_group = {str(name): column(values, str(name)) for name, values in ({} if groups is None else groups).items()}
     columns = column(ids, "ids"), column(authors, "authors"), column(topics, "topics"), column(stances, "stances")
+    weight_cells, where = column(weights, "weights"), "weights" if source == "stances" else source
     return [
         Row(
             id=id_ or str(first_number + index),
@@ -86,9 +94,18 @@ def rows_from_values(
             topic=topic or None,
             stance=parse_stance(stance, f"{source}, data row {index + 1}"),
             groups={name: values[index] or NOT_GIVEN for name, values in by_group.items()},
+            weight=None if weights is None else _weight(weight_cells[index], text, f"{where}, data row {index + 1}"),
         )
         for index, (text, id_, author, topic, stance) in enumerate(zip(cells, *columns, strict=True))
     ]
+
+
+def _weight(cell: str, text: str, where: str) -> float | None:
+    if not cell and is_non_answer(text):
+        return None
+    if not _WEIGHT.fullmatch(cell) or not (weight := float(cell.replace(",", "."))) < _HEAVIEST:
+        raise ArgoraError(f"{where}: the weight is {cell!r}. Every answer needs a number, 0 or more, such as 1.25.")
+    return weight
 
 
 def rows_from_table(table: Table, columns: Columns, first_number: int = 1) -> list[Row]:
@@ -102,12 +119,13 @@ def _table_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
         return None if name is None else table.column(name)
 
     return rows_from_values(
-        table.column(columns.text or _text_column(table, columns)),
+        table.column(columns.text or text_column(table, columns)),
         ids=named(columns.id or table.find(*_ID_NAMES)),
         authors=named(columns.author),
         topics=named(columns.topic),
         stances=named(columns.stance),
         groups={name: table.column(name) for name in columns.groups},
+        weights=named(columns.weight),
         source=table.source,
         first_number=first_number,
     )
@@ -130,7 +148,7 @@ def _polis_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
     ]
 
 
-def _text_column(table: Table, columns: Columns) -> str:
+def text_column(table: Table, columns: Columns) -> str:
     """The column of answers: by far the most prose, or the usual name and no rival."""
     if len(table.header) == 1:
         return table.header[0]

@@ -22,6 +22,7 @@ _DELIMITED = {".csv", ".tsv", ".tab"}
 _JSON_LINES = {".jsonl", ".ndjson"}
 TABLES = _WORKBOOKS | _DELIMITED | _JSON_LINES
 _PLAIN = {".txt", ".text", ""}
+_FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
 _ROWS_TO_INSPECT = 200
 _LONGEST_CELL = 2**31 - 1
 
@@ -62,6 +63,15 @@ class Table:
 
 def name_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def guarded(cell: str) -> str:
+    """For a CSV file that we write: an apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def cell_text(value: object) -> str:
@@ -138,14 +148,23 @@ def read_bytes(path: Path) -> bytes:
         raise ArgoraError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> list[list[str]]:
+def sheet_names(path: Path) -> list[str]:
+    """Those with anything on them, if it is a workbook."""
+    return [name for name, rows in _sheets(path).items() if rows] if path.suffix.lower() in _WORKBOOKS else []
+
+
+def _sheets(path: Path) -> dict[str, list[list[Any]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
     except CalamineError as error:
         raise ArgoraError(f"{path} is not a workbook that can be opened: {error}.") from error
+
+
+def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> list[list[str]]:
+    sheets = _sheets(path)
     filled = [name for name, rows in sheets.items() if rows]
     if sheet is None and usual_sheet in sheets:
         sheet = usual_sheet

@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from argora._keypoints.counting import natural_order, people_of, share_of
+import numpy as np
+
+from argora._keypoints.groups import natural_order
 from argora._keypoints.records import KeyPoint, Response, Share
+from argora._keypoints.shares import effective_size, share_of
+from argora._keypoints.tally import Tally
 from argora._reporting.grounds import Grounds
 from argora._reporting.pages import render
-from argora._reporting.quotes import MOST_GROUNDS, Quotes, budget_for, fitting, quotes_of
+from argora._reporting.quotes import MOST_GROUNDS, budget_for, fitting, quotes_of
 from argora._reporting.votes import vote_rankings
 
 if TYPE_CHECKING:
@@ -21,10 +25,21 @@ STANCE_NAMES = {1: "for", -1: "against", None: ""}
 @dataclass(frozen=True)
 class Entry:
     point: KeyPoint
-    whole: Share
-    """The point with everything nested under it."""
-    quotes: Quotes
     children: list["Entry"]
+
+    @property
+    def whole(self) -> Share:
+        """The point with everything nested under it, by the model."""
+        point = self.point
+        return point.subtree or (share_of(point.subtree_people, point.base) if self.children else point._own)
+
+    @property
+    def audit(self) -> Share | None:
+        return self.point.subtree_audit if self.children else self.point.audit
+
+    @property
+    def shown(self) -> Share:
+        return self.audit or self.whole
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,13 @@ def render_report(summary: "Summary") -> str:
         "report.html",
         summary=summary,
         totals=summary.totals,
-        sections=[_section(summary, topic, points, quotes) for topic, points in by_topic.items()],
+        sections=[_section(summary, topic, points) for topic, points in by_topic.items()],
+        any_audited=any(point.audit for point in summary.key_points),
+        quotes=quotes,
+        n_decisions=len({(r.text, id_) for r in responses for id_ in r.decisions}),
+        effective=round(effective_size(Tally(responses, stances_given=False).weights))
+        if summary._is_weighted
+        else None,
         unmatched=fitting(left_over, budget),
         unit=("document", "documents") if summary._counts_documents else ("person", "people"),
         item="document" if summary.tagger else "answer",
@@ -71,29 +92,37 @@ def render_report(summary: "Summary") -> str:
     )
 
 
-def _section(summary: "Summary", topic: str | None, points: list[KeyPoint], quotes: dict[str, Quotes]) -> Section:
-    by_id = {point.id: point for point in points}
+def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tuple[str, list[Entry]]]:
+    """The points of one topic as trees, largest first, under a title for each denominator."""
 
     def entries(members: Sequence[KeyPoint]) -> list[Entry]:
-        return [
-            Entry(p, share_of(p.subtree_people, p.base), quotes[p.id], entries([c for c in points if c.parent == p.id]))
-            for p in sorted(members, key=lambda point: -point.subtree_people)
-        ]
+        found = (Entry(point, entries([c for c in points if c.parent == point.id])) for point in members)
+        return sorted(found, key=lambda entry: -entry.shown.share)
 
-    roots = [point for point in points if point.parent not in by_id]
-    if summary.stances_given and any(point.stance for point in roots):
-        titles = {1: "Among those for", -1: "Among those against", None: "No stance"}
-        rankings = [(title, entries([p for p in roots if p.stance == stance])) for stance, title in titles.items()]
-    else:
-        rankings = [("", entries(roots))]
-    rankings = [ranking for ranking in rankings if ranking[1]]
-    ordered = [point for _, ranking in rankings for point in _flatten(ranking)]
+    ids = {point.id for point in points}
+    roots = [point for point in points if point.parent not in ids]
+    if not (stances_given and any(point.stance for point in roots)):
+        return [("", entries(roots))] if roots else []
+    titles = {1: "Among those for", -1: "Among those against", None: "No stance"}
+    rankings = [(title, entries([p for p in roots if p.stance == stance])) for stance, title in titles.items()]
+    return [ranking for ranking in rankings if ranking[1]]
+
+
+def scale_of(rankings: Sequence[tuple[str, Sequence[Entry]]]) -> float:
+    """The share at which the bars end."""
+    return max((e.shown.interval[1] for _, ranking in rankings for e in _flatten(ranking)), default=0) or 1
+
+
+def _section(summary: "Summary", topic: str | None, points: list[KeyPoint]) -> Section:
+    by_id = {point.id: point for point in points}
+    rankings = rankings_of(points, stances_given=summary.stances_given)
+    ordered = [entry.point for _, ranking in rankings for entry in _flatten(ranking)]
     disputes = [(p, by_id[other]) for p in points for other in p.opposes if other in by_id]
     columns = sorted({column for point in points for column in point.groups})
     return Section(
         topic=topic,
         rankings=rankings,
-        scale=max(entry.whole.interval[1] for _, ranking in rankings for entry in ranking),
+        scale=scale_of(rankings),
         stances=_stances([r for r in summary.responses if r.answered and topic in (None, r.topic)]),
         disputes=[
             (b, a) if a.stance == -1 else (a, b) for a, b in disputes if points.index(a) < points.index(b) and b.people
@@ -105,13 +134,13 @@ def _section(summary: "Summary", topic: str | None, points: list[KeyPoint], quot
     )
 
 
-def _flatten(entries: Sequence[Entry]) -> Iterator[KeyPoint]:
+def _flatten(entries: Sequence[Entry]) -> Iterator[Entry]:
     for entry in entries:
-        yield entry.point
+        yield entry
         yield from _flatten(entry.children)
 
 
 def _stances(responses: Sequence[Response]) -> dict[str, Share]:
-    base = len(people_of(responses, range(len(responses))))
-    sides = {side: people_of(responses, [i for i, r in enumerate(responses) if r.stance == side]) for side in (1, -1)}
-    return {STANCE_NAMES[side]: share_of(len(people), base) for side, people in sides.items() if any(sides.values())}
+    tally, stances = Tally(responses, stances_given=False), np.array([response.stance or 0 for response in responses])
+    everyone = np.arange(len(responses))
+    return {STANCE_NAMES[side]: tally.share(everyone[stances == side], everyone) for side in (1, -1) if stances.any()}

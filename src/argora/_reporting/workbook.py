@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
-_WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise"}
-_PERCENT = {"share", "share_low", "share_high"}
+_WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
+_AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
+_PERCENT = {"share", "share_low", "share_high", *_AUDIT[:3]}
 
 
 def workbook_bytes(summary: "Summary") -> bytes:
@@ -39,17 +40,21 @@ def workbook_bytes(summary: "Summary") -> bytes:
 
 def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
     counts = ("people", "base", "share", "share_low", "share_high", "mentions", "subtree_people")
-    yield "key_point_id", "key_point", *counts, "parent", "opposes", "stance", "topic", "telling_words"
+    audit = _AUDIT * any(point.audit for point in summary.key_points)
+    yield "key_point_id", "key_point", *counts, *audit, "parent", "opposes", "stance", "topic", "telling_words", "also"
     for p in summary.key_points:
         figures = p.people, p.base, p.share, *p.interval, p.mentions, p.subtree_people
-        links = p.parent, ", ".join(p.opposes)
-        yield p.id, p.text, *figures, *links, STANCE_NAMES[p.stance], p.topic, ", ".join(p.telling_words)
+        audited = (p.audit.share, *p.audit.interval, p.audit.people, p.audit.base) if p.audit else [None] * len(audit)
+        links = p.parent, ", ".join(p.opposes), STANCE_NAMES[p.stance], p.topic
+        yield p.id, p.text, *figures, *audited, *links, ", ".join(p.telling_words), "\n".join(p.also)
 
 
 def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
     groups = list(summary.responses[0].groups) if summary.responses else []
-    optional = [name for name in ("author", "topic", "reason") if any(getattr(r, name) for r in summary.responses)]
+    optional = [
+        name for name in ("author", "topic", "reason", "weight") if any(getattr(r, name) for r in summary.responses)
+    ]
     has_stances, has_votes = any(r.stance for r in summary.responses), any(r.votes for r in summary.responses)
     own = ["id", "text", "status", "key_point_ids", "key_points", *optional]
     own += ["stance"] * has_stances + ["agrees", "disagrees"] * has_votes
@@ -63,10 +68,11 @@ def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
 
 def _matches(summary: "Summary") -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
-    yield "id", "key_point_id", "key_point", "passage", "score", "start", "end"
+    yield "id", "key_point_id", "key_point", "passage", "score", "start", "end", "reviewed"
     for r in summary.responses:
         for m in r.matches:
-            yield r.id, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end
+            reviewed = "yes" * (m.key_point in r.decisions)
+            yield r.id, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end, reviewed
 
 
 def _premises(summary: "Summary") -> Iterator[Sequence[object]]:
@@ -83,11 +89,32 @@ def _premises(summary: "Summary") -> Iterator[Sequence[object]]:
 
 
 def _groups(summary: "Summary") -> Iterator[Sequence[object]]:
-    yield "key_point_id", "key_point", "column", "group", "people", "base", "share", "share_low", "share_high"
+    yield (
+        "key_point_id",
+        "key_point",
+        "column",
+        "group",
+        "people",
+        "base",
+        "share",
+        "share_low",
+        "share_high",
+        "differs",
+    )
     for point in summary.key_points:
         for column, shares in point.groups.items():
             for value, s in shares.items():
-                yield point.id, point.text, column, value, s.people, s.base, s.share, *s.interval
+                yield (
+                    point.id,
+                    point.text,
+                    column,
+                    value,
+                    s.people,
+                    s.base,
+                    s.share,
+                    *s.interval,
+                    ("", "higher", "lower")[s.differs],
+                )
 
 
 def _about(summary: "Summary") -> Iterator[Sequence[object]]:
@@ -99,6 +126,12 @@ def _about(summary: "Summary") -> Iterator[Sequence[object]]:
         yield "units", f"Each row counts only for the claims that the tagger {summary.tagger} found in it."
     yield "share", "people / base. The base is the people who gave an answer that could meet the key point."
     yield "interval", "95% Wilson interval. It allows for the number of people, not for the model's mistakes."
+    if summary._is_weighted:
+        yield "weights", "Shares and intervals allow for the survey weights. Counts of people are not weighted."
+    if any(point.audit for point in summary.key_points):
+        yield "audited_share", "Corrected by a random sample of audit_size people. Its interval allows for mistakes."
+    if summary.min_group:
+        yield "min_group", summary.min_group
     yield from (("warning", warning) for warning in summary.warnings)
 
 
@@ -111,7 +144,7 @@ def _add(book: Any, name: str, rows: Iterator[Sequence[object]]) -> None:
             n_sheets += 1
             sheet, n_rows = _new_sheet(book, f"{name} {n_sheets}", header), 0
         n_rows += 1
-        _write(sheet, n_rows, row)
+        write_row(sheet, n_rows, row)
 
 
 def _new_sheet(book: Any, name: str, header: Sequence[object]) -> Any:
@@ -123,13 +156,13 @@ def _new_sheet(book: Any, name: str, header: Sequence[object]) -> Any:
         elif title == "value":
             style["align"] = "left"
         sheet.set_column(column, column, 56 if title in _WIDE else max(12, len(str(title)) + 4), book.add_format(style))
-    _write(sheet, 0, header, book.add_format({"bold": True, "bg_color": "#E8EEF5", "bottom": 1}))
+    write_row(sheet, 0, header, book.add_format({"bold": True, "bg_color": "#E8EEF5", "bottom": 1}))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, _SHEET_ROWS - 1, len(header) - 1)
     return sheet
 
 
-def _write(sheet: Any, row: int, cells: Iterable[object], style: Any = None) -> None:
+def write_row(sheet: Any, row: int, cells: Iterable[object], style: Any = None) -> None:
     for column, cell in enumerate(cells):
         if isinstance(cell, int | float):
             sheet.write_number(row, column, cell, style)

@@ -13,7 +13,7 @@ def model_card(name: str, record: Mapping[str, Any], n_trials: int = 0) -> str:
     network = f'a BiLSTM after Frau et al. (2019), variant "{record["variant"]}"'
     if record["variant"] == EncoderArchitecture.variant:
         network = "all-MiniLM-L6-v2 with an adapter, and layers that find, label and link the spans"
-        del recipe["vectors"], recipe["sequences"]
+        del recipe["vectors"], recipe["sequences"], recipe["patience"]
     cells = {key: [f"{c[key]:.3f}" if key in c else "" for c in columns.values()] for key in MEANINGS}
     lines = [
         f"# Tagger: {name}",

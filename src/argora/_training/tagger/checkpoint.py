@@ -17,21 +17,24 @@ from argora._storage import replacing
 
 @dataclass
 class History:
-    """One loss and one dev score for each epoch, and the exported weights of the best."""
+    """One loss and one dev score for each epoch, and the exported weights of the best, which may be the last."""
 
     losses: list[float] = field(default_factory=list)
     dev_scores: list[float] = field(default_factory=list)
     best: dict[str, np.ndarray] = field(default_factory=dict)
+    keeps_last: bool = False
 
     @property
     def best_epoch(self) -> int:
         """Counted from 1, and 0 before any."""
-        return self.dev_scores.index(max(self.dev_scores)) + 1 if self.dev_scores else 0
+        if self.keeps_last or not self.dev_scores:
+            return len(self.dev_scores)
+        return self.dev_scores.index(max(self.dev_scores)) + 1
 
     @property
     def note(self) -> str:
         """For a progress bar."""
-        return f"\t (best dev F1 {max(self.dev_scores):.3f})" if self.dev_scores else "\t"
+        return f"\t (dev F1 {self.dev_scores[self.best_epoch - 1]:.3f})" if self.dev_scores else "\t"
 
     def add(self, loss: float, dev_score: float, weights: dict[str, np.ndarray]) -> None:
         self.losses.append(round(loss, 5))

@@ -1,4 +1,4 @@
-"""Train the encoder tagger: AdamW at a rate that warms up and falls to zero, keeping the epoch that is best on dev."""
+"""Train the encoder tagger: AdamW at a rate that warms up and falls to zero."""
 
 import random
 from collections.abc import Sequence
@@ -36,7 +36,10 @@ def fit_encoder(
     checkpoint: Path | None = None,
     progress: Progress = silent,
 ) -> tuple[EncoderTagger, History]:
-    """Each epoch has a seed of its own, so a resumed run ends as an unbroken one."""
+    """Each epoch has a seed of its own, so a resumed run ends as an unbroken one.
+
+    The last epoch is kept. A small dev set can favour an early one by luck, before the network has learned much.
+    """
     examples = [
         Example(text.outline, pieces_of([p.words for p in text.outline.paragraphs]), marked_in(text, recipe.task))
         for text in map(text_of, documents_of(train))
@@ -66,7 +69,8 @@ def fit_encoder(
     average = RunningAverage(list(trained.values()))
     state = nn.ModuleList([network, average])
     history = restore_checkpoint(checkpoint, state, optimizer) if checkpoint else History()
-    while (epoch := len(history.losses)) < min(recipe.epochs, history.best_epoch + recipe.patience):
+    history.keeps_last = True
+    for epoch in range(len(history.losses), recipe.epochs):
         rng, losses = random.Random(f"{recipe.seed} {epoch}"), []
         torch.manual_seed(rng.getrandbits(32))
         steps = batches(examples, recipe.batch_size, rng)

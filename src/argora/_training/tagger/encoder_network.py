@@ -1,6 +1,5 @@
 """The hub encoder with an adapter; a BiLSTM-CRF that finds the spans; a second BiLSTM that labels and links them."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,0 +1,1 @@
+"""The workbench: a local page for editing key points, reviewing matches, auditing and exporting."""

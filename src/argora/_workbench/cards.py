@@ -1,0 +1,173 @@
+"""What a reviewer is shown: doubtful matches, a point's answers, unmatched ones, and the audit's next person."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.special import logit
+
+from argora._explaining.shading import with_words
+from argora._keypoints.context import residuals
+from argora._keypoints.corpus import distinct
+from argora._keypoints.naming import Namer
+from argora._keypoints.pairs import space_of
+from argora._keypoints.records import KeyPoint, by_wording
+from argora._workbench.live import Pair, Scored
+from argora._workbench.project import Project
+
+_LEAST_DOUBT = 0.02
+_MOST_TO_SPLIT = 1500
+
+
+@dataclass(frozen=True)
+class Card:
+    """An answer against a key point. `answer` is the key of its text, and `words` are (start, end, weight)."""
+
+    answer: str
+    id: str
+    text: str
+    copies: int
+    point: str | None = None
+    start: int = 0
+    end: int = 0
+    score: float = 0.0
+    decision: bool | None = None
+    words: tuple[tuple[int, int, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Some of a list that has `total`."""
+
+    total: int
+    cards: list[Card]
+
+
+@dataclass(frozen=True)
+class AuditTurn:
+    """The first sampled `person` who lacks a label for one of their `points`. Those labelled yes are `made`."""
+
+    done: int
+    total: int
+    person: str | None
+    topics: list[str | None]
+    texts: list[str]
+    points: list[str]
+    made: list[str]
+
+
+def doubtful(project: Project, point: str | None, offset: int, limit: int) -> Cards:
+    """Pairs that no one has decided, those whose score is nearest the strictness first."""
+    line = logit(min(project.settings.strictness, 0.99))
+
+    def distances(scored: Scored) -> np.ndarray:
+        found = np.where(scored.best >= _LEAST_DOUBT, np.abs(logit(scored.best.clip(1e-4, 1 - 1e-4)) - line), np.inf)
+        for cell in scored.decisions:
+            found[cell] = np.inf
+        return np.where([point in (None, other.id) for other in scored.points], found, np.inf)
+
+    return _page(project, _ranked(project, [(s, distances(s)) for s in project.scored()]), offset, limit)
+
+
+def answers_of(project: Project, point: str, search: str, offset: int, limit: int, *, making: bool = True) -> Cards:
+    """Those that make a point, surest first. Or those that do not: first any that were rejected, then the nearest."""
+    strictness, ranks = project.settings.strictness, []
+    for scored in project.scored():
+        is_wanted = ((scored.final >= strictness) == making) & [other.id == point for other in scored.points]
+        order = -scored.best - (0 if making else scored.final != scored.best)
+        ranks.append((scored, np.where(is_wanted & _holding(scored.answers.texts, search)[:, None], order, np.inf)))
+    return _page(project, _ranked(project, ranks), offset, limit)
+
+
+def unmatched(project: Project, search: str, offset: int, limit: int) -> Cards:
+    """The commonest first, each with its nearest point."""
+    live, nearest = project.live, dict[int, Pair]()
+    rows = {row for members in live.reading.members.values() for row in members}
+    for scored in project.scored():
+        is_matched = (scored.final >= project.settings.strictness).any(axis=1)
+        rows -= set(scored.rows[is_matched].tolist())
+        columns = scored.final.argmax(axis=1)
+        nearest |= {int(scored.rows[n]): Pair(scored, n, int(columns[n])) for n in np.flatnonzero(~is_matched).tolist()}
+    firsts = list({live.keys[row]: row for row in sorted(rows, reverse=True)}.values())
+    found = np.array(firsts, dtype=int)[_holding([live.reading.responses[row].text for row in firsts], search)].tolist()
+    found.sort(key=lambda row: (-len(live.copies[live.keys[row]]), live.keys[row]))
+    shown = found[offset : offset + limit]
+    return Cards(
+        len(found), [_card(project, nearest[r], shade=False) if r in nearest else _bare(project, r) for r in shown]
+    )
+
+
+def audit_turn(project: Project) -> AuditTurn:
+    sample, sheets = project.live.sample, project.sheets
+    drawn = sample.drawn(project.settings.audit_size, project.points)
+    waiting = [p for p, met in drawn.items() if any(point.id not in sheets.get(sample.keys[p], ()) for point in met)]
+    if not waiting:
+        return AuditTurn(len(drawn), len(drawn), None, [], [], [], [])
+    key, responses = sample.keys[waiting[0]], [project.live.reading.responses[row] for row in sample.rows[waiting[0]]]
+    return AuditTurn(
+        done=len(drawn) - len(waiting),
+        total=len(drawn),
+        person=key,
+        topics=[response.topic for response in responses],
+        texts=[response.text for response in responses],
+        points=[point.id for point in sorted(drawn[waiting[0]], key=lambda point: point.text.casefold())],
+        made=[id_ for id_, label in sheets.get(key, {}).items() if label],
+    )
+
+
+def split_wordings(project: Project, point: KeyPoint) -> list[str]:
+    """The wordings that were merged into it. Or else one for each half of its passages."""
+    for scored in () if point.also else project.scored():
+        if point.id in (ids := [other.id for other in scored.points]):
+            answers, rows = scored.answers, scored.scores[:, ids.index(point.id)] >= project.settings.strictness
+            if len(texts := distinct(answers.pieces.texts[row] for row in np.flatnonzero(rows))[:_MOST_TO_SPLIT]) > 3:
+                space = space_of(answers.matcher, answers.subject, answers.passages, one_side=False)
+                halves = fcluster(linkage(residuals(answers.vectors.of(texts), space.context), "ward"), 2, "maxclust")
+                groups = [[text for text, half in zip(texts, halves, strict=True) if half == n] for n in set(halves)]
+                return Namer(answers, space, None, sorted(groups, key=len, reverse=True)).names()
+    return [point.text, *point.also]
+
+
+def _holding(texts: Sequence[str], search: str) -> np.ndarray:
+    if not (terms := search.casefold().split()):
+        return np.ones(len(texts), dtype=bool)
+    return np.array([all(term in text for term in terms) for text in map(str.casefold, texts)], dtype=bool)
+
+
+def _ranked(project: Project, ranks: Sequence[tuple[Scored, np.ndarray]]) -> tuple[int, Iterator[Pair]]:
+    """The pairs with a finite rank, lowest first, and how many they are. Copies of an answer come once."""
+    cells = [np.zeros((0, 4))]
+    for number, (scored, theirs) in enumerate(ranks):
+        firsts = np.array(sorted({project.live.keys[row]: n for n, row in enumerate(scored.rows.tolist())}.values()))
+        answers, columns = np.nonzero(np.isfinite(theirs[firsts]))
+        cells.append(
+            np.column_stack([theirs[firsts[answers], columns], [number] * len(columns), firsts[answers], columns])
+        )
+    together = np.concatenate(cells)
+    ordered = together[np.argsort(together[:, 0], kind="stable"), 1:].astype(int)
+    return len(ordered), (Pair(ranks[number][0], int(answer), int(column)) for number, answer, column in ordered)
+
+
+def _page(project: Project, ranked: tuple[int, Iterable[Pair]], offset: int, limit: int) -> Cards:
+    return Cards(ranked[0], [_card(project, pair, shade=True) for pair in islice(ranked[1], offset, offset + limit)])
+
+
+def _bare(project: Project, row: int) -> Card:
+    key, response = project.live.keys[row], project.live.reading.responses[row]
+    return Card(key, response.id, response.text, len(project.live.copies[key]))
+
+
+def _card(project: Project, pair: Pair, *, shade: bool) -> Card:
+    scored, answer, column = pair
+    bare, id_ = _bare(project, scored.rows[answer]), scored.points[column].id
+    match = scored.answers.best_match(scored.scores, answer, column, id_)
+    if shade:
+        passage, ids = bare.text[match.start : match.end], [point.id for point in by_wording(scored.points)]
+        (tokens,) = project.matcher.encoder.tokens([passage])
+        match = with_words(match, passage, tokens, project.vectors.of([passage])[0], scored.scorer, ids)
+    decision = scored.decisions.get((answer, column))
+    return Card(
+        bare.answer, bare.id, bare.text, bare.copies, id_, match.start, match.end, match.score, decision, match.words
+    )

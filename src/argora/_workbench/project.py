@@ -1,0 +1,99 @@
+"""An open project: its file, and what follows from the facts in it."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from argora._api.summarizing import summary_of
+from argora._api.summary import Summary
+from argora._errors import ArgoraError
+from argora._keypoints.corpus import Vectors
+from argora._keypoints.pipeline import matched, read
+from argora._keypoints.records import KeyPoint
+from argora._keypoints.sampling import Sheets
+from argora._models.matcher import Matcher
+from argora._progress import Progress, silent
+from argora._reading.responses import Row
+from argora._storage import reading
+from argora._workbench import facts
+from argora._workbench.live import Decided, Live, Scored
+from argora._workbench.store import Store
+
+
+class Project:
+    """Use it within `current`, which lets one thread in at a time."""
+
+    def __init__(self, path: Path, matcher: Matcher) -> None:
+        self.name, self.store, self.matcher = path.stem, Store(path), matcher
+        self.vectors = Vectors(matcher.encoder)
+        self.vectors.known.update(self.store.vectors(matcher.digest))
+        self._saved, self._lock = set(self.vectors.known), threading.RLock()
+        self._live: tuple[list[object], Live] | None = None
+        with reading(path):
+            _ = self.settings, self.points, self.live
+
+    @contextmanager
+    def current(self) -> Iterator["Project"]:
+        with self._lock:
+            self.store.refresh()
+            yield self
+
+    @property
+    def settings(self) -> facts.Settings:
+        return facts.settings_in(self.store.facts)
+
+    @property
+    def points(self) -> list[KeyPoint]:
+        return facts.points_in(self.store.facts)
+
+    @property
+    def decided(self) -> Decided:
+        return self.store.facts.get("decisions", {})
+
+    @property
+    def sheets(self) -> Sheets:
+        return self.store.facts.get("audit", {})
+
+    @property
+    def live(self) -> Live:
+        """Read anew when a file of answers has come or gone."""
+        files = [records for _, records in sorted(self.store.facts["rows"].items())]
+        if self._live is None or self._live[0] != files:
+            self._live = files, self.read(facts.rows_in(self.store.facts))
+        self._live = files, self._live[1]  # The same objects next time, which compare at once.
+        return self._live[1]
+
+    def read(self, rows: Sequence[Row], progress: Progress = silent) -> Live:
+        """Passages that are new are encoded, and their vectors kept."""
+        live = Live(read(rows, self.matcher, self.vectors, progress))
+        if new := {text: self.vectors.known[text] for text in set(self.vectors.known) - self._saved}:
+            self.store.keep_vectors(self.matcher.digest, new)
+            self._saved |= new.keys()
+        return live
+
+    def point(self, id_: str) -> KeyPoint:
+        if (point := next((point for point in self.points if point.id == id_), None)) is None:
+            raise ArgoraError(f"There is no key point {id_!r}.")
+        return point
+
+    def scored(self) -> list[Scored]:
+        return self.live.scored(self.points, self.decided)
+
+    def counts(self) -> list[KeyPoint]:
+        return self.live.counts(self.points, self.decided, self.sheets, self.settings.strictness)
+
+    def summary(self) -> Summary:
+        live, points, settings = self.live, self.points, self.settings
+        responses = [
+            replace(response, decisions=dict(self.decided[key])) if key in self.decided else response
+            for response, key in zip(live.reading.responses, live.keys, strict=True)
+        ]
+        responses = live.sample.applied(responses, live.sample.labels(self.sheets, points))
+        analysis = matched(
+            live.reading._replace(responses=responses), points, settings.strictness, silent, movable=set()
+        )
+        summary = summary_of(analysis, self.matcher, self.vectors, settings.strictness, settings.title)
+        summary = replace(summary, tagger=settings.tagger, tagger_digest=settings.tagger_digest)
+        return summary.for_publishing(redact=settings.redacted, min_group=settings.min_group)

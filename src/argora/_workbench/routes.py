@@ -1,0 +1,236 @@
+"""The JSON routes. /openapi.json describes them."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi import Request as HttpRequest
+
+from argora._api.summary import Summary
+from argora._errors import ArgoraError
+from argora._keypoints.records import KeyPoint
+from argora._progress import Progress
+from argora._reading.key_points import read_key_points
+from argora._workbench import cards, growing
+from argora._workbench.edits import Edit, Request
+from argora._workbench.exports import EXPORTS, Name
+from argora._workbench.facts import Settings
+from argora._workbench.jobs import Job, Jobs
+from argora._workbench.project import Project
+from argora._workbench.shelf import Shelf
+from argora._workbench.store import ConflictError
+from argora._workbench.uploads import Answers, Preview, Uploads
+
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Limit = Annotated[int, Query(ge=1, le=200)]
+
+
+class NewProject(Answers):
+    """`key_points` is the upload of a list of your own. Without one they are discovered."""
+
+    key_points: str | None = None
+
+
+class EarlierRun(Request):
+    """The uploads of a run's summary.json, responses.jsonl and scorers.safetensors."""
+
+    name: str
+    uploads: list[str]
+
+
+class At(Request):
+    """`revision` is the one that was last seen. If the project has moved on since, the answer is 409."""
+
+    revision: int
+
+
+class EditAt(At):
+    edit: Edit
+
+
+class AnswersAt(At):
+    answers: Answers
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    upload: str
+
+
+@dataclass(frozen=True)
+class Saved:
+    revision: int
+    description: str
+
+
+@dataclass(frozen=True)
+class State:
+    """`key_points` have their counts, but for mentions and groups, which the exports have."""
+
+    revision: int
+    settings: Settings
+    key_points: list[KeyPoint]
+
+
+@dataclass(frozen=True)
+class Change:
+    revision: int
+    time: str
+    description: str
+    reverts: int | None
+
+
+def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["Starting"])
+    as_bytes = {
+        "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+    }
+
+    @router.post("/uploads", openapi_extra=as_bytes)
+    async def upload(name: str, request: HttpRequest) -> Uploaded:
+        """The body is the file itself. The ending of its name says how to read it."""
+        return Uploaded(await uploads.receive(name, request.stream()))
+
+    @router.get("/uploads/{upload}")
+    def preview(upload: str, sheet: str | None = None) -> Preview:
+        return uploads.preview(upload, sheet)
+
+    @router.get("/projects")
+    def list_projects() -> list[str]:
+        return list(shelf.listed())
+
+    @router.post("/projects")
+    def begin(new: NewProject) -> Job:
+        (name, rows), given = uploads.rows(new), None
+        if new.key_points:
+            with uploads.file(new.key_points) as path:
+                given = read_key_points(path)
+        topic, columns = (
+            (new.topic or "").strip() or None,
+            new.model_dump(exclude={"upload", "sheet", "topic", "key_points"}),
+        )
+        settings = {"title": topic or name, "topic": topic, "columns": columns}
+        return jobs.start(lambda progress: shelf.from_rows(rows, given, name, progress, **settings))
+
+    @router.post("/runs")
+    def open_run(run: EarlierRun) -> Job:
+        with tempfile.TemporaryDirectory() as folder:
+            for key in run.uploads:
+                with uploads.file(key) as path:
+                    shutil.copy(path, folder)
+            try:
+                summary = Summary.load(folder)
+            except ArgoraError as error:
+                raise ArgoraError(str(error).replace(folder, run.name)) from error
+        return jobs.start(lambda progress: shelf.from_run(summary, Path(run.name).name, progress))
+
+    @router.get("/jobs/{job}")
+    def watch(job: str) -> Job:
+        return jobs.get(job)
+
+    @router.delete("/jobs/{job}")
+    def cancel(job: str) -> Job:
+        return jobs.cancel(job)
+
+    return router
+
+
+def editing(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
+    router = APIRouter(prefix="/api/projects/{name}", tags=["Editing"], responses={409: {"description": "Out of date"}})
+
+    def check(project: Project, at: At) -> None:
+        if at.revision != project.store.revision:
+            raise ConflictError("The project has been changed in another tab, so this edit was not made.")
+
+    def saved(project: Project) -> Saved:
+        return Saved(project.store.revision, project.store.history[-1].description)
+
+    @router.post("/edits")
+    def edit(name: str, at: EditAt) -> Saved:
+        with shelf.open(name).current() as project:
+            check(project, at)
+            description, changes = at.edit.outcome(project)
+            if not changes:
+                return Saved(at.revision, "Nothing was changed")
+            project.store.commit(at.revision, description, changes)
+            return saved(project)
+
+    @router.post("/history/{step}")
+    def undo_or_redo(name: str, step: Literal["undo", "redo"], at: At) -> Saved:
+        with shelf.open(name).current() as project:
+            check(project, at)
+            project.store.revert(at.revision, redo=step == "redo")
+            return saved(project)
+
+    @router.post("/answers")
+    def add_answers(name: str, at: AnswersAt) -> Job:
+        """A row with the id and the text of an earlier one is left out."""
+        with shelf.open(name).current() as project:
+            check(project, at)
+            file, rows = uploads.rows(at.answers, first_number=len(project.live.keys) + 1)
+        return jobs.start(lambda progress: growing.add_answers(project, at.revision, file, rows, progress))
+
+    @router.post("/discovery")
+    def find_more_points(name: str, at: At) -> Job:
+        with shelf.open(name).current() as project:
+            check(project, at)
+
+        def work(progress: Progress) -> str:
+            return growing.find_more(project, at.revision, progress)
+
+        return jobs.start(work)
+
+    return router
+
+
+def looking(shelf: Shelf) -> APIRouter:
+    router = APIRouter(prefix="/api/projects/{name}", tags=["Looking"])
+
+    @router.get("")
+    def state(name: str) -> State:
+        with shelf.open(name).current() as project:
+            return State(project.store.revision, project.settings, project.counts())
+
+    @router.get("/history")
+    def history(name: str) -> list[Change]:
+        with shelf.open(name).current() as project:
+            return [Change(*entry) for entry in project.store.history]
+
+    @router.get("/doubtful")
+    def doubtful_matches(name: str, point: str | None = None, offset: Offset = 0, limit: Limit = 10) -> cards.Cards:
+        with shelf.open(name).current() as project:
+            return cards.doubtful(project, point and project.point(point).id, offset, limit)
+
+    @router.get("/matches")
+    def answers_of_a_point(
+        name: str, point: str, making: bool = True, search: str = "", offset: Offset = 0, limit: Limit = 20
+    ) -> cards.Cards:
+        with shelf.open(name).current() as project:
+            return cards.answers_of(project, project.point(point).id, search, offset, limit, making=making)
+
+    @router.get("/unmatched")
+    def unmatched_answers(name: str, search: str = "", offset: Offset = 0, limit: Limit = 20) -> cards.Cards:
+        with shelf.open(name).current() as project:
+            return cards.unmatched(project, search, offset, limit)
+
+    @router.get("/split")
+    def wordings_for_a_split(name: str, point: str) -> list[str]:
+        with shelf.open(name).current() as project:
+            return cards.split_wordings(project, project.point(point))
+
+    @router.get("/audit")
+    def next_to_audit(name: str) -> cards.AuditTurn:
+        with shelf.open(name).current() as project:
+            return cards.audit_turn(project)
+
+    @router.get("/exports/{file}", response_class=Response)
+    def export(name: str, file: Name) -> Response:
+        with shelf.open(name).current() as project:
+            summary = project.summary()
+        headers = {"Content-Disposition": f'attachment; filename="{file}"'}
+        return Response(EXPORTS[file].content(summary), media_type="application/octet-stream", headers=headers)
+
+    return router

@@ -1,0 +1,116 @@
+"""The pages. Each is drawn whole on the server; after an edit, the script fetches it again and swaps it in."""
+
+from collections import defaultdict
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from argora._keypoints.redacting import LIMITS
+from argora._keypoints.shares import FEWEST_AUDITED
+from argora._keypoints.warnings import input_warnings
+from argora._reporting.pages import render, shaded
+from argora._reporting.report import STANCE_NAMES, rankings_of, scale_of
+from argora._workbench import cards
+from argora._workbench.exports import EXPORTS
+from argora._workbench.project import Project
+from argora._workbench.routes import Offset
+from argora._workbench.shelf import Shelf
+from argora._workbench.uploads import Uploads
+
+_PAGE = 20
+_HISTORY_SHOWN = 200
+
+
+def address_of(name: str) -> str:
+    return f"/projects/{quote(name, safe='')}"
+
+
+def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
+    router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
+
+    @router.get("/")
+    def start() -> str:
+        return render("workbench/start.html", projects=shelf.listed(), folder=shelf.folder, address_of=address_of)
+
+    @router.get("/columns")
+    def columns(upload: str, sheet: str | None = None, project: str | None = None) -> str:
+        values = {"preview": uploads.preview(upload, sheet), "upload": upload}
+        if project is None:
+            return render("workbench/columns.html", **values)
+        with shelf.open(project).current() as opened:
+            return _screen("columns", opened, **values)
+
+    @router.get("/projects/{name}")
+    def points(name: str, point: str = "", making: bool = True, search: str = "", offset: Offset = 0) -> str:
+        """`point` is the one whose answers are shown beside the list. Without one, the unmatched answers are."""
+        with shelf.open(name).current() as project:
+            point = point if any(other.id == point for other in project.points) else ""
+            listing = (
+                partial(cards.answers_of, project, point, making=making) if point else partial(cards.unmatched, project)
+            )
+            shown = {"chosen": point, "making": making, "search": search, "offset": offset, "page": _PAGE}
+            n_unmatched = sum(map(len, project.live.reading.members.values())) - sum(
+                int((scored.final >= project.settings.strictness).any(axis=1).sum()) for scored in project.scored()
+            )
+            return _screen("points", project, listing=listing(search, offset, _PAGE), n_unmatched=n_unmatched, **shown)
+
+    @router.get("/projects/{name}/review")
+    def review(name: str, point: str = "", offset: Offset = 0) -> str:
+        with shelf.open(name).current() as project:
+            point = point if any(other.id == point for other in project.points) else ""
+            queue = cards.doubtful(project, point or None, offset, 1)
+            return _screen("review", project, queue=queue, chosen=point, offset=offset)
+
+    @router.get("/projects/{name}/audit")
+    def audit(name: str) -> str:
+        with shelf.open(name).current() as project:
+            return _screen("audit", project, turn=cards.audit_turn(project), fewest=FEWEST_AUDITED)
+
+    @router.get("/projects/{name}/export")
+    def export(name: str) -> str:
+        with shelf.open(name).current() as project:
+            responses = project.live.reading.responses
+            shown = {"has_groups": any(r.groups for r in responses), "warnings": list(input_warnings(responses))}
+            return _screen("export", project, exports=EXPORTS, limits=LIMITS, **shown)
+
+    @router.get("/projects/{name}/history")
+    def history(name: str, offset: Offset = 0) -> str:
+        with shelf.open(name).current() as project:
+            entries = project.store.history[::-1]
+            return _screen("history", project, entries=entries, offset=offset, page=_HISTORY_SHOWN)
+
+    return router
+
+
+def _screen(tab: str, project: Project, **values: Any) -> str:
+    counted, reading, by_topic = project.counts(), project.live.reading, defaultdict(list)
+    for point in counted:
+        by_topic[point.topic].append(point)
+    sections = {topic: rankings_of(theirs, stances_given=reading.stances_given) for topic, theirs in by_topic.items()}
+    done, undone = project.store.stacks()
+    return render(
+        f"workbench/{tab}.html",
+        tab=tab,
+        name=project.name,
+        home=address_of(project.name),
+        revision=project.store.revision,
+        settings=project.settings,
+        is_other_model=project.settings.model_digest != project.matcher.digest,
+        undo=done[-1].description if done else None,
+        redo=undone[-1].description if undone else None,
+        points={point.id: point for point in counted},
+        sections=sections,
+        scale=scale_of([ranking for rankings in sections.values() for ranking in rankings]),
+        topics=list(dict.fromkeys(scope.topic for scope in reading.scopes)),
+        stances_given=reading.stances_given,
+        n_people=len(project.live.sample.rows),
+        n_decisions=sum(map(len, project.decided.values())),
+        any_audited=any(point.audit for point in counted),
+        unit=("person", "people"),
+        stance_names=STANCE_NAMES,
+        shaded=shaded,
+        **values,
+    )

@@ -1,0 +1,91 @@
+"""Put the workbench together, and serve it on loopback."""
+
+import os
+import socket
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+
+from argora import __version__
+from argora._errors import ArgoraError
+from argora._reporting.pages import render
+from argora._workbench import routes
+from argora._workbench.guard import Guard
+from argora._workbench.jobs import Jobs
+from argora._workbench.screens import address_of, screens
+from argora._workbench.shelf import MissingError, Shelf
+from argora._workbench.store import ConflictError
+from argora._workbench.uploads import TooLargeError, Uploads
+
+_USUAL_PORT = 8765
+_STATUSES = {MissingError: 404, ConflictError: 409, TooLargeError: 413}
+
+
+def listen(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", _USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        raise ArgoraError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Give another --port."
+        ) from error
+
+
+def run(shelf: Shelf, listener: socket.socket, *, first: str | None, max_upload: int, browser: bool) -> None:
+    """Until it is interrupted. `first` is the project that the browser opens with."""
+    port = listener.getsockname()[1]
+    if browser:
+        address = f"http://127.0.0.1:{port}{address_of(first) if first else '/'}"
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    config = uvicorn.Config(
+        Guard(_app(shelf, Uploads(max_upload)), port), log_level="warning", proxy_headers=False, ws="none"
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+
+
+def _app(shelf: Shelf, uploads: Uploads) -> FastAPI:
+    jobs = Jobs()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        jobs.cancel_all()
+        uploads.close()
+
+    about = 'A refusal has a status of 400 or above, and the body {"error": MESSAGE}.'
+    # FastAPI's own pages of documentation would load scripts from the internet.
+    app = FastAPI(
+        title="Argora workbench",
+        description=about,
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    app.include_router(routes.starting(shelf, uploads, jobs))
+    app.include_router(routes.editing(shelf, uploads, jobs))
+    app.include_router(routes.looking(shelf))
+    app.include_router(screens(shelf, uploads))
+    for kind in (ArgoraError, RequestValidationError):
+        app.add_exception_handler(kind, _refusal)
+    return app
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    message, status = str(error), _STATUSES.get(type(error), 400)  # type: ignore[arg-type]
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        where = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "request")
+        message, status = f"{where.replace('_', ' ').capitalize()}: {fault['msg'].removeprefix('Value error, ')}.", 422
+    message = message.encode(errors="replace").decode()
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": message}, status)
+    return HTMLResponse(render("workbench/error.html", message=message), status)

@@ -1,0 +1,86 @@
+import csv
+import json
+
+import openpyxl
+import pytest
+
+import argora
+from argora import ArgoraError
+from argora._api.auditing import audited, sample_sheet
+
+
+def filled(summary, path, n_rows=60, change=lambda sheet: None):
+    """Whoever mentions a bus makes the first point."""
+    path.write_bytes(sample_sheet(summary, 60)[0])
+    book = openpyxl.load_workbook(path)
+    for row in book["Audit"].iter_rows(min_row=2, max_row=n_rows + 1):
+        row[3 if "bus" in row[1].value.lower() else 2].value = "X "
+    change(book["Audit"])
+    book.save(path)
+    return path
+
+
+def test_a_sheet_goes_out_and_comes_back_as_audited_shares(survey, command, tmp_path):
+    survey.save(tmp_path)
+    assert "have not been audited" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "People to label: 60." in command("audit", tmp_path, "--size", 60).stdout
+    assert "may hold your labels" in command("audit", tmp_path, status=2).stderr
+    assert "0 filled rows" in command("audit", tmp_path, "--filled", tmp_path / "audit.xlsx", status=2).stderr
+    assert (
+        "from 45 labels" in command("audit", tmp_path, "--filled", filled(survey, tmp_path / "audit.xlsx", 45)).stdout
+    )
+    summary = argora.Summary.load(tmp_path)
+    assert [(p.people, p.audit.base) for p in summary.key_points] == [(p.people, 45) for p in survey.key_points]
+    answers = [r.text for r in survey.responses if r.answered]
+    low, high = summary.key_points[0].audit.interval
+    assert low < sum("bus" in text.lower() for text in answers) / len(answers) < high
+    assert {p.id: p.audit for p in summary.recount(0.8).key_points} == {p.id: p.audit for p in summary.key_points}
+    assert "audited_share" in next(openpyxl.load_workbook(tmp_path / "results.xlsx").active.values)
+
+
+def test_a_sheet_may_be_sorted_and_saved_as_csv(survey, tmp_path):
+    header, *rows = openpyxl.load_workbook(filled(survey, tmp_path / "a.xlsx")).active.values
+    with (tmp_path / "a.csv").open("w", encoding="cp1252", errors="replace", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([header, *reversed(rows)])
+    assert audited(survey, tmp_path / "a.csv") == audited(survey, tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda sheet: sheet.delete_rows(5), "skips the answer"),
+        (lambda sheet: [sheet.cell(5, column, "x") for column in (3, 4)], "marked both"),
+        (lambda sheet: sheet.cell(5, 6, "maybe"), "not a mark"),
+        (lambda sheet: sheet.cell(5, 2, "Something else"), "not an answer of this run"),
+        (lambda sheet: sheet.cell(1, 4, "Another point [k1]"), "no key point of this run"),
+    ],
+)
+def test_a_sheet_that_would_mislead_is_refused(survey, tmp_path, change, cause):
+    with pytest.raises(ArgoraError, match=cause):
+        audited(survey, filled(survey, tmp_path / "a.xlsx", change=change))
+
+
+def test_weights_masking_and_small_groups_from_the_command_line(command, tmp_path):
+    rows = [(f"kim{n // 2}@example.org", "Buses are late. Ring 0161 496 0000.", "3", "North") for n in range(8)]
+    rows += [
+        (f"u{n}", "Rent is too high.", "0,5", area) for n, area in enumerate(["South"] * 5 + ["East"] * 6 + ["Islet"])
+    ]
+    with (tmp_path / "in.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("who", "answer", "w", "area"), *rows])
+    options = "--author", "who", "--weight", "w", "--group", "area", "--redact", "--min-group", 4
+    done = command("summarize", tmp_path / "in.csv", *options, "--out", tmp_path / "out", "--json")
+    buses = next(point for point in json.loads(done.stdout)["key_points"] if "Buses" in point["text"])
+    assert (buses["people"], buses["base"], buses["share"]) == (4, 16, pytest.approx(12 / 18))
+    assert list(buses["groups"]["area"]) == ["East", "South"] and "Names, places" in done.stderr
+    written = "".join(
+        (tmp_path / "out" / name).read_text("utf-8") for name in ("report.html", "summary.json", "responses.jsonl")
+    )
+    written += str([list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "out/results.xlsx")])
+    assert not any(secret in written for secret in ("kim", "496 0000", "Islet", "North"))
+    assert "cannot be got back" in command("recount", tmp_path / "out", "--redact", status=2).stderr
+
+
+@pytest.mark.parametrize("weight", ["", "-1", "heavy", "inf", "1e999"])
+def test_a_bad_weight_names_its_row(weight):
+    with pytest.raises(ArgoraError, match="row 2: the weight is"):
+        argora.summarize(["Buses are late.", "Rent is high."], weights=[1, weight])

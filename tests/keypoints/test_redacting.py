@@ -1,0 +1,40 @@
+import pytest
+
+from argora._keypoints.redacting import MASK, masked
+
+
+@pytest.mark.parametrize(
+    "detail",
+    [
+        "kim.o'neil+1@mail.example.org",
+        "kim [at] example [dot] org",
+        "https://example.org/~kim?id=3",
+        "@kim_2024",
+        "+44 (0)161 496 0000",
+        "(512) 555-0100",
+        "512.555.0100",
+        "07700900123",
+        "555-0100",
+        "4111 1111 1111 1111",
+        "000-12-3456",
+        "QQ 12 34 56 C",
+        "GB33 BUKB 2020 1555 5555 55",
+        "192.0.2.17",
+        "SW1A 1AA",
+        "14 Old Mill Lane",
+    ],
+)
+def test_a_detail_is_masked_whole_and_nothing_else(detail):
+    assert masked(f"Reach me on {detail}. Thanks") == f"Reach me on {MASK * len(detail)}. Thanks"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It cost $1,250,000 in 2019-2021, or £12000000, or 1 200 000 by 2030.",
+        "On 2024-05-06 and 06/05/2024 the 10.30-11.45 bus, route 7 on the A1 2nd exit, was late.",
+        "Meet @ noon. Rents are 1200-1500 on Mill Lane, up 12.5% since 1999 2000.",
+    ],
+)
+def test_ordinary_figures_stay(text):
+    assert masked(text) == text

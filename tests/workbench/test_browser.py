@@ -1,0 +1,112 @@
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def visit(browser, server):
+    """No page may raise an error, break its policy or reach another address."""
+    context, faults = browser.new_context(viewport={"width": 1300, "height": 900}), []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda message: "status of 4" in message.text or faults.append(message.text))
+    context.on("request", lambda request: server.address in request.url or faults.append(request.url))
+
+    def open_page(path="/"):
+        page = context.new_page()
+        page.goto(server.address + path)
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []
+
+
+def settled(page):
+    expect(page.locator("body.busy")).to_have_count(0)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+    settled(page)
+
+
+def key(page, name):
+    page.keyboard.press(name)
+    settled(page)
+
+
+def test_from_upload_to_export(visit, survey_rows, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the survey"])
+    sheet = book.create_sheet("Answers")
+    for row in (
+        ["answer", "age"],
+        *([r["answer"], r["age"]] for r in survey_rows),
+        ["<img src=x onerror=alert(1)> zebra", "65+"],
+    ):
+        sheet.append(row)
+    book.create_sheet("Empty")
+    book.active.append(["Collected in May"])
+    book.save(tmp_path / "town.xlsx")
+
+    page = visit()
+    page.locator("[data-upload=answers]").set_input_files(tmp_path / "town.xlsx")
+    page.locator("[data-query=sheet]").select_option("Answers")
+    expect(page.get_by_label("The answers").first).to_have_value("answer")
+    page.get_by_role("checkbox", name="age").check()
+    press(page, "Find the key points")
+    expect(page).to_have_url(f"{page.url.rpartition('/')[0]}/town")
+
+    page.get_by_label("Search these answers").fill("zebra")
+    key(page, "Enter")
+    expect(page.locator(".quotes blockquote")).to_have_text("<img src=x onerror=alert(1)> zebra")
+    press(page, "Make a point")
+    page.locator("dialog[open] [name=text]").fill("We need a zebra crossing")
+    press(page, "Add")
+    page.locator(".row", has_text="zebra").click()
+    expect(page.locator(".quotes")).to_contain_text("you confirmed it")
+    press(page, "Reword")
+    page.locator("dialog[open] [name=text]").fill("?")
+    press(page, "Save")
+    expect(page.locator("dialog[open]")).to_contain_text("at least one word")
+    page.locator("dialog[open] [name=text]").fill("Crossings are unsafe")
+    press(page, "Save")
+    press(page, "Delete")
+    expect(page.locator(".row", has_text="Crossings are unsafe")).to_have_count(0)
+    key(page, "u")
+    expect(page.locator(".row", has_text="Crossings are unsafe")).to_have_count(1)
+
+    page.get_by_role("link", name="Review", exact=True).click()
+    assert page.locator(".card mark [class^=w]").count()
+    for letter in "ynsyu":
+        key(page, letter)
+    expect(page.locator("main")).to_contain_text("3 decisions so far")
+
+    page.get_by_role("link", name="Audit", exact=True).click()
+    for number in range(30):
+        if number % 3 == 0:
+            key(page, "1")
+        key(page, "Enter")
+    expect(page.locator("table")).to_contain_text("10 of 30")
+
+    page.get_by_role("link", name="Export", exact=True).click()
+    page.get_by_label("Title").fill("Our town")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="report.html").click()
+    report = download.value.path().read_text(encoding="utf-8")
+    assert all(words in report for words in ("Our town", "Crossings are unsafe", "Audited:", "3 decisions", "by age"))
+
+
+def test_a_second_tab_is_told_and_brought_up_to_date(visit, survey, tmp_path):
+    survey.save(tmp_path / "earlier")
+    first = visit()
+    first.locator("[data-upload=run]").set_input_files(tmp_path / "earlier")
+    first.locator("#point-k1").click()
+    settled(first)
+    second = visit("/projects/earlier?point=k2")
+    press(first, "Delete")
+    press(second, "Delete")
+    expect(second.locator("#fault")).to_contain_text("another tab")
+    assert (second.locator("#point-k1").count(), second.locator("#point-k2").count()) == (0, 1)
