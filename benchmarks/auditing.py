@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.counting import LOWEST_STRICTNESS
@@ -32,7 +31,7 @@ STRICTNESS = MATCHER.calibration.strictness
 
 
 class Group(NamedTuple):
-    """`scored` and `true` (answers, points) are for the distinct answers. `drawn` gives the one that each row copies."""
+    """`scored` and `true` (answers, points) are for the distinct answers. `drawn` gives the one each row copies."""
 
     split: str
     scored: Scored
@@ -90,8 +89,7 @@ def reviews(group: Group, order: str, seed: int) -> Iterator[dict[str, object]]:
                     "misses": weights @ (said != group.true).sum(axis=1),
                 }
                 yield {"split": group.split, "order": order, "decisions": n_decided, "view": view, **counts}
-        ranks = np.abs(logit(scored.best.clip(1e-4, 1 - 1e-4)) - logit(STRICTNESS))
-        ranks = ranks if order == "doubtful" else rng.random(ranks.shape)
+        ranks = scored.doubt(STRICTNESS) if order == "doubtful" else rng.random(group.true.shape)
         for cell in scored.decisions:
             ranks[cell] = np.inf
         cell = tuple(map(int, np.unravel_index(ranks.argmin(), ranks.shape)))

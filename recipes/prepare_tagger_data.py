@@ -11,6 +11,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from prepare_matcher_data import HELD_OUT_SUBJECTS, OWN_DATA, records
@@ -21,7 +22,25 @@ from argora._reading.documents import Document, Relation, Span
 
 TEST_JUDGMENT = "BARCZA"
 EVERY_TENTH = slice(None, None, 10)
-N_ANSWERS, N_FILLERS = 450, 150
+N_ANSWERS, N_FILLERS, N_REPORTS = 450, 150, 130
+SPEAKERS = {
+    "applicant": ["The applicant", "The applicants", "The applicant company", "The appellant", "The claimant"],
+    "government": ["The Government", "The respondent Government", "The Government", "The Secretary of State"],
+    "court": ["The Court", "The Court", "The Court therefore", "The Grand Chamber", "The Tribunal"],
+    "other": ["The intervener", "The third party"],
+}
+ARGUES = [
+    "argued",
+    "submitted",
+    "complained",
+    "contended",
+    "maintained",
+    "alleged",
+    "claimed",
+    "considered",
+    "stressed",
+]
+FINDS = ["finds", "considers", "concludes", "holds", "is satisfied", "takes the view"]
 MARK = re.compile(r"\{(?P<id>[cp]\d+)(?:(?P<link>[>!])(?P<target>[cp]\d+))?(?:@(?P<actor>\w+))? (?P<text>[^{}]+)\}")
 
 
@@ -70,7 +89,25 @@ def answers(rng: random.Random) -> Iterator[Document]:
     yield from (Document(f"filler-{number}", text) for number, text in enumerate(rng.sample(fillers, N_FILLERS)))
 
 
-def joined(id_: str, documents: Sequence[Document]) -> Document:
+def reported(judgments: Sequence[Document], rng: random.Random) -> Iterator[Document]:
+    """Claims put into any mouth, so that the actor is read from who is said to speak, not from what they say."""
+    claims = sorted({d.text[s.start : s.end] for d in judgments for s in d.spans if s.label == "claim"})
+    claims = [claim for claim in claims if claim[0].islower() and len(claim.split()) < 18 and not {*"\n{}"} & {*claim}]
+    for number in range(N_REPORTS):
+        paragraphs, ids = [], count(1)
+        for place in range(rng.randint(1, 4)):
+            actor = rng.choice([*SPEAKERS, "applicant", "government", "court"])
+            verbs = FINDS if actor == "court" else ARGUES
+            frames = [f"{rng.choice(SPEAKERS[actor])} {rng.choice(verbs)} that"]
+            frames += [f"{rng.choice(['It', 'They'][: 2 - (actor == 'court')])} further {rng.choice(verbs)} that"] * (
+                rng.random() < 0.3
+            )
+            said = [f"{frame} {{c{next(ids)}@{actor} {rng.choice(claims)}}}." for frame in frames]
+            paragraphs.append(f"{number % 70 + place + 1}. " * (number % 3 > 0) + " ".join(said))
+        yield unmarked(f"report-{number}", rng.choice(["\n", "\n", " "]).join(paragraphs))
+
+
+def joined(id_: str, documents: Sequence[Document], between: str) -> Document:
     text, spans, relations = "", [], []
     for number, document in enumerate(documents):
         for span in document.spans:
@@ -80,7 +117,7 @@ def joined(id_: str, documents: Sequence[Document]) -> Document:
             relations.append(
                 Relation(f"{link.id}-{number}", link.label, f"{link.source}-{number}", f"{link.target}-{number}")
             )
-        text += document.text.rstrip() + "\n\n"
+        text += document.text.rstrip() + between
     return Document(id_, text, tuple(spans), tuple(relations))
 
 
@@ -89,20 +126,21 @@ def mixed(documents: Sequence[Document], rng: random.Random) -> Iterator[Documen
     left = rng.sample(documents, len(documents))
     while left:
         size = rng.choice((1, 1, 1, 2, 3, 5))
-        yield joined(left[0].id.replace("/", "-"), left[:size])
+        yield joined(left[0].id.replace("/", "-"), left[:size], rng.choice(["\n\n", " "]))
         left = left[size:]
 
 
 def main(public: Path, out: Path) -> None:
     rng, comments = random.Random(0), read_corpus([public / "cdcp/comments"])
-    kinds = {name: made_up(name) for name in ("everyday", "objections", "judgments", "plain")}
+    kinds = {name: made_up(name) for name in ("everyday", "objections", "judgments", "requests", "plain", "formal")}
     kinds["comments"] = [d for d in comments.documents if comments.parts[d.id] == "train"]
     dev = [document for documents in kinds.values() for document in documents[EVERY_TENTH]]
     for documents in kinds.values():
         del documents[EVERY_TENTH]
     train = [document for document in judgments(public) if TEST_JUDGMENT not in document.id]
-    train += [*kinds["everyday"], *kinds["objections"], *kinds["judgments"]]
-    train += mixed([*kinds["comments"], *kinds["plain"], *answers(rng)], rng)
+    train += kinds["judgments"]
+    train += [*reported(train, rng), *kinds["everyday"], *kinds["objections"]]
+    train += mixed([*kinds["comments"], *kinds["plain"], *kinds["formal"], *kinds["requests"], *answers(rng)], rng)
     folders = {
         "corpus/train": train,
         "corpus/dev": dev,

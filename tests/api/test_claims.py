@@ -11,7 +11,7 @@ def people(summary, word):
 
 
 def test_documents_are_counted_for_their_claims(claim_summary):
-    assert [people(claim_summary, word) for word in ("bus", "cycle", "parking")] == [4, 3, 3]
+    assert [people(claim_summary, word) for word in ("cycle", "parking", "trees")] == [3, 3, 2]
     assert claim_summary.totals["people"] == 6
     for response in claim_summary.responses:
         assert all(any(c.start <= m.start < m.end <= c.end for c in response.mined.claims) for m in response.matches)

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -84,3 +85,18 @@ def test_weights_masking_and_small_groups_from_the_command_line(command, tmp_pat
 def test_a_bad_weight_names_its_row(weight):
     with pytest.raises(ArgoraError, match="row 2: the weight is"):
         argora.summarize(["Buses are late.", "Rent is high."], weights=[1, weight])
+
+
+def test_a_point_without_labels_is_not_taken_for_one_that_no_one_makes(survey, tmp_path):
+    first, new = audited(survey, filled(survey, tmp_path / "a.xlsx")), survey.key_points[1].id
+    responses = tuple(replace(r, audit={k: v for k, v in r.audit.items() if k != new}) for r in first.responses)
+    (tmp_path / "b.xlsx").write_bytes(sample_sheet(replace(first, responses=responses), 60)[0])
+    audits = {point.id: point.audit for point in audited(first, tmp_path / "b.xlsx").key_points}
+    assert audits == {point.id: None if point.id == new else point.audit for point in first.key_points}
+
+
+def test_a_point_that_meets_both_sides_has_one_sample(survey_rows, tmp_path):
+    texts = [row["answer"] for row in survey_rows]
+    stances = [1 if n % 4 else -1 for n in range(len(texts))]
+    summary = argora.summarize(texts, stances=stances, key_points=["Buses are unreliable"])
+    assert audited(summary, filled(summary, tmp_path / "a.xlsx")).key_points[0].audit.base == 60

@@ -22,6 +22,8 @@ from argora._keypoints.redacting import MASK, masked
         "192.0.2.17",
         "SW1A 1AA",
         "14 Old Mill Lane",
+        "12 high street",
+        "4501 W 35th St",
     ],
 )
 def test_a_detail_is_masked_whole_and_nothing_else(detail):
@@ -33,8 +35,13 @@ def test_a_detail_is_masked_whole_and_nothing_else(detail):
     [
         "It cost $1,250,000 in 2019-2021, or £12000000, or 1 200 000 by 2030.",
         "On 2024-05-06 and 06/05/2024 the 10.30-11.45 bus, route 7 on the A1 2nd exit, was late.",
+        "Those on 20000-29999 wait 5 minutes on the road by a 4 lane road.",
         "Meet @ noon. Rents are 1200-1500 on Mill Lane, up 12.5% since 1999 2000.",
     ],
 )
 def test_ordinary_figures_stay(text):
     assert masked(text) == text
+
+
+def test_a_number_straight_after_another_is_masked():
+    assert masked("Flat 3,07700 900123,07700900456") == f"Flat 3,{MASK * 12},{MASK * 11}"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
 from argora._keypoints.counting import count
-from argora._keypoints.groups import _fisher, with_small_groups_hidden
+from argora._keypoints.groups import _fisher, _tests, with_small_groups_hidden
 from argora._keypoints.records import KeyPoint, Match, Response
 from argora._keypoints.shares import audited_share, share_of, weighted_share
 
@@ -96,3 +96,13 @@ def test_no_small_group_can_be_worked_out_from_the_rest(sizes, shown):
     responses = with_small_groups_hidden(responses, 10, stances_given=False)
     assert "".join(count(points, responses, stances_given=False)[0].groups["g"]) == shown
     assert {response.groups["g"] for response in responses} - {"(hidden)"} == set(shown)
+
+
+def test_a_few_heavy_weights_do_not_pass_for_a_difference():
+    rng, false = np.random.default_rng(0), []
+    for _ in range(2000):
+        is_heavy = rng.random(600) < 0.05
+        makes = rng.random(600) < np.where(is_heavy, 0.4, 0.02)
+        ((chance, _),) = _tests(makes, np.where(is_heavy, 5, 0.8), {"a": slice(300), "b": slice(300, None)})
+        false.append(chance <= 0.05)
+    assert np.mean(false) <= 0.07

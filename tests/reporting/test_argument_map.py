@@ -15,7 +15,7 @@ def chain(n_components, id_="chain", words="<script>alert(1)</script> is so"):
 
 
 def is_in_view(element):
-    return element.evaluate("e => { const b = e.getBoundingClientRect(); return document.elementFromPoint(b.x + 9, b.y + 9)?.closest('a') === e }")  # fmt: skip # noqa: E501
+    return element.evaluate("e => { const b = e.getClientRects()[0]; return document.elementFromPoint(b.x + 9, b.y + 9)?.closest('a') === e }")  # fmt: skip # noqa: E501
 
 
 def test_a_click_shows_the_other_side_and_the_words(show, letter_file):
@@ -24,7 +24,7 @@ def test_a_click_shows_the_other_side_and_the_words(show, letter_file):
         "e => [...e.querySelectorAll('[class^=w]')].some(w => !getComputedStyle(w).backgroundColor.endsWith(' 0)'))"
     )
     assert not page.locator(".text").evaluate(shaded)
-    page.locator("a.marked", has_text="keep the lido open").click()
+    page.locator("a.marked", has_text="through the winter").click()
     assert "Evidence for “claim”" in page.locator(".node.chosen").inner_text()
     assert page.locator(".reach.chosen").evaluate(shaded)
     page.locator(".node", has_text="£22").press("Enter")

@@ -85,6 +85,8 @@ def test_from_upload_to_export(visit, survey_rows, tmp_path):
     expect(page.locator("main")).to_contain_text("3 decisions so far")
 
     page.get_by_role("link", name="Audit", exact=True).click()
+    key(page, "Enter")
+    press(page, "Undo U")
     for number in range(30):
         if number % 3 == 0:
             key(page, "1")
@@ -92,7 +94,7 @@ def test_from_upload_to_export(visit, survey_rows, tmp_path):
     expect(page.locator("table")).to_contain_text("10 of 30")
 
     page.get_by_role("link", name="Export", exact=True).click()
-    page.get_by_label("Title").fill("Our town")
+    page.get_by_role("textbox", name="Title").fill("Our town")
     with page.expect_download() as download:
         page.get_by_role("link", name="report.html").click()
     report = download.value.path().read_text(encoding="utf-8")

@@ -122,9 +122,9 @@ def test_the_export_has_the_figures_of_the_page_and_opens_again_whole(project, s
 
 
 def test_the_audit_stays_a_fair_sample(project):
+    people = [point["people"] for point in project.points().values()]
     label(project, 30)
-    people = {id_: point["people"] for id_, point in project.points().items()}
-    assert people == {id_: len(makers(project, id_)) + extra for id_, extra in _copies(project).items()}
+    assert [point["people"] for point in project.points().values()] == people
     assert b"bus" not in project.export("decisions.csv").lower()
     project.edit("merge", point="k2", into="k1")
     project.edit("add", text="Parks need more care")
@@ -137,11 +137,27 @@ def test_the_audit_stays_a_fair_sample(project):
     project.edit("label", 400, person="p000000000000-1", points=[])
 
 
-def _copies(project):
-    return {
-        id_: sum(c["copies"] - 1 for c in project.get("/matches", point=id_, limit=200)["cards"])
-        for id_ in project.points()
-    }
+def test_a_split_needs_a_new_audit_and_a_merge_keeps_a_rejection(project):
+    label(project, 30, says=lambda text: [])
+    project.edit("split", point="k3", texts=["Roads need repair", "Pavements need repair"])
+    assert [p["text"] for p in project.points().values() if not p["audit"]] == [
+        p["text"] for p in project.points().values() if "repair" in p["text"]
+    ]
+    rejected = project.get("/matches", point="k2")["cards"][0]["answer"]
+    project.edit("decide", answer=rejected, point="k2", label=False)
+    project.edit("merge", point="k4", into="k2")
+    assert rejected not in makers(project, "k2")
+    project.server.call("GET", f"{project.path}/exports/report.html?revision=1", 409)
+
+
+def test_a_file_without_ids_is_not_added_twice_and_a_deleted_project_is_forgotten(server, projects_folder):
+    lines = ["answer", *(f"Bus {n} is late." for n in range(8))]
+    project = server.begin("\n".join(lines[:7]), POINTS)
+    server.finished(project.post("/answers", answers={"upload": server.upload("all.csv", "\n".join(lines))}))
+    assert project.points()["k1"]["base"] == 8
+    (projects_folder / f"{project.name}.argora").unlink()
+    again = server.begin("\n".join(lines[:3]), POINTS)
+    assert (again.name, again.points()["k1"]["base"]) == (project.name, 2)
 
 
 def test_masking_holds_for_every_export_and_text_stays_text(server):

@@ -14,15 +14,15 @@ from argora._keypoints.counting import count
 from argora._keypoints.records import KeyPoint
 from argora._keypoints.sampling import Sample
 from argora._keypoints.shares import FEWEST_AUDITED
-from argora._keypoints.tally import Tally
 from argora._reading.tables import Table, read_table
 from argora._reporting.workbook import write_row
 
-_SHEET, _NONE = "Audit", "none of these"
+_SHEET, _NONE, _OPEN = "Audit", "none of these", "?"
 _YES, _NO = {"x", "1", "y", "yes", "true", "✓", "✔"}, {"", "0", "n", "no", "false", "-"}
 _HOW = (
     "Read each answer, and put an x under every key point that it makes.",
     f'If it makes none, put an x under "{_NONE}". A grey cell is a point of another topic or side.',
+    f"A {_OPEN} stands for a point that is newer than the row's labels. Replace it with an x, or clear it.",
     "Work from the top and skip no row: the sample is only fair if it has no gaps. You may stop early.",
     "The model's matches are left out, so that they cannot sway you.",
     "Then run: argora audit RUN --filled THIS_FILE",
@@ -33,7 +33,7 @@ def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
     """The workbook, and the number of people in it. Labels that the run has already are filled in."""
     if not summary.key_points:
         raise ArgoraError("This run has no key points to audit.")
-    sample, points, content = _sample(summary), summary.key_points, io.BytesIO()
+    sample, points, content = summary._sample(), summary.key_points, io.BytesIO()
     drawn, stored = sample.drawn(size, points), sample.stored()
     with xlsxwriter.Workbook(content) as book:
         sheet, grey = book.add_worksheet(_SHEET), book.add_format({"bg_color": "#D0D5DB"})
@@ -43,12 +43,16 @@ def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
         sheet.set_column(2, 2 + len(points), 16, book.add_format({"align": "center", "valign": "top"}))
         sheet.freeze_panes(1, 2)
         write_row(sheet, 0, ("key", "answer", _NONE, *(f"{point.text} [{point.id}]" for point in points)), header)
+        has_topics = len({response.topic for response in summary.responses}) > 1
         for row, (person, met) in enumerate(drawn.items(), start=1):
             responses, labels = [summary.responses[i] for i in sample.rows[person]], stored.get(sample.keys[person], {})
-            has_topics = len({point.topic for point in points}) > 1
             text = "\n\n".join(f"[{r.topic}] {r.text}" if has_topics else r.text for r in responses)
-            marks = [bool(labels) and not any(labels.values()), *(labels.get(point.id) for point in points)]
-            write_row(sheet, row, (sample.keys[person], text, *("x" if mark else "" for mark in marks)))
+            marks = [
+                "x" * labels.get(p.id, 0) or _OPEN * bool(labels and p in met and p.id not in labels) for p in points
+            ]
+            write_row(
+                sheet, row, (sample.keys[person], text, "x" * (bool(labels) and not any(labels.values())), *marks)
+            )
             for column in (column for column, point in enumerate(points, start=3) if point not in met):
                 sheet.write_blank(row, column, None, grey)
         book.add_worksheet("How to fill it in").write_column(0, 0, _HOW)
@@ -57,7 +61,7 @@ def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
 
 def audited(summary: Summary, path: Path) -> Summary:
     """With the labels of a filled sheet in place of any earlier ones."""
-    table, sample, points = read_table(path, usual_sheet=_SHEET), _sample(summary), summary.key_points
+    table, sample, points = read_table(path, usual_sheet=_SHEET), summary._sample(), summary.key_points
     columns = _columns(table, points)
     people = {key: person for person, key in sample.keys.items()}
     met, sheets = sample.drawn(len(people), points), dict[str, dict[str, bool]]()
@@ -76,7 +80,7 @@ def audited(summary: Summary, path: Path) -> Summary:
         if key.strip() in sheets:
             raise ArgoraError(f"{where} is in the sheet twice.")
         if is_none or any(makes):
-            sheets[key.strip()] = {id_: label for id_, label in labels.items() if id_ in own}
+            sheets[key.strip()] = {id_: label for id_, label in labels.items() if id_ in own and label is not None}
     _check_unbroken(sample, sheets, summary, path)
     responses = tuple(sample.applied(summary.responses, sample.labels(sheets, points)))
     counted = count(points, responses, stances_given=summary.stances_given)
@@ -86,10 +90,6 @@ def audited(summary: Summary, path: Path) -> Summary:
             f'Mark "{_NONE}" where an answer makes no point.'
         )
     return replace(summary, responses=responses, key_points=counted)
-
-
-def _sample(summary: Summary) -> Sample:
-    return Sample(Tally(summary.responses, stances_given=summary.stances_given))
 
 
 def _columns(table: Table, points: Sequence[KeyPoint]) -> dict[str, str]:
@@ -102,8 +102,10 @@ def _columns(table: Table, points: Sequence[KeyPoint]) -> dict[str, str]:
     return {id_: name for id_, name in columns.items() if name}
 
 
-def _mark(cell: str, where: str) -> bool:
-    if (mark := cell.strip().casefold()) not in _YES | _NO:
+def _mark(cell: str, where: str) -> bool | None:
+    if (mark := cell.strip().casefold()) == _OPEN:
+        return None
+    if mark not in _YES | _NO:
         raise ArgoraError(f"{where}: {cell!r} is not a mark. Put an x, or leave the cell empty.")
     return mark in _YES
 
@@ -119,7 +121,9 @@ def _check_unbroken(sample: Sample, sheets: Mapping[str, Mapping[str, bool]], su
     if not (unused := [key for key, labels in sheets.items() if labels and key not in used]):
         return
     order = sample.drawn(len(sample.keys), [point for point in summary.key_points if point.id in sheets[min(unused)]])
-    skipped = next(person for person in order if sample.keys[person] not in sheets)
+    skipped = next(
+        p for p, met in order.items() if any(point.id not in sheets.get(sample.keys[p], ()) for point in met)
+    )
     raise ArgoraError(
         f"{path} skips the answer {summary.responses[sample.rows[skipped][0]].text[:60]!r}, which would bias it. "
         f'Mark its key points, or "{_NONE}". Only rows at the end may be left.'

@@ -15,7 +15,9 @@ from argora._keypoints.counting import check_strictness, count, decide
 from argora._keypoints.groups import with_small_groups_hidden
 from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
 from argora._keypoints.redacting import LIMITS, masked, redacted
+from argora._keypoints.sampling import Sample
 from argora._keypoints.scopes import Scope
+from argora._keypoints.tally import Tally
 from argora._keypoints.warnings import input_warnings, result_warnings
 from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
@@ -137,6 +139,9 @@ class Summary:
     @property
     def _is_weighted(self) -> bool:
         return any(response.weight is not None for response in self.responses)
+
+    def _sample(self) -> Sample:
+        return Sample(Tally(self.responses, stances_given=self.stances_given))
 
     def _evidence(self) -> dict[str, list[tuple[Response, Match]]]:
         evidence: dict[str, list[tuple[Response, Match]]] = {point.id: [] for point in self.key_points}

@@ -14,7 +14,9 @@ from argora._cli.overview import print_summary
 def audit(
     run: options.Run,
     filled: Annotated[Path | None, Option(metavar="FILE", help="Read this sheet back, and correct the shares.")] = None,
-    size: Annotated[int, Option(metavar="N", min=30, help="People to draw, for each topic and stance.")] = 300,
+    size: Annotated[
+        int, Option(metavar="N", min=30, help="People to draw, among those who could make each point.")
+    ] = 300,
     out: Annotated[
         Path | None,
         Option(metavar="PATH", help="The sheet; default RUN/audit.xlsx. With --filled, the results; default RUN."),

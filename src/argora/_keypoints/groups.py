@@ -11,7 +11,7 @@ from scipy.special import gammaln
 
 from argora._keypoints.records import KeyPoint, Response, Share
 from argora._keypoints.scopes import scope_of
-from argora._keypoints.shares import effective_size, weighted_share
+from argora._keypoints.shares import design_effect, effective_size, weighted_share
 from argora._keypoints.tally import NOTHING, Finding, Tally, numbered
 from argora._reading.responses import NOT_GIVEN
 
@@ -65,6 +65,8 @@ def with_small_groups_hidden(responses: Sequence[Response], fewest: int, *, stan
 
     Otherwise a small group's figures could be had by taking the others from the total.
     """
+    columns = dict.fromkeys((column for response in responses for column in response.groups), NOT_GIVEN)
+    responses = [replace(response, groups={**columns, **response.groups}) for response in responses]
     people: dict[object, dict[str, set[object]]] = defaultdict(lambda: defaultdict(set))
     for index, response in enumerate(responses):
         for column, value in response.groups.items() if response.answered else ():
@@ -90,12 +92,13 @@ def _tests(
     makes: np.ndarray, weights: np.ndarray, parts: Mapping[str, slice]
 ) -> Iterator[tuple[float, dict[str, int]]]:
     """Two groups are one comparison. Weighted counts are scaled to their effective size."""
+    effect = design_effect(makes, weights) if weights.any() else 1
     for value in list(parts)[: len(parts) if len(parts) > 2 else len(parts) - 1]:
         if value == HIDDEN and len(parts) > 2:
             continue
         is_own = np.zeros(len(makes), dtype=bool)
         is_own[parts[value]] = True
-        sizes = [round(effective_size(weights[side])) for side in (is_own, ~is_own)]
+        sizes = [round(effective_size(weights[side]) / effect) for side in (is_own, ~is_own)]
         if all(sizes):
             own, rest = (float(np.average(makes[side], weights=weights[side])) for side in (is_own, ~is_own))
             sign = 1 if own > rest else -1

@@ -115,3 +115,12 @@ class KeyPoint:
 def by_wording(points: Iterable[KeyPoint]) -> list[KeyPoint]:
     """A point for each wording, under the id of the point that has it."""
     return [replace(point, text=text, also=()) for point in points for text in (point.text, *point.also)]
+
+
+def lineage(points: Iterable[KeyPoint], id_: str | None) -> list[str]:
+    """The ids of a point and of all that it is nested under."""
+    parents, line = {point.id: point.parent for point in points}, []
+    while id_ is not None:
+        line.append(id_)
+        id_ = parents[id_]
+    return line

@@ -13,7 +13,12 @@ LIMITS = (
     "not. Read the answers before you publish them."
 )
 
-_STREETS = "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Boulevard|Blvd|Close|Court|Crescent|Place|Terrace|Way|Gardens"
+_STREETS = "Street|St|Road|Rd|Avenue|Ave|Ln|Boulevard|Blvd|Crescent|Terrace"
+_PLACES = "Lane|Drive|Dr|Close|Court|Place|Way|Gardens"
+"""Common words too, so they count only with capitals."""
+_NO_NAME = (
+    "a|an|the|on|in|of|for|per|to|at|and|or|my|our|this|that|more|new|lanes?|way|miles?|km|years?|minutes?|hours?"
+)
 _DETAILS = re.compile(
     r"(?<![\w.+'-])[\w.+'-]{1,80}(?:@|\s?[\[(]at[\])]\s?)[\w-]{1,80}(?:(?:\.|\s?[\[(]dot[\])]\s?)[\w-]{1,80})+"
     r"|(?i:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)]"
@@ -22,12 +27,13 @@ _DETAILS = re.compile(
     r"|\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b"
     r"|\b[A-Z]{2} ?\d{2} ?\d{2} ?\d{2} ?[A-D]\b"
     r"|\b(?i:[A-Z]{1,2}\d[A-Z\d]? ?(?!\d(?:st|nd|rd|th|am|pm)\b)\d[A-Z]{2})\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
-    rf"|\b\d{{1,5}}[a-z]?,? (?:[A-Z][\w'.]{{0,20}} ){{1,3}}(?:{_STREETS})\b"
+    rf"|\b\d{{1,5}}[a-z]?,? (?:(?:[A-Z]|\d+(?:st|nd|rd|th))[\w'.]{{0,20}} ){{1,3}}(?:{_STREETS}|{_PLACES})\b"
+    rf"|(?i:\b\d{{1,5}}[a-z]?,? (?:(?!(?:{_NO_NAME})\b)\w[\w'.]{{0,20}} ){{1,3}}(?:{_STREETS})\b)"
 )
-_NUMBER = re.compile(r"(?<![\d£$€])(?<!\d[.,])(?:\+ ?)?\(?\d(?:[ \xa0().‐‑–/-]{0,3}\d){6,}")
+_NUMBER = re.compile(r"(?<![\d£$€])(?<!\b\d\.)(?:\+ ?)?\(?\d(?:[ \xa0().‐‑–/-]{0,3}\d){6,}")
 _HARMLESS = re.compile(
     r"\(?(?:(?:1[89]|20)\d\d\b[ –/-]*)+|\(?(?:\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4})(?: \d\d?)?"
-    r"|\d{1,3}(?:[ .]\d{3})?[ .]000|\d\d?\.\d\d ?[–-] ?\d\d?\.\d\d|\d+00 ?[–-] ?\d+00"
+    r"|\d{1,3}(?:[ .]\d{3})?[ .]000|\d\d?\.\d\d ?[–-] ?\d\d?\.\d\d|\d+0[01] ?[–-] ?\d+(?:00|99)"
 )
 """Years, dates, round amounts, times and ranges."""
 

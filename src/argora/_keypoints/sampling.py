@@ -10,7 +10,6 @@ from itertools import takewhile
 import numpy as np
 
 from argora._keypoints.records import KeyPoint, Response
-from argora._keypoints.scopes import points_by_scope
 from argora._keypoints.tally import Labels, Tally
 
 Sheets = Mapping[str, Mapping[str, bool]]
@@ -50,15 +49,15 @@ class Sample:
         return keys
 
     def drawn(self, size: int, points: Sequence[KeyPoint]) -> dict[int, list[KeyPoint]]:
-        """The first `size` people of each topic and stance that has points, in order, with the points they meet."""
-        met = points_by_scope(points, self._tally.members)
-        orders = {scope: self._in_order(rows) for scope, rows in self._tally.members.items() if met[scope]}
-        chosen = {person: set[str]() for order in orders.values() for person in order[:size]}
-        for scope, order in orders.items():
-            for person in chosen.keys() & order:
-                chosen[person] |= {point.id for point in met[scope]}
-        ordered = sorted(chosen, key=self.keys.__getitem__)
-        return {person: [point for point in points if point.id in chosen[person]] for person in ordered}
+        """The first `size` people who could make each point, in order, with all the points that they could make."""
+        orders = {point.id: self._in_order(self._tally.rows_meeting(point)) for point in points}
+        chosen: dict[int, list[KeyPoint]] = {
+            person: [] for order in orders.values() for person in order[:size].tolist()
+        }
+        for point in points:
+            for person in np.intersect1d(orders[point.id], list(chosen), assume_unique=True).astype(int).tolist():
+                chosen[person].append(point)
+        return dict(sorted(chosen.items(), key=lambda item: self.keys[item[0]]))
 
     def labels(self, sheets: Sheets, points: Sequence[KeyPoint]) -> Labels:
         """For each point, those of the unbroken start."""
@@ -81,12 +80,12 @@ class Sample:
         return {self.keys[person]: dict(audit) for person, audit in audits if audit}
 
     def _start(self, sheets: Sheets, point: KeyPoint) -> dict[int, bool]:
-        order = self._in_order(self._tally.rows_meeting(point))
+        order = self._in_order(self._tally.rows_meeting(point)).tolist()
         labelled = takewhile(lambda person: point.id in sheets.get(self.keys[person], ()), order)
         return {person: sheets[self.keys[person]][point.id] for person in labelled}
 
-    def _in_order(self, rows: np.ndarray) -> list[int]:
-        return self._order[np.isin(self._order, self._tally.person[rows])].tolist()
+    def _in_order(self, rows: np.ndarray) -> np.ndarray:
+        return self._order[np.isin(self._order, self._tally.person[rows])]
 
     @cached_property
     def _order(self) -> np.ndarray:

@@ -22,17 +22,22 @@ def effective_size(weights: np.ndarray) -> float:
     return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
 
 
+def design_effect(makes: np.ndarray, weights: np.ndarray) -> float:
+    """By how much Kish's size must be cut further, because those who make a point weigh unusually much. At least 1."""
+    share = float(weights @ makes / weights.sum())
+    spread = float(np.square(weights * (makes - share)).sum() / (weights @ weights))
+    return max(1.0, spread / (share * (1 - share))) if 0 < share < 1 - 1e-12 else 1.0
+
+
 def weighted_share(makes: np.ndarray, weights: np.ndarray) -> Share:
-    """Wilson's interval at the effective size: Kish's, or less if those who make the point weigh unusually much."""
+    """With Wilson's interval at the effective size."""
     people, base = int(makes.sum()), len(makes)
     if not weights.any():
         return Share(people, base, 0.0, (0.0, 1.0))
     if weights.min() == weights.max():
         return share_of(people, base)
     share = min(1.0, float(weights @ makes / weights.sum()))
-    variance = float(np.square(weights * (makes - share)).sum() / weights.sum() ** 2)
-    size = min(effective_size(weights), share * (1 - share) / variance if 0 < share < 1 and variance else math.inf)
-    return Share(people, base, share, _wilson(share, size))
+    return Share(people, base, share, _wilson(share, effective_size(weights) / design_effect(makes, weights)))
 
 
 def audited_share(scores: np.ndarray, weights: np.ndarray, sample: np.ndarray, labels: np.ndarray) -> Share | None:
@@ -54,9 +59,7 @@ def audited_share(scores: np.ndarray, weights: np.ndarray, sample: np.ndarray, l
 
     unexplained = float((np.square(true - slope * said).sum() + _DOUBT) / (true @ true + _DOUBT))
     unexplained += (1 - unexplained) * len(sample) / len(scores)
-    size = effective_size(own)
-    if true.any():
-        size = min(size, plain * (1 - plain) * len(own) ** 2 / float(true @ true))
+    size = effective_size(own) / design_effect(labels, own)
     return Share(int(labels.sum()), len(sample), share, _agresti_coull(share, size / unexplained))
 
 

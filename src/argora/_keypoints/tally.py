@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argora._keypoints.records import KeyPoint, Response, Share
+from argora._keypoints.records import KeyPoint, Response, Share, lineage
 from argora._keypoints.scopes import Scope, points_by_scope, scope_of
 from argora._keypoints.shares import audited_share, weighted_share
 
@@ -54,12 +54,10 @@ class Tally:
 
     def count(self, points: Sequence[KeyPoint], findings: Mapping[str, Finding], labels: Labels) -> list[KeyPoint]:
         """The points with their shares, largest first within each topic."""
-        parents, families = {point.id: point.parent for point in points}, defaultdict(list)
+        families = defaultdict(list)
         for point in points:
-            ancestor: str | None = point.id
-            while ancestor is not None:
+            for ancestor in lineage(points, point.id):
                 families[ancestor].append(point.id)
-                ancestor = parents[ancestor]
         counted = []
         for point in points:
             rows, family = self.rows_meeting(point), families[point.id]

@@ -12,7 +12,7 @@ from pathlib import Path
 from argora._reading.key_points import Point
 from argora._reading.labelled import read_labelled
 from argora._reading.responses import Row
-from argora._reading.tables import guarded
+from argora._reading.tables import guarded, read_table
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def with_decisions(rows: Sequence[Row], points: Sequence[Point], path: Path, mas
             ids[_key(masked(wording))].append(point)
     decided: dict[str, dict[str, bool]] = defaultdict(dict)
     n_lost = 0
-    for topic in read_labelled([path], split="train"):
+    for topic in read_labelled([path], split="train") if read_table(path).rows else ():
         wordings = {point.id: ids[_key(masked(point.text))] for point in topic.points}
         for answer in topic.answers:
             for name, label in answer.labels.items():

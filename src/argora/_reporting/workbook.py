@@ -20,7 +20,8 @@ _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
 _AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
-_PERCENT = {"share", "share_low", "share_high", *_AUDIT[:3]}
+_SUBTREE = tuple(f"subtree_{name}" for name in ("share", "low", "high", *_AUDIT[:3]))
+_PERCENT = {"share", "share_low", "share_high", *_AUDIT[:3], *_SUBTREE}
 
 
 def workbook_bytes(summary: "Summary") -> bytes:
@@ -41,20 +42,47 @@ def workbook_bytes(summary: "Summary") -> bytes:
 def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
     counts = ("people", "base", "share", "share_low", "share_high", "mentions", "subtree_people")
     audit = _AUDIT * any(point.audit for point in summary.key_points)
-    yield "key_point_id", "key_point", *counts, *audit, "parent", "opposes", "stance", "topic", "telling_words", "also"
+    nested = _SUBTREE[: 6 if audit else 3] * any(point.subtree for point in summary.key_points)
+    yield (
+        "key_point_id",
+        "key_point",
+        *counts,
+        *audit,
+        *nested,
+        "parent",
+        "opposes",
+        "stance",
+        "topic",
+        "telling_words",
+        "also",
+    )
     for p in summary.key_points:
         figures = p.people, p.base, p.share, *p.interval, p.mentions, p.subtree_people
         audited = (p.audit.share, *p.audit.interval, p.audit.people, p.audit.base) if p.audit else [None] * len(audit)
+        wholes = [
+            n
+            for share in (p.subtree, p.subtree_audit)
+            for n in ((share.share, *share.interval) if share else [None] * 3)
+        ]
         links = p.parent, ", ".join(p.opposes), STANCE_NAMES[p.stance], p.topic
-        yield p.id, p.text, *figures, *audited, *links, ", ".join(p.telling_words), "\n".join(p.also)
+        yield (
+            p.id,
+            p.text,
+            *figures,
+            *audited,
+            *wholes[: len(nested)],
+            *links,
+            ", ".join(p.telling_words),
+            "\n".join(p.also),
+        )
 
 
 def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
-    groups = list(summary.responses[0].groups) if summary.responses else []
-    optional = [
-        name for name in ("author", "topic", "reason", "weight") if any(getattr(r, name) for r in summary.responses)
-    ]
+    groups = list(dict.fromkeys(column for response in summary.responses for column in response.groups))
+    # A weight can give away a hidden group.
+    names = ["author", "topic", "reason", *["weight"] * (not summary.min_group)]
+    optional = [name for name in names if any(getattr(response, name) for response in summary.responses)]
     has_stances, has_votes = any(r.stance for r in summary.responses), any(r.votes for r in summary.responses)
     own = ["id", "text", "status", "key_point_ids", "key_points", *optional]
     own += ["stance"] * has_stances + ["agrees", "disagrees"] * has_votes

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.special import logit
 
 from argora._explaining.shading import with_words
 from argora._keypoints.context import residuals
@@ -17,7 +16,6 @@ from argora._keypoints.records import KeyPoint, by_wording
 from argora._workbench.live import Pair, Scored
 from argora._workbench.project import Project
 
-_LEAST_DOUBT = 0.02
 _MOST_TO_SPLIT = 1500
 
 
@@ -60,15 +58,14 @@ class AuditTurn:
 
 def doubtful(project: Project, point: str | None, offset: int, limit: int) -> Cards:
     """Pairs that no one has decided, those whose score is nearest the strictness first."""
-    line = logit(min(project.settings.strictness, 0.99))
-
-    def distances(scored: Scored) -> np.ndarray:
-        found = np.where(scored.best >= _LEAST_DOUBT, np.abs(logit(scored.best.clip(1e-4, 1 - 1e-4)) - line), np.inf)
-        for cell in scored.decisions:
-            found[cell] = np.inf
-        return np.where([point in (None, other.id) for other in scored.points], found, np.inf)
-
-    return _page(project, _ranked(project, [(s, distances(s)) for s in project.scored()]), offset, limit)
+    ranks = [
+        (
+            scored,
+            np.where([point in (None, p.id) for p in scored.points], scored.doubt(project.settings.strictness), np.inf),
+        )
+        for scored in project.scored()
+    ]
+    return _page(project, _ranked(project, ranks), offset, limit)
 
 
 def answers_of(project: Project, point: str, search: str, offset: int, limit: int, *, making: bool = True) -> Cards:
@@ -84,12 +81,10 @@ def answers_of(project: Project, point: str, search: str, offset: int, limit: in
 def unmatched(project: Project, search: str, offset: int, limit: int) -> Cards:
     """The commonest first, each with its nearest point."""
     live, nearest = project.live, dict[int, Pair]()
-    rows = {row for members in live.reading.members.values() for row in members}
+    rows = project.unmatched_rows()
     for scored in project.scored():
-        is_matched = (scored.final >= project.settings.strictness).any(axis=1)
-        rows -= set(scored.rows[is_matched].tolist())
-        columns = scored.final.argmax(axis=1)
-        nearest |= {int(scored.rows[n]): Pair(scored, n, int(columns[n])) for n in np.flatnonzero(~is_matched).tolist()}
+        cells = enumerate(zip(scored.rows.tolist(), scored.final.argmax(axis=1).tolist(), strict=True))
+        nearest |= {row: Pair(scored, answer, column) for answer, (row, column) in cells if row in rows}
     firsts = list({live.keys[row]: row for row in sorted(rows, reverse=True)}.values())
     found = np.array(firsts, dtype=int)[_holding([live.reading.responses[row].text for row in firsts], search)].tolist()
     found.sort(key=lambda row: (-len(live.copies[live.keys[row]]), live.keys[row]))

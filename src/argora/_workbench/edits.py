@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from argora._errors import ArgoraError
 from argora._keypoints.counting import check_strictness
 from argora._keypoints.pipeline import with_stances
-from argora._keypoints.records import KeyPoint
+from argora._keypoints.records import KeyPoint, lineage
 from argora._keypoints.scopes import points_by_scope
 from argora._keypoints.screening import is_scored
 from argora._reading.key_points import free_ids
@@ -66,9 +66,10 @@ class Add(Request):
 
 
 class Rename(Request):
-    """Answers are then matched to the new wording, and to the other wordings in `also`."""
+    """Answers are then matched to the new wording, and to the other wordings in `also`. `stance` changes its side."""
 
     kind: Literal["rename"]
+    stance: Literal[1, -1] | None = None
     point: str
     text: Wording
     also: Annotated[list[Wording], Field(max_length=100)] | None = None
@@ -77,6 +78,10 @@ class Rename(Request):
         old, others = project.point(self.point), [point for point in project.points if point.id != self.point]
         also = tuple(text for text in dict.fromkeys(old.also if self.also is None else self.also) if text != self.text)
         new = replace(old, text=self.text, also=also, discovered=old.discovered and self.text == old.text)
+        if self.stance not in (None, old.stance):
+            if project.live.reading.stances_given or not old.stance:
+                raise ArgoraError("Only a side that Argora inferred can be changed.")
+            new = replace(new, stance=self.stance)
         _check_new(others, new)
         return Outcome(f"Reworded “{old.text}” as “{new.text}”", facts.points_fact([*others, new]))
 
@@ -91,22 +96,27 @@ class Merge(Request):
     def outcome(self, project: Project) -> Outcome:
         gone, kept = project.point(self.point), project.point(self.into)
         _check_alike(project, gone, kept)
-        parents = {point.id: point.parent for point in project.points}
-        parent = gone.parent if gone.id in _line(parents, kept.id) else kept.parent
+        if gone.stance and kept.stance and gone.stance != kept.stance:
+            raise ArgoraError(
+                "These key points take opposite sides. If one has the wrong side, change it under Reword."
+            )
+        parent = gone.parent if gone.id in lineage(project.points, kept.id) else kept.parent
         also = tuple(text for text in dict.fromkeys((*kept.also, gone.text, *gone.also)) if text != kept.text)
         others = [
             replace(p, parent=kept.id) if p.parent == gone.id else p for p in project.points if p not in (gone, kept)
         ]
 
-        def merged(labels: Mapping[str, bool]) -> dict[str, bool]:
-            """A yes to either is a yes. A no to one says nothing of the other."""
-            both = labels.get(gone.id), labels.get(kept.id)
-            return {kept.id: any(both)} if any(both) or None not in both else {}
+        def merged(key: str, labels: Mapping[str, bool]) -> dict[str, bool]:
+            """A yes to either is a yes. A no to one stands, unless the answer is counted under the other."""
+            if labels.get(gone.id) or labels.get(kept.id):
+                return {kept.id: True}
+            return {} if key in counted else {kept.id: False}
 
-        def merged_audit(labels: Mapping[str, bool]) -> dict[str, bool]:
+        def merged_audit(_: str, labels: Mapping[str, bool]) -> dict[str, bool]:
             """Keeping a yes where a no is dropped would bias the sample."""
-            return merged(labels) if gone.id in labels and kept.id in labels else {}
+            return {kept.id: labels[gone.id] or labels[kept.id]} if gone.id in labels and kept.id in labels else {}
 
+        counted = {project.live.keys[row] for row in project.rows_making({gone.id, kept.id})}
         return Outcome(
             f"Merged “{gone.text}” into “{kept.text}”",
             {
@@ -117,7 +127,7 @@ class Merge(Request):
 
 
 class Split(Request):
-    """New points take the place of one. A no to it holds for each of them, and a yes must be given again."""
+    """New points take the place of one. A reviewer's no holds for each, but a yes and the audit must be given again."""
 
     kind: Literal["split"]
     point: str
@@ -128,10 +138,10 @@ class Split(Request):
         parts = [replace(old, text=text, also=(), discovered=False) for text in self.texts]
         points = with_new(project, _without(project.points, old), parts)
 
-        def inherited(labels: Mapping[str, bool]) -> dict[str, bool]:
+        def inherited(_: str, labels: Mapping[str, bool]) -> dict[str, bool]:
             return {} if labels[old.id] else {part.id: False for part in points[-len(parts) :]}
 
-        changes = {**facts.points_fact(points), **_relabelled(project, {old.id}, inherited, inherited)}
+        changes = {**facts.points_fact(points), **_relabelled(project, {old.id}, inherited, _dropped)}
         return Outcome(f"Split “{old.text}” into {', '.join(f'“{text}”' for text in self.texts)}", changes)
 
 
@@ -146,7 +156,7 @@ class Nest(Request):
         point, parent = project.point(self.point), project.point(self.parent) if self.parent else None
         if parent:
             _check_alike(project, point, parent)
-            if point.id in _line({other.id: other.parent for other in project.points}, parent.id):
+            if point.id in lineage(project.points, parent.id):
                 raise ArgoraError(f"“{parent.text}” is itself under “{point.text}”. Move it out first.")
         points = [replace(p, parent=parent.id if parent else None) if p == point else p for p in project.points]
         return Outcome(
@@ -162,7 +172,7 @@ class Delete(Request):
 
     def outcome(self, project: Project) -> Outcome:
         point = project.point(self.point)
-        forgotten = _relabelled(project, {point.id}, lambda _: {}, lambda _: {})
+        forgotten = _relabelled(project, {point.id}, _dropped, _dropped)
         return Outcome(f"Deleted “{point.text}”", {**facts.points_fact(_without(project.points, point)), **forgotten})
 
 
@@ -258,15 +268,6 @@ def _check_alike(project: Project, one: KeyPoint, other: KeyPoint) -> None:
         raise ArgoraError("These key points are counted among different people: their topics or sides differ.")
 
 
-def _line(parents: Mapping[str, str | None], id_: str | None) -> list[str]:
-    """A point and all that it is under."""
-    line = []
-    while id_ is not None:
-        line.append(id_)
-        id_ = parents[id_]
-    return line
-
-
 def _without(points: Sequence[KeyPoint], gone: KeyPoint) -> list[KeyPoint]:
     return [replace(p, parent=gone.parent) if p.parent == gone.id else p for p in points if p.id != gone.id]
 
@@ -278,13 +279,17 @@ def _rows_of(project: Project, key: str) -> list[int]:
     return rows
 
 
-_Relabel = Callable[[Mapping[str, bool]], Mapping[str, bool]]
+_Relabel = Callable[[str, Mapping[str, bool]], Mapping[str, bool]]
+
+
+def _dropped(key: str, labels: Mapping[str, bool]) -> dict[str, bool]:
+    return {}
 
 
 def _relabelled(project: Project, ids: Collection[str], decisions: _Relabel, audit: _Relabel) -> Changes:
     """Wherever there is a label for one of these points, what the functions give takes the place of them all."""
     return {
-        (kind, key): {**{id_: label for id_, label in labels.items() if id_ not in ids}, **relabel(labels)} or None
+        (kind, key): {**{id_: label for id_, label in labels.items() if id_ not in ids}, **relabel(key, labels)} or None
         for kind, theirs, relabel in (("decisions", project.decided, decisions), ("audit", project.sheets, audit))
         for key, labels in theirs.items()
         if any(id_ in labels for id_ in ids)

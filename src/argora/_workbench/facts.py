@@ -28,6 +28,7 @@ class Settings:
     redacted: bool = False
     min_group: int = 0
     audit_size: int = 300
+    run_digest: str | None = None
 
 
 def settings_in(facts: Facts) -> Settings:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice, takewhile
 
 from argora._errors import ArgoraError
 from argora._keypoints.pipeline import discovered
@@ -12,6 +13,9 @@ from argora._reading.responses import Row
 from argora._workbench import facts
 from argora._workbench.edits import with_new
 from argora._workbench.project import Project
+
+_LEAST_RUN, _MOST_STARTS = 5, 1000
+"""So many different answers in the same order are the same file again, and no coincidence."""
 
 
 def add_answers(project: Project, revision: int, name: str, rows: Sequence[Row], progress: Progress) -> str:
@@ -24,9 +28,8 @@ def add_answers(project: Project, revision: int, name: str, rows: Sequence[Row],
     for what, has in (("weights", "weight"), ("topics", "topic"), ("stances", "stance")):
         if len({any(getattr(row, has) is not None for row in part) for part in (earlier, rows)}) > 1:
             raise ArgoraError(f"Either both or neither of the project and the new file must have {what}.")
-    known = {(row.id, row.text) for row in earlier}
-    if not (new := [row for row in rows if (row.id, row.text) not in known]):
-        raise ArgoraError(f"Every row of {name} is in the project already, with the same id and text.")
+    if not (new := _new(rows, earlier)):
+        raise ArgoraError(f"Every row of {name} is in the project already.")
     if settings.tagger:
         if (tagger := load_tagger(None)).digest != settings.tagger_digest:
             raise ArgoraError(
@@ -41,6 +44,20 @@ def add_answers(project: Project, revision: int, name: str, rows: Sequence[Row],
             revision, f"Added {len(new):,} rows of {name}{repeated}", facts.rows_fact(n_files + 1, new)
         )
     return project.name
+
+
+def _new(rows: Sequence[Row], earlier: Sequence[Row]) -> list[Row]:
+    """Without those that have an earlier row's id and text, or that repeat earlier rows in order from the first on."""
+    texts, known = [row.text for row in earlier], {(row.id, row.text) for row in earlier}
+
+    def run_from(start: int) -> int:
+        pairs = zip(rows, islice(texts, start, None), strict=False)
+        return sum(1 for _ in takewhile(lambda pair: pair[0].text == pair[1], pairs))
+
+    starts = (start for start, text in enumerate(texts) if text == rows[0].text)
+    repeated = max(map(run_from, islice(starts, _MOST_STARTS)), default=0)
+    repeated *= len({row.text for row in rows[:repeated]}) >= _LEAST_RUN
+    return [row for row in rows[repeated:] if (row.id, row.text) not in known]
 
 
 def find_more(project: Project, revision: int, progress: Progress) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from argora._keypoints.corpus import best_of_each
 from argora._keypoints.counting import LOWEST_STRICTNESS
@@ -19,6 +20,8 @@ from argora._keypoints.scoring import Scorer
 from argora._keypoints.tally import Finding, Tally
 from argora._keypoints.tuning import Decisions, by_column, tuned
 from argora._workbench.facts import text_key
+
+_LEAST_DOUBT = 0.02
 
 Decided = Mapping[str, Mapping[str, bool]]
 """By the key of an answer's text, and then by key point id."""
@@ -51,6 +54,14 @@ class Scored:
         for cell, label in self.decisions.items():
             final[cell] = label
         return final
+
+    def doubt(self, strictness: float) -> np.ndarray:
+        """How far each pair is from the strictness, in log odds. Infinite if it is decided, or clearly no match."""
+        distances = np.abs(logit(self.best.clip(1e-4, 1 - 1e-4)) - logit(min(strictness, 0.99)))
+        distances[self.best < _LEAST_DOUBT] = np.inf
+        for cell in self.decisions:
+            distances[cell] = np.inf
+        return distances
 
 
 class Pair(NamedTuple):

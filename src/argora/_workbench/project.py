@@ -1,7 +1,7 @@
 """An open project: its file, and what follows from the facts in it."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -80,6 +80,17 @@ class Project:
 
     def scored(self) -> list[Scored]:
         return self.live.scored(self.points, self.decided)
+
+    def rows_making(self, ids: Collection[str] | None = None) -> set[int]:
+        """Those that make any of these points, or any point at all."""
+        rows: set[int] = set()
+        for scored in self.scored():
+            columns = [ids is None or point.id in ids for point in scored.points]
+            rows.update(scored.rows[(scored.final[:, columns] >= self.settings.strictness).any(axis=1)].tolist())
+        return rows
+
+    def unmatched_rows(self) -> set[int]:
+        return {row for rows in self.live.reading.members.values() for row in rows} - self.rows_making()
 
     def counts(self) -> list[KeyPoint]:
         return self.live.counts(self.points, self.decided, self.sheets, self.settings.strictness)

@@ -21,7 +21,6 @@ from argora._workbench.facts import Settings
 from argora._workbench.jobs import Job, Jobs
 from argora._workbench.project import Project
 from argora._workbench.shelf import Shelf
-from argora._workbench.store import ConflictError
 from argora._workbench.uploads import Answers, Preview, Uploads
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
@@ -108,11 +107,8 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
         if new.key_points:
             with uploads.file(new.key_points) as path:
                 given = read_key_points(path)
-        topic, columns = (
-            (new.topic or "").strip() or None,
-            new.model_dump(exclude={"upload", "sheet", "topic", "key_points"}),
-        )
-        settings = {"title": topic or name, "topic": topic, "columns": columns}
+        columns = new.model_dump(exclude={"upload", "sheet", "topic", "key_points"})
+        settings = {"title": new.question or name, "topic": new.question, "columns": columns}
         return jobs.start(lambda progress: shelf.from_rows(rows, given, name, progress, **settings))
 
     @router.post("/runs")
@@ -141,17 +137,13 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
 def editing(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
     router = APIRouter(prefix="/api/projects/{name}", tags=["Editing"], responses={409: {"description": "Out of date"}})
 
-    def check(project: Project, at: At) -> None:
-        if at.revision != project.store.revision:
-            raise ConflictError("The project has been changed in another tab, so this edit was not made.")
-
     def saved(project: Project) -> Saved:
         return Saved(project.store.revision, project.store.history[-1].description)
 
     @router.post("/edits")
     def edit(name: str, at: EditAt) -> Saved:
         with shelf.open(name).current() as project:
-            check(project, at)
+            project.store.check(at.revision)
             description, changes = at.edit.outcome(project)
             if not changes:
                 return Saved(at.revision, "Nothing was changed")
@@ -161,22 +153,22 @@ def editing(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
     @router.post("/history/{step}")
     def undo_or_redo(name: str, step: Literal["undo", "redo"], at: At) -> Saved:
         with shelf.open(name).current() as project:
-            check(project, at)
+            project.store.check(at.revision)
             project.store.revert(at.revision, redo=step == "redo")
             return saved(project)
 
     @router.post("/answers")
     def add_answers(name: str, at: AnswersAt) -> Job:
-        """A row with the id and the text of an earlier one is left out."""
+        """Rows that the project has already are left out."""
         with shelf.open(name).current() as project:
-            check(project, at)
+            project.store.check(at.revision)
             file, rows = uploads.rows(at.answers, first_number=len(project.live.keys) + 1)
         return jobs.start(lambda progress: growing.add_answers(project, at.revision, file, rows, progress))
 
     @router.post("/discovery")
     def find_more_points(name: str, at: At) -> Job:
         with shelf.open(name).current() as project:
-            check(project, at)
+            project.store.check(at.revision)
 
         def work(progress: Progress) -> str:
             return growing.find_more(project, at.revision, progress)
@@ -227,8 +219,10 @@ def looking(shelf: Shelf) -> APIRouter:
             return cards.audit_turn(project)
 
     @router.get("/exports/{file}", response_class=Response)
-    def export(name: str, file: Name) -> Response:
+    def export(name: str, file: Name, revision: int | None = None) -> Response:
+        """With a `revision`, only if the project is still at it. Another tab may have turned masking off."""
         with shelf.open(name).current() as project:
+            project.store.check(project.store.revision if revision is None else revision)
             summary = project.summary()
         headers = {"Content-Disposition": f'attachment; filename="{file}"'}
         return Response(EXPORTS[file].content(summary), media_type="application/octet-stream", headers=headers)

@@ -52,9 +52,7 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
                 partial(cards.answers_of, project, point, making=making) if point else partial(cards.unmatched, project)
             )
             shown = {"chosen": point, "making": making, "search": search, "offset": offset, "page": _PAGE}
-            n_unmatched = sum(map(len, project.live.reading.members.values())) - sum(
-                int((scored.final >= project.settings.strictness).any(axis=1).sum()) for scored in project.scored()
-            )
+            n_unmatched = len(project.unmatched_rows())
             return _screen("points", project, listing=listing(search, offset, _PAGE), n_unmatched=n_unmatched, **shown)
 
     @router.get("/projects/{name}/review")

@@ -1,5 +1,7 @@
 """The folder of projects: list them, open one, and begin one from answers or from an earlier run."""
 
+import hashlib
+import logging
 import re
 import threading
 from collections.abc import Sequence
@@ -13,14 +15,14 @@ from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.pipeline import analyse, read
-from argora._keypoints.sampling import Sample
-from argora._keypoints.tally import Tally
 from argora._models.matcher import load_matcher
 from argora._progress import Progress
 from argora._reading.key_points import Point
 from argora._reading.responses import Row
 from argora._workbench import facts, store
 from argora._workbench.project import Project
+
+_log = logging.getLogger(__name__)
 
 SUFFIX = ".argora"
 _MOST_OPEN = 3
@@ -55,7 +57,7 @@ class Shelf:
             return project
 
     def adopt(self, source: Path, progress: Progress) -> str:
-        """The name of the project that the command line points to. A run's folder becomes a new one."""
+        """The name of the project that the command line points to. A run's folder becomes one."""
         if source.suffix != SUFFIX:
             if source.is_file():
                 raise ArgoraError(
@@ -80,24 +82,35 @@ class Shelf:
         return self._create(name, f"Began with {len(rows):,} rows of {name}", known, vectors, progress)
 
     def from_run(self, summary: Summary, name: str, progress: Progress) -> str:
-        """With the run's decisions and audit."""
+        """With the run's decisions and audit. If a project began with this very run, that is the one."""
+        digest = hashlib.sha256(repr((summary.to_dict(), summary.responses)).encode(errors="replace")).hexdigest()[:16]
+        for earlier in (other for other in self.listed() if other.startswith(_stem(name))):
+            if facts.settings_in(store.Store(self.folder / f"{earlier}{SUFFIX}").facts).run_digest == digest:
+                return earlier
         rows = [facts.row_of(response, stances_given=summary.stances_given) for response in summary.responses]
         read(rows, self.matcher, vectors := Vectors(self.matcher.encoder), progress)
         kept = ("strictness", "model_digest", "tagger", "tagger_digest", "redacted", "min_group")
         settings = facts.Settings(title=summary.title or name, **{field: getattr(summary, field) for field in kept})
         topics = {row.topic for row in rows}
-        settings = replace(settings, topic=topics.pop() if len(topics) == 1 else None)
-        sheets = Sample(Tally(summary.responses, stances_given=summary.stances_given)).stored()
+        settings = replace(settings, run_digest=digest, topic=topics.pop() if len(topics) == 1 else None)
+        sheets, description = (sample := summary._sample()).stored(), f"Began with the run {name}"
+        if sum(map(len, sample.labels(sheets, summary.key_points).values())) < sum(map(len, sheets.values())):
+            description += ", without its audit: masking the ids has changed the sample"
+            _log.warning("%s.", description)
         known = {**facts.settings_fact(settings), **facts.points_fact(summary.key_points), **facts.rows_fact(1, rows)}
         known |= {("decisions", facts.text_key(r.text)): dict(r.decisions) for r in summary.responses if r.decisions}
         known |= {("audit", key): labels for key, labels in sheets.items()}
-        return self._create(name, f"Began with the run {name}", known, vectors, progress)
+        return self._create(name, description, known, vectors, progress)
 
     def _create(self, wanted: str, description: str, known: store.Changes, vectors: Vectors, progress: Progress) -> str:
         progress("Saving", 0, 1)
-        stem = re.sub(r"[^\w-]+", "-", Path(wanted).stem).strip("-")[:50] or "project"
+        stem = _stem(wanted)
         with self._lock:
             names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
             name = next(name for name in names if not (self.folder / f"{name}{SUFFIX}").exists())
             store.create(self.folder / f"{name}{SUFFIX}", description, known, self.matcher.digest, vectors.known)
         return name
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", Path(name).stem).strip("-")[:50] or "project"

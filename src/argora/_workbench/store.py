@@ -56,17 +56,20 @@ class Store:
     def refresh(self) -> None:
         """Catch up with what another process has written."""
         with self._transaction() as db:
-            if db.execute("SELECT max(revision) FROM history").fetchone()[0] != self.revision:
+            if self._is_behind(db):
                 facts = Facts()
                 for kind, key, value in db.execute("SELECT kind, key, value FROM facts"):
                     facts.setdefault(kind, {})[key] = json.loads(value)
                 rows = db.execute("SELECT revision, time, description, reverts FROM history ORDER BY revision")
                 self.facts, self.history = facts, [Entry(*row) for row in rows]
 
+    def check(self, revision: int) -> None:
+        if revision != self.revision:
+            raise ConflictError("The project has been changed in another tab, so this was not done.")
+
     def commit(self, revision: int, description: str, changes: Changes, reverts: int | None = None) -> None:
         with self._transaction("IMMEDIATE") as db:
-            if db.execute("SELECT max(revision) FROM history").fetchone()[0] != revision or revision != self.revision:
-                raise ConflictError("The project has been changed in another tab, so this edit was not made.")
+            self.check(-1 if self._is_behind(db) else revision)
             before = [[kind, key, self.facts.get(kind, {}).get(key)] for kind, key in changes]
             entry = _write(db, revision + 1, description, reverts, before, changes)
         self.history.append(entry)
@@ -106,6 +109,11 @@ class Store:
         with self._transaction("IMMEDIATE") as db:
             _keep(db, model, vectors)
 
+    def _is_behind(self, db: sqlite3.Connection) -> bool:
+        """By the whole of the last entry, since the file may have been replaced by another."""
+        last = "SELECT revision, time, description, reverts FROM history ORDER BY revision DESC LIMIT 1"
+        return db.execute(last).fetchall() != self.history[-1:]
+
     @contextmanager
     def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
         try:
@@ -138,7 +146,7 @@ def create(path: Path, description: str, facts: Changes, model: str, vectors: Ma
 def _write(
     db: sqlite3.Connection, revision: int, description: str, reverts: int | None, before: object, changes: Changes
 ) -> Entry:
-    entry = Entry(revision, datetime.now(UTC).isoformat(timespec="seconds"), description, reverts)
+    entry = Entry(revision, datetime.now(UTC).isoformat(timespec="milliseconds"), description, reverts)
     db.execute("INSERT INTO history VALUES (?, ?, ?, ?, ?)", [*entry, json.dumps(before)])
     for (kind, key), value in changes.items():
         if value is None:

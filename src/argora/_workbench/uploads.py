@@ -51,6 +51,10 @@ class Answers(Request):
     groups: list[str] = []  # noqa: RUF012
     topic: str | None = None
 
+    @property
+    def question(self) -> str | None:
+        return (self.topic or "").strip() or None
+
 
 class Uploads:
     """They are kept in a private folder until the server stops, and only the latest few."""
@@ -108,7 +112,7 @@ class Uploads:
 
     def rows(self, answers: Answers, first_number: int = 1) -> tuple[str, list[Row]]:
         """The file's name, and its rows."""
-        topic = (answers.topic or "").strip() or None
+        topic = answers.question
         if topic and answers.topic_column:
             raise ArgoraError("Give either the question or a column of topics, not both.")
         named = {name: getattr(answers, name) for name in ("text", "id", "author", "stance", "weight", "groups")}

@@ -81,6 +81,7 @@ def test_the_exported_network_computes_what_pytorch_does():
     with torch.no_grad():
         for weight in (weight for weight in network.parameters() if weight.requires_grad):
             weight.copy_((weight + 0.05 * torch.randn_like(weight)).half())
+        network.crf.transitions[2, 2] = -1
     weights = network.export() | {"allowed": np.ones((2, 3), dtype=np.float32)}
     tagger = EncoderTagger(
         name="", architecture=architecture, task=Task(), tags=tag_set(labels), weights=weights, passing=True

@@ -44,7 +44,8 @@ async function show(address) {
   document.title = page.title;
   if (side && byId("side")?.dataset.view === view) byId("side").scrollTop = scroll;
   else if (byId("side") && getComputedStyle(byId("side")).position === "static") byId("side").scrollIntoView();
-  byId(focus)?.focus({ preventScroll: true });
+  // Enter must go on meaning "Save and next".
+  if (!byId("next")) byId(focus)?.focus({ preventScroll: true });
   localTimes();
 }
 
@@ -95,9 +96,9 @@ async function follow(job) {
   tell("said", job.state === "done" ? (byId("undo").disabled ? "" : byId("undo").title) : "Cancelled. Nothing was changed.");
 }
 
-async function values(form) {
+async function values(fields) {
   const found = {};
-  for (const field of form.querySelectorAll("[name]")) {
+  for (const field of fields) {
     if ("list" in field.dataset) found[field.name] = [...(found[field.name] ?? []), ...(field.checked ? [field.value] : [])];
     else if (field.type === "checkbox") found[field.name] = field.checked;
     else if (field.type === "file") found[field.name] = field.files[0] ? await upload(field.files[0]) : null;
@@ -123,7 +124,7 @@ async function take(kind, files) {
 
 async function download(link) {
   tell("said", "Preparing the file…");
-  const content = URL.createObjectURL(await (await request(link.href)).blob());
+  const content = URL.createObjectURL(await (await request(`${link.href}?revision=${project().revision}`)).blob());
   Object.assign(document.createElement("a"), { href: content, download: `${project().name}-${link.textContent}` }).click();
   setTimeout(() => URL.revokeObjectURL(content), 60000);
   tell("said", "");
@@ -139,18 +140,19 @@ async function open({ open: id, fill, suggest }) {
 }
 
 // One thing at a time. A key pressed too early is dropped, so that it cannot decide an answer that no one has seen.
+// Work that waits its turn is dropped if what it waits for fails.
 let working = null;
 function act(work, { waits = false } = {}) {
   if (working && !waits) return;
   document.body.classList.add("busy");
-  const mine = (working = Promise.resolve(working)
-    .then(work)
+  const mine = (working = Promise.resolve(working).then(work));
+  mine
     .catch((error) => tell("fault", error.message))
     .finally(() => {
       if (working !== mine) return;
       working = null;
       document.body.classList.remove("busy");
-    }));
+    });
 }
 
 addEventListener("click", (event) => {
@@ -174,13 +176,14 @@ addEventListener("submit", (event) => {
   if (event.submitter?.formMethod === "dialog") return;
   event.preventDefault();
   const { kind, begin } = event.target.dataset;
+  if (kind === "configure") return document.activeElement.blur();
   const send = async () => {
-    const given = await values(event.target);
+    const given = await values(event.target.querySelectorAll("[name]"));
     if (kind) return save("/edits", { edit: { kind, ...given } });
     if (begin) return follow(await (begin === "project" ? post("/api/projects", given) : postAt("/answers", { answers: given })));
     return show(withQuery({ search: given.search ?? "", offset: "" }));
   };
-  act(send, { waits: kind === "configure" });
+  act(send);
 });
 
 addEventListener("change", ({ target }) => {
@@ -191,11 +194,14 @@ addEventListener("change", ({ target }) => {
   } else if (target.dataset.query) {
     target.blur();
     act(() => show(withQuery({ [target.dataset.query]: target.value, offset: "" })), { waits: true });
-  } else if ("submit" in target.dataset) target.form.requestSubmit();
+  } else if ("submit" in target.dataset && target.reportValidity()) {
+    act(async () => save("/edits", { edit: { kind: "configure", ...(await values([target])) } }), { waits: true });
+  }
 });
 
 addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select") || document.querySelector("dialog[open]");
+  if (event.repeat && event.key === "Enter" && !isTyping) event.preventDefault();
   if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
   const target = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key.toLowerCase() === event.key.toLowerCase());
