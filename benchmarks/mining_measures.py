@@ -16,7 +16,7 @@ from argora._evaluation.tagger import scored
 from argora._mining.sequences import sequences_of
 from argora._mining.tagging import tags_in
 from argora._mining.texts import Marked, Text, marked_in, text_of
-from argora._models.encoder_tagger import EncoderTagger, Found, Link, Parse
+from argora._models.encoder_tagger import EncoderTagger, Found, Parse, Pointer
 from argora._models.outline import Outline
 from argora._models.tagger import Task
 from argora._reading.documents import Document
@@ -55,7 +55,7 @@ def figures_of(found: Sequence[tuple[Text, Sequence[Found]]], task: Task) -> Fig
     return figures | structure_figures([(marked_in(text, task), spans) for text, spans in found])
 
 
-def as_found(first: int, last: int, label: str, link: Link | None, **attributes: str) -> Found:
+def as_found(first: int, last: int, label: str, link: Pointer | None, **attributes: str) -> Found:
     return Found(first, first, last, label, 1.0, attributes, link, np.zeros(0), 0.0)
 
 
@@ -70,7 +70,7 @@ def agreement(annotations: Sequence[Document], task: Task) -> list[Figures]:
         for true, other in permutations(texts, 2):
             assert true.rows == other.rows
             spans = [
-                as_found(s.first, s.last, s.label, Link(*s.links[0], 1.0) if s.links else None, **s.attributes)
+                as_found(s.first, s.last, s.label, Pointer(*s.links[0], 1.0) if s.links else None, **s.attributes)
                 for s in marked_in(other, task)
             ]
             pairs.append(figures_of([(true, spans)], task))
@@ -100,7 +100,9 @@ def sentence_baseline(train: Sequence[Document], test: Sequence[Document]) -> Fi
         theirs, spans = list(sentences(text)), list[Found]()
         for (first, last, _), label in zip(theirs, model.predict([said for *_, said in theirs]), strict=True):
             is_linked = label == "premise" and spans and spans[-1].label == "claim"
-            spans.append(as_found(first, last, str(label), Link(len(spans) - 1, "support", 1.0) if is_linked else None))
+            spans.append(
+                as_found(first, last, str(label), Pointer(len(spans) - 1, "support", 1.0) if is_linked else None)
+            )
         found.append((text, spans))
     return figures_of(found, Task())
 

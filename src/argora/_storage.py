@@ -5,7 +5,7 @@ import json
 import os
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,18 +65,24 @@ def write_owned(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     write_together(folder, {OWNED: json_bytes({"format": 1, "files": either}), **contents})
     for name in earlier.keys() - contents.keys():
         (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in Path(name).parents[:-1]:
+                (folder / parent).rmdir()
     write_together(folder, {OWNED: json_bytes({"format": 1, "files": digests})})
 
 
-def check_unedited(folder: Path) -> dict[str, list[str]]:
-    """The digests of the files that `write_owned` left in the folder, none of which has been changed since."""
+def owned_in(folder: Path) -> dict[str, list[str]]:
+    """The files that `write_owned` left in the folder, with their digests."""
     if not (folder / OWNED).is_file():
         return {}
     with reading(folder / OWNED) as path:
-        listed = read_versioned(path, newest=1, written_by="argora mine")["files"]
-        owned = {
-            name: list(listed[name]) for name in listed if (folder / name).resolve().is_relative_to(folder.resolve())
-        }
+        listed, inside = read_versioned(path, newest=1, written_by="argora mine")["files"], folder.resolve()
+        return {name: list(listed[name]) for name in listed if (folder / name).resolve().is_relative_to(inside)}
+
+
+def check_unedited(folder: Path) -> dict[str, list[str]]:
+    """As `owned_in`, if none has been changed since."""
+    owned = owned_in(folder)
     for name, digests in owned.items():
         if (folder / name).is_file() and _digest((folder / name).read_bytes()) not in digests:
             raise ArgoraError(f"{folder / name} has been edited, and would be lost. Move it, or give another folder.")

@@ -44,7 +44,9 @@ def test_a_saved_run_keeps_its_premises_and_explains_its_own_scores(claim_summar
 def test_the_command_takes_a_folder_and_skips_its_own_results(command, submissions, tmp_path):
     for name in ("college.txt", "residents.txt"):
         (tmp_path / name).write_bytes((submissions / name).read_bytes())
-    argora.mine(tmp_path).save(tmp_path / "mined")
+    argora.mine(tmp_path).save(tmp_path)
     done = command("summarize", tmp_path, "--units", "claims", "--out", tmp_path / "out")
     assert "Documents counted: 2." in done.stdout
+    command("summarize", tmp_path, "--redact", "--out", tmp_path / "out")
+    assert not (tmp_path / "out/documents.html").exists()
     assert "claims" in command("summarize", tmp_path, "--tagger", "x", "--out", tmp_path / "out", status=2).stderr

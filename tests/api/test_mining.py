@@ -59,7 +59,7 @@ def test_text_without_argument_is_left_unmarked():
 def test_wrapping_and_other_documents_change_nothing(letter):
     text = letter.documents[0].text
     wrapped = "\r\n".join(line for paragraph in text.split("\n") for line in textwrap.wrap(paragraph, 60) or [""])
-    found = argora.mine(wrapped)
+    found = argora.mine([wrapped])
     assert all(wrapped[c.start : c.end] == c.text for c in found.components)
     assert [(c.type, c.text.split()) for c in found.components] == [(c.type, c.text.split()) for c in letter.components]
     together = argora.mine([JUDGMENT, None, text]).documents
@@ -137,8 +137,9 @@ def test_a_bilstm_gives_components_without_links(tagger_folder):
 
 
 def test_mistakes_are_named(letter_file):
-    with pytest.raises(ArgoraError, match="name of a file"):
-        argora.mine(str(letter_file))
+    for names in (str(letter_file), ["Some text.", str(letter_file)], "missing.pdf"):
+        with pytest.raises(ArgoraError, match="name of a file"):
+            argora.mine(names)
     assert "English" in argora.mine("Die Mieten sind zu hoch, und das ist nicht gerecht.").warnings[0]
 
 
@@ -150,7 +151,7 @@ def test_stored_formats_still_open(root):
     said = argora.mine("We conclude that the ban must end because traffic has doubled.", model=model)
     assert [c.text for c in said.components] == ["the ban must end", "traffic has doubled"]
     summary = argora.Summary.load(root / "tests/fixtures/claims-run-format-1")
-    assert "arguments.html#d1-T" in summary.to_html()
+    assert "documents.html#d1-T" in summary.to_html()
 
 
 def test_the_card_describes_the_bundled_tagger_and_all_weights_are_small(root):
@@ -169,4 +170,5 @@ def test_the_command_mines_files_tables_and_stdin(command, letter_file, tmp_path
         ("premise", 29, 46),
     ]
     assert json.loads(done.stdout)["documents"] == 4
+    assert "replace the input" in command("mine", tmp_path / "out/brat", "--out", tmp_path / "out", status=2).stderr
     assert "no table" in command("mine", letter_file, "--text", "a", "--out", tmp_path / "b", status=2).stderr

@@ -2,11 +2,11 @@ import pytest
 
 from argora._evaluation.structure import structure_figures
 from argora._mining.texts import Marked
-from argora._models.encoder_tagger import Found, Link
+from argora._models.encoder_tagger import Found, Pointer
 
 
 def found(first, last, label, link=None, **attributes):
-    return Found(first, first, last, label, 1.0, attributes, link and Link(*link, 1.0), None, 0.0)
+    return Found(first, first, last, label, 1.0, attributes, link and Pointer(*link, 1.0), None, 0.0)
 
 
 def test_a_link_needs_both_ends_and_its_relation():

@@ -79,6 +79,7 @@ def test_word_gives_tables_and_accepts_tracked_changes(tmp_path):
     changed = document.add_paragraph("We ")._p
     changed.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>oppose</w:delText></w:r></w:del>"))
     changed.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>support it.</w:t></w:r></w:ins>"))
+    document.add_paragraph().add_run("Type your answer here.").font.hidden = True
     question, answer = document.add_table(1, 2).rows[0].cells
     question.text, answer.text = "Why?", "It is cheap."
     document.save(tmp_path / "reply.docx")
@@ -111,3 +112,23 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, name, message):
     (tmp_path / name).write_text("Not what its name says.")
     with pytest.raises(ArgoraError, match=message):
         read(tmp_path / name)
+
+
+def test_a_form_keeps_its_repeated_answers_and_a_compound_its_hyphen(print_pdf):
+    pages = "".join(f'<p>Question {n}</p><p style="break-after: page">I strongly disagree.</p>' for n in (1, 2))
+    (row,) = read(print_pdf("form.pdf", pages + '<p style="width: 10em">We must help all low-income families.</p>'))
+    assert row.text.count("I strongly disagree.") == row.text.count("Question") == 2 and "low-income" in row.text
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("---\ntitle: x\n...\n\nWe oppose it.\n\n---\n\nEnd", "We oppose it. End"),
+        ("---\nSummary: no.\n\nMore.\n\n---\n", "Summary: no. More."),
+        ("<style>p {}</style><table><tr><td>Cost</td><td>Too high</td></tr></table>", "Cost Too high"),
+        ("12. We ~~support~~ oppose it.[^1]\n\n[^1]: Ibid.", "12. We oppose it.[^1] [^1] Ibid."),
+    ],
+)
+def test_markdown_loses_no_words_and_adds_none(tmp_path, source, words):
+    (tmp_path / "a.md").write_text(source)
+    assert read(tmp_path / "a.md")[0].text.split() == words.split()

@@ -33,6 +33,12 @@ def test_lists_stay_apart_and_a_broken_citation_is_joined():
     assert texts("See Smith v. Spain, no.\n123/96.\nIt was so.") == ["See Smith v. Spain, no. 123/96.", "It was so."]
 
 
+def test_double_spacing_is_wrapping_and_ordinary_words_end_sentences():
+    assert texts(textwrap.fill(PARAGRAPHS[1], 60).replace("\n", "\n\n"))[0].endswith("on Article 6.")
+    assert texts("No.\nWhat would you change?") == ["No.", "What would you change?"]
+    assert sentence_starts("We should fund the arts. They matter to us.") == [25]
+
+
 @pytest.mark.parametrize(
     "sentence",
     [

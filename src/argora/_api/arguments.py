@@ -19,7 +19,6 @@ from argora._storage import json_bytes, read_versioned, reading, write_owned
 _FORMAT = 1
 _ABOUT = ("model", "model_digest", "version")
 _LINES_SHOWN = 30
-FORMATS = ("html", "brat", "conll", "xaif")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -58,14 +57,14 @@ class Arguments:
         """The text beside its argument map, in a page that loads nothing. Of many documents, the first page."""
         return next(self._pages(self.documents))[1].decode()
 
-    def save(self, folder: Folder, formats: Iterable[str] = FORMATS) -> None:
-        """Write arguments.jsonl and mining.json, and of "html", "brat", "conll" and "xaif" those asked for.
+    def save(self, folder: Folder, formats: Iterable[str] | None = None) -> None:
+        """Write arguments.jsonl and mining.json, and of "html", "brat", "conll" and "xaif" all or those named.
 
         An earlier result in the folder is replaced, unless one of its files has been edited since.
         """
         writers: dict[str, Callable[[Sequence[MinedText]], Iterator[tuple[str, bytes]]]]
         writers = {"html": self._pages, "brat": as_brat, "conll": as_conll, "xaif": as_xaif}
-        chosen = {formats} if isinstance(formats, str) else set(formats)
+        chosen = {formats} if isinstance(formats, str) else set(writers if formats is None else formats)
         if unknown := chosen - writers.keys():
             raise ArgoraError(f"There is no format {min(unknown)!r}. There are: {', '.join(writers)}.")
         records = ({"id": d.id, "text": d.text, **structure_record(d), "excluded": d.excluded} for d in self.documents)

@@ -14,7 +14,7 @@ from argora._errors import ArgoraError
 from argora._mining.mining import mine_rows
 from argora._models.taggers import load_tagger
 from argora._progress import Progress, checked_progress
-from argora._reading.inputs import rows_from_texts
+from argora._reading.inputs import DOCUMENTS, rows_from_texts
 from argora._reading.language import may_be_english
 from argora._reading.responses import Row
 
@@ -38,13 +38,13 @@ def mine(
         model: A folder that `argora train tagger` wrote. Default: the bundled model.
         progress: Called with the name of a stage, the work done and its total.
     """
-    if isinstance(text, str) and _names_a_file(text):
-        raise ArgoraError(f"{text!r} is the name of a file, not its text. To read the file, give Path({text!r}).")
-    ids = [ids] if isinstance(ids, str) else ids
-    if isinstance(text, str):
-        rows = [replace(rows_from_texts([text], ids=ids)[0], text=text)]  # Unchanged, so that offsets hold for it.
-    else:
-        rows = rows_from_texts(text, ids=ids)
+    texts = [text] if isinstance(text, str) else list(text) if isinstance(text, Iterator) else text
+    rows = rows_from_texts(texts, ids=[ids] if isinstance(ids, str) else ids)
+    for index, own in enumerate(texts if isinstance(texts, Iterable) else ()):
+        if isinstance(own, str):
+            if _names_a_file(own, is_alone=isinstance(text, str)):
+                raise ArgoraError(f"{own!r} is the name of a file, not its text. To read the file, give Path({own!r}).")
+            rows[index] = replace(rows[index], text=own)  # With its own line ends, so that offsets hold for it.
     return arguments_of(rows, model=model, progress=checked_progress(progress))
 
 
@@ -59,9 +59,13 @@ def arguments_of(rows: Sequence[Row], *, model: Folder | None, progress: Progres
     )
 
 
-def _names_a_file(text: str) -> bool:
+def _names_a_file(text: str, *, is_alone: bool) -> bool:
+    """Among other texts, only if the file exists."""
     try:
-        return bool(Path(text).suffix) and Path(text).is_file()
+        has_ending = text.lower().endswith(DOCUMENTS)
+        if is_alone and text.split() == [text]:
+            return has_ending or (text.strip("./") != "" and Path(text).is_dir())
+        return has_ending and Path(text).is_file()
     except (OSError, ValueError):
         return False
 
@@ -72,5 +76,7 @@ def _warnings(rows: Sequence[Row]) -> Iterator[str]:
             f"{len(foreign):,} of {len(rows):,} documents seem not to be in English, such as {foreign[0]!r}. "
             "The encoder reads only English, so what it marks there is unreliable."
         )
+    if blank := [row.id for row in rows if not (row.text.strip() or row.excluded)]:
+        yield f"{len(blank):,} of {len(rows):,} documents are blank, such as {blank[0]!r}."
     if repeated := [id_ for id_, n in Counter(row.id for row in rows).items() if n > 1]:
         yield f"Some ids, such as {repeated[0]!r}, stand on several documents. Their files are numbered."

@@ -1,7 +1,9 @@
 """The files of a saved run, format 1. docs/results.md describes them."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +15,7 @@ from argora._keypoints.records import KeyPoint, Match, Response, Share
 from argora._keypoints.scopes import Scope
 from argora._keypoints.scoring import Setting
 from argora._reading.arguments import mined_from, structure_record
+from argora._reporting.grounds import SOURCES
 from argora._storage import json_bytes, read_versioned, reading
 
 FORMAT = 1
@@ -40,6 +43,14 @@ def data_files(
         "scorers.safetensors": safetensors.numpy.save(arrays),
         "summary.json": json_bytes({**overview, "scopes": scopes}, indent=2),
     }
+
+
+def source_pages(folder: Path) -> list[Path]:
+    """The pages of documents that the run in the folder has, if there is one."""
+    with suppress(ArgoraError):
+        if read_versioned(folder / "summary.json", newest=FORMAT, written_by="argora summarize").get("tagger"):
+            return [page for page in folder.iterdir() if re.fullmatch(rf"{SOURCES}(-\d+)?\.html", page.name)]
+    return []
 
 
 def read_fields(folder: Path) -> dict[str, Any]:

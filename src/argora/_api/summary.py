@@ -21,6 +21,7 @@ from argora._keypoints.tally import Tally
 from argora._keypoints.warnings import input_warnings, result_warnings
 from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
+from argora._reporting.grounds import SOURCES
 from argora._reporting.report import render_report
 from argora._reporting.workbook import workbook_bytes
 from argora._storage import write_together
@@ -116,15 +117,19 @@ class Summary:
     def save(self, folder: Folder) -> None:
         """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors.
 
-        Where claims were counted, also arguments.html: the documents, to which the report links.
+        Where claims were counted, also documents.html, to which the report links.
         """
-        write_together(Path(folder), self._files())
+        files, earlier = self._files(), run_folder.source_pages(Path(folder))
+        write_together(Path(folder), files)
+        for page in earlier:
+            if page.name not in files:  # It could show what has since been masked.
+                page.unlink()
 
     def _files(self) -> dict[str, bytes]:
         readable = {"report.html": self.to_html().encode(errors="replace"), "results.xlsx": workbook_bytes(self)}
         data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
         if mined := [response.mined for response in self.responses if response.mined]:
-            readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}")
+            readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=SOURCES)
         return readable | data
 
     @classmethod

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_destination
 from argora._cli.terminal import print_warnings, printable, showing_progress
@@ -53,11 +54,14 @@ def mine(
     from argora._reading.responses import Columns
     from argora._storage import check_unedited
 
-    check_unedited(out)
+    owned = [(out / name).resolve() for name in check_unedited(out)]
+    for path in (path for path in inputs if not out.resolve().is_relative_to(path.resolve())):
+        if any(file.is_relative_to(path.resolve()) for file in owned):
+            raise ArgoraError(f"The results would replace the input {path}. Give another --out folder.")
     with showing_progress(quiet=quiet) as progress:
         rows = read_inputs(inputs, Columns(text=text, id=id_), sheet=sheet, by_line=False, progress=progress)
         found = arguments_of(rows, model=model, progress=progress)
-        found.save(out, formats or list(Format))
+        found.save(out, formats or None)
     print_warnings(found.warnings)
     overview = found.to_dict()
     if as_json:

@@ -15,7 +15,9 @@ _SHOWN = 10
 
 
 def suggest(
-    texts: Annotated[list[Path], Argument(metavar="TEXTS...", help="Unlabelled .txt files, or folders of them.")],
+    texts: Annotated[
+        list[Path], Argument(metavar="TEXTS...", help="Unlabelled documents, folders of them, or tables.")
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the passages, as pre-annotated brat files.")],
     model: options.TaggerModel = None,
     method: Annotated[
@@ -41,12 +43,13 @@ def suggest(
     from argora._mining.sequences import sequences_of
     from argora._mining.suggesting import export, suggestions
     from argora._models.taggers import load_tagger
-    from argora._reading.corpora import read_corpus, read_texts
+    from argora._reading.corpora import read_corpus
+    from argora._reading.inputs import read_unannotated
 
     check_empty(out)
     tagger = load_tagger(model)
     seen = {digest for digests in tagger.seen.values() for digest in digests}
-    unlabelled = [document for document in read_texts(texts) if not document.spans and document.digest not in seen]
+    unlabelled = [document for document in read_unannotated(texts) if document.digest not in seen]
     done = sequences_of(read_corpus(annotated or []).documents, tagger.task)
     with showing_progress(quiet=quiet) as progress:
         pool = sequences_of(unlabelled, tagger.task)

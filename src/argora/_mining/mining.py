@@ -1,10 +1,9 @@
 """Find the components of documents and the links between them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from argora._mining.sequences import sequences_of
+from argora._mining.sequences import sequences_of, usual_label
 from argora._mining.texts import text_of
 from argora._models.bilstm_tagger import BiLSTMTagger
 from argora._models.encoder_tagger import EncoderTagger, Found
@@ -15,8 +14,6 @@ from argora._reading.documents import Document, Range
 from argora._reading.layout import reflowed
 from argora._reading.responses import Row
 from argora._reading.tags import stretches
-
-_TYPES = {"claim": "claim", "premise": "premise", "majorclaim": "major-claim"}
 
 _Structure = tuple[tuple[Component, ...], tuple[Link, ...]]
 
@@ -103,4 +100,4 @@ def _tagged(
 
 
 def component_type(label: str) -> str:
-    return _TYPES.get(re.sub(r"[\W_]+", "", label.casefold()), label)
+    return usual_label(label) or label

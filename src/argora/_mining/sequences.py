@@ -10,13 +10,14 @@ from typing import Literal, NamedTuple
 from argora._errors import ArgoraError
 from argora._models.tagger import Task
 from argora._models.taggers import Tagger
+from argora._reading.arguments import CLAIMS
 from argora._reading.documents import Document, Range
 from argora._reading.layout import sentence_starts
 from argora._reading.tags import OUTSIDE, owners_of, tags_of
 
 _log = logging.getLogger(__name__)
 
-_ARGUMENT_LABELS = {"claim": "claim", "majorclaim": "claim", "premise": "premise"}
+_ARGUMENT_LABELS = {"claim": "claim", "majorclaim": "major-claim", "premise": "premise"}
 
 
 class TokenSequence(NamedTuple):
@@ -34,6 +35,11 @@ class TokenSequence(NamedTuple):
         return self.document.text[self.start : self.tokens[-1][1]]
 
 
+def usual_label(label: str) -> str | None:
+    """Claim, major claim or premise, however a corpus spells it."""
+    return _ARGUMENT_LABELS.get(re.sub(r"[\W_]+", "", label.casefold()))
+
+
 def task_label(task: Task, label: str) -> str | None:
     """What a corpus's label becomes, or None if its spans are left untagged."""
     label = task.renamed.get(label, label)
@@ -41,8 +47,8 @@ def task_label(task: Task, label: str) -> str | None:
         return None
     if task.name == "own":
         return label
-    usual = _ARGUMENT_LABELS.get(re.sub(r"[\W_]+", "", label.casefold()))
-    return None if task.name == "claim" and usual == "premise" else usual
+    usual = usual_label(label)
+    return "claim" if usual in CLAIMS else None if task.name == "claim" else usual
 
 
 def task_for(

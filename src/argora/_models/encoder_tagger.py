@@ -43,7 +43,7 @@ class Attribute(TypedDict):
     values: list[str]
 
 
-class Link(NamedTuple):
+class Pointer(NamedTuple):
     target: int
     relation: str
     score: float
@@ -61,7 +61,7 @@ class Found(NamedTuple):
     label: str
     score: float
     attributes: dict[str, str]
-    link: Link | None
+    link: Pointer | None
     weights: np.ndarray
     context: float
 
@@ -162,7 +162,7 @@ class EncoderTagger(TaggerParts):
             label, target = trees.labels[index], int(trees.targets[index])
             rival = max(set(range(len(self.labels))) - {label}, key=scores[index].__getitem__, default=label)
             chosen = zip(self.attributes.items(), (theirs[index].argmax() for theirs in values), strict=True)
-            link = Link(target, RELATIONS[trees.relations[index]], float(trees.link_scores[index]))
+            link = Pointer(target, RELATIONS[trees.relations[index]], float(trees.link_scores[index]))
             found.append(
                 Found(
                     lead=int(placed.lead[index]),

@@ -82,7 +82,8 @@ def file_names(ids: Iterable[str]) -> Iterator[str]:
     """A path within a folder for each id. Those that would be alike on some file system are numbered."""
     uses: Counter[str] = Counter()
     for id_ in ids:
-        name = plain = "/".join(map(_file_name, id_.split("/")[-_DEEPEST:]))
+        *folders, last = map(_file_name, id_.split("/")[-_DEEPEST:])
+        name = plain = "/".join([*(re.sub(r"\.(?=(?:json|txt|ann|conf)$)", "_", folder) for folder in folders), last])
         while uses[name.casefold()]:
             uses[plain.casefold()] += 1
             name = f"{plain}-{uses[plain.casefold()]}"
@@ -142,7 +143,12 @@ def _check_spans(path: Path, text: str, spans: Sequence[Span], quotes: dict[str,
 
 
 def _file_name(id_: str) -> str:
-    return re.sub(r'[\x00-\x1f\\:*?"<>|]|^\.+', "_", id_).encode(errors="replace")[:200].decode(errors="ignore") or "_"
+    return (
+        re.sub(r'[\x00-\x1f\\:*?"<>|]|^\.+|(?i:(?<=^con)|(?<=^prn)|(?<=^aux)|(?<=^nul))$', "_", id_)
+        .encode(errors="replace")[:200]
+        .decode(errors="ignore")
+        or "_"
+    )
 
 
 def _name(label: str) -> str:

@@ -11,7 +11,6 @@ from argora._errors import ArgoraError
 from argora._reading.brat import read_brat
 from argora._reading.conll import read_conll
 from argora._reading.documents import Document
-from argora._reading.tables import read_text
 
 _log = logging.getLogger(__name__)
 
@@ -53,23 +52,6 @@ def read_corpus(paths: Iterable[Path]) -> Corpus:
                 suggested |= {unique.id} if is_suggested else set()
     is_divided = len({parts.get(id_, "train") for id_ in documents}) > 1
     return Corpus(list(documents.values()), parts if is_divided else {}, frozenset(suggested))
-
-
-def read_texts(paths: Iterable[Path]) -> list[Document]:
-    """Plain text files, or folders of them. Spans come along where there is an .ann file."""
-    documents: dict[str, Document] = {}
-    for path in paths:
-        files = files_in(path, (".txt", ".md")) if path.is_dir() else [path]
-        if not files:
-            raise ArgoraError(f"{path} holds no .txt or .md files.")
-        for file in files:
-            if file.suffix.lower() not in ("", ".txt", ".md"):
-                raise ArgoraError(f"{file} is not a .txt or .md file. Save it as plain text, a paragraph on each line.")
-            id_ = (file.relative_to(path) if path.is_dir() else Path(file.name)).with_suffix("").as_posix()
-            marks = file.with_suffix(".ann")
-            document = _unique(read_brat(marks, id_) if marks.is_file() else Document(id_, read_text(file)), documents)
-            documents[document.id] = document
-    return list(documents.values())
 
 
 def files_in(folder: Path, suffixes: tuple[str, ...] = ()) -> list[Path]:

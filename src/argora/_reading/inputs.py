@@ -8,17 +8,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from argora._errors import ArgoraError
+from argora._errors import ArgoraError, ScanError
 from argora._progress import Progress, silent
+from argora._reading.brat import read_brat
 from argora._reading.corpora import files_in
+from argora._reading.documents import Document
 from argora._reading.responses import Columns, Row, rows_from_table, rows_from_values
-from argora._reading.tables import TABLES, read_table, read_text
-from argora._storage import OWNED
+from argora._reading.tables import PLAIN, TABLES, read_table, read_text
+from argora._storage import OWNED, owned_in
 
 _log = logging.getLogger(__name__)
 
-_PLAIN = (".txt", ".text")
-_DOCUMENTS = (*_PLAIN, ".md", ".markdown", ".docx", ".pdf")
+DOCUMENTS = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf")
 _NAMED = ".txt, .md, .docx or .pdf"
 
 
@@ -35,7 +36,7 @@ def read_inputs(
         suffix = path.suffix.lower()
         if not path.exists() and str(path) != "-":
             raise ArgoraError(f"Cannot read {path}: there is no such file or folder.")
-        if not path.is_dir() and (suffix in TABLES or (by_line and suffix in (*_PLAIN, ""))):
+        if not path.is_dir() and (suffix in TABLES or (by_line and suffix in PLAIN)):
             rows += rows_from_table(read_table(path, sheet=sheet), columns, first_number=len(rows) + 1)
             continue
         if sheet or columns != Columns():
@@ -44,6 +45,15 @@ def read_inputs(
         names |= dict(enumerate(found, start=len(rows)))
         rows += found.values()
     return _named(rows, names)
+
+
+def read_unannotated(paths: Sequence[Path]) -> list[Document]:
+    """Without the texts that have an .ann file with something in it."""
+    files = [file for path in paths for file in (files_in(path, (".txt",)) if path.is_dir() else [path])]
+    marks = [file.with_suffix(".ann") for file in files if file.with_suffix(".ann").is_file()]
+    done = {document.digest for document in (read_brat(file, "") for file in marks) if document.spans}
+    documents = (Document(row.id, row.text) for row in read_inputs(paths, Columns(), by_line=False))
+    return [document for document in documents if document.digest not in done]
 
 
 def rows_from_texts(texts: Any, **columns: Any) -> list[Row]:
@@ -58,21 +68,20 @@ def rows_from_texts(texts: Any, **columns: Any) -> list[Row]:
     if False in are_paths:
         raise ArgoraError("Give either texts or paths, not a mixture.")
     read = read_inputs(list(map(Path, texts)), Columns(), by_line=False)
-    if columns.get("ids") is None:
-        columns["ids"] = [row.id for row in read]
-    rows = rows_from_values([row.text for row in read], **columns)
-    return [
-        replace(row, text=own.text, pages=own.pages, excluded=own.excluded) for row, own in zip(rows, read, strict=True)
-    ]
+    own = {"ids": [row.id for row in read], "authors": [row.author for row in read]}
+    columns |= {name: values for name, values in own.items() if columns.get(name) is None}
+    kept = ("text", "pages", "excluded", "votes")
+    rows = zip(rows_from_values([row.text for row in read], **columns), read, strict=True)
+    return [replace(row, **{name: getattr(theirs, name) for name in kept}) for row, theirs in rows]
 
 
 def _folder(folder: Path, progress: Progress) -> dict[Path, Row]:
-    results = [marker.parent for marker in folder.rglob(OWNED) if marker.parent != folder]
-    files = [f for f in files_in(folder) if not (f.name.startswith("~$") or any(map(f.is_relative_to, results)))]
-    documents = [file for file in files if file.suffix.lower() in _DOCUMENTS]
+    results = {marker.parent / name for marker in folder.rglob(OWNED) for name in owned_in(marker.parent)}
+    files = [file for file in files_in(folder) if not (file.name.startswith("~$") or file in results)]
+    documents = [file for file in files if file.suffix.lower() in DOCUMENTS]
     if not documents:
         raise ArgoraError(f"{folder} holds no {_NAMED} files." + " Name a table itself, not its folder." * bool(files))
-    if others := [file for file in files if file.suffix.lower() not in (*_DOCUMENTS, ".ann", ".conf")]:
+    if others := [file for file in files if file.suffix.lower() not in (*DOCUMENTS, ".ann", ".conf")]:
         _log.warning("Files that are not %s are left out: %d, such as %s.", _NAMED, len(others), others[0])
     rows, errors = {}, []
     for done, file in enumerate(documents):
@@ -81,7 +90,7 @@ def _folder(folder: Path, progress: Progress) -> dict[Path, Row]:
             row = _document(file)
         except ArgoraError as error:
             errors.append(error)
-            row = Row("", "", excluded="a scan without text" if "no text layer" in str(error) else "unreadable file")
+            row = Row("", "", excluded="a scan without text" if isinstance(error, ScanError) else "unreadable file")
         rows[file.relative_to(folder)] = row
     if len(errors) == len(documents):
         raise errors[0]
@@ -106,7 +115,7 @@ def _document(path: Path) -> Row:
         from argora._reading.markdown import read_markdown
 
         return Row("", read_markdown(path))
-    if suffix in (*_PLAIN, ""):
+    if suffix in PLAIN:
         return Row("", read_text(path).rstrip("\0"))
     raise ArgoraError(
         f"Cannot read {suffix} files such as {path}. Save it as {_NAMED}, or as .csv, .tsv, .xlsx or .jsonl."

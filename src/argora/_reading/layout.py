@@ -14,8 +14,9 @@ _WRAP_WIDTHS = range(30, 160)
 _FULL = 0.85
 _LONGEST_ASIDE = 600
 ITEM = re.compile(r"\s*(?:[-*•–▪●]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{1,5})[.)])\s")
-_CITING = r"\b(?:[Nn]os?|vs?|[Aa]rts?|[Pp]aras?|pp?|ss?|[Ss]ec|cf|ibid|e\.g|i\.e|Mrs?|Ms|Dr|Prof|Cir|App|Supp|Reg)\."
-_UNFINISHED = re.compile(rf"(?:{_CITING}|§)\s*$")
+_TITLE = re.compile(r"(?:(?<![\w'’])(?:vs?|cf|Cf|e\.g|i\.e|Mrs?|Ms|Dr|Prof)\.|§)\s*$")
+_BEFORE_NUMBER = re.compile(r"(?<![\w'’])(?:[Nn]os?|[Aa]rts?|[Pp]aras?|pp?|ss?|[Ss]ec|Cir|App|Supp|Reg)\.\s*$")
+_BREAK = re.compile(r"\r*\n|\r")
 _NUMBER = re.compile(r"\s*\(?(?:\d{1,3}(?:\.\d+)*|[A-Za-z]|[IVX]+)[.)]\s*")
 _ASIDE = re.compile(rf"\((?:[^()]|\([^()]{{0,{_LONGEST_ASIDE}}}\)){{0,{_LONGEST_ASIDE}}}\)")
 _CONTINUES = re.compile(r"\s*(?:[a-z]+\b|§|[,;)]|\(\d{4}\)|\[\d{4}\])")
@@ -28,7 +29,9 @@ def paragraphs(document: Document) -> list[Range]:
         return lines
     width, found = _wrap_width([text[start:end] for start, end in lines]), lines[:1]
     for (start, end), (next_start, next_end) in pairwise(lines):
-        if text[end:next_start] in ("\n", "\r\n", "\r") and _runs_on(text[start:end], text[next_start:next_end], width):
+        line, after, n_breaks = text[start:end], text[next_start:next_end], len(_BREAK.findall(text, end, next_start))
+        is_double_spaced = n_breaks == 2 and width and after.lstrip()[0].islower()
+        if (n_breaks == 1 or is_double_spaced) and _runs_on(line, after, width):
             found[-1] = found[-1][0], next_end
         else:
             found.append((next_start, next_end))
@@ -53,13 +56,19 @@ def sentence_starts(paragraph: str) -> list[int]:
         while n_closed < len(asides) and asides[n_closed][1] <= start:
             n_closed += 1
         is_aside = n_closed < len(asides) and asides[n_closed][0] < start
-        is_cited = _UNFINISHED.search(text, max(0, start - 12), start) is not None
+        is_cited = _is_cited(text[max(0, start - 20) : start], text[start : start + 9])
         is_sloppy = text[starts[-1] : start].islower()
         if not (is_aside or is_cited or _NUMBER.fullmatch(text, starts[-1], start)) and (
             is_sloppy or not _CONTINUES.match(text, start)
         ):
             starts.append(start)
     return starts[1:]
+
+
+def _is_cited(before: str, after: str) -> bool:
+    """Whether a full stop ends an abbreviation. "No." and "art." do so only before a number that opens no item."""
+    opens_number = re.match(r"\s*(?:\d|[IVX]+\b(?! [a-z]|['’]))", after) and not ITEM.match(after)
+    return bool(_TITLE.search(before) or (opens_number and _BEFORE_NUMBER.search(before)))
 
 
 def _wrap_width(lines: Sequence[str]) -> int | None:
@@ -76,7 +85,7 @@ def _is_full(line: str, after: str, width: int) -> bool:
 
 
 def _runs_on(line: str, after: str, width: int | None) -> bool:
-    if _UNFINISHED.search(line, max(0, len(line) - 12)):
+    if _is_cited(line[-20:], after):
         return True
     if ITEM.match(after):
         return False

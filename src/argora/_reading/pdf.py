@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from argora._errors import ArgoraError
+from argora._errors import ArgoraError, ScanError
 from argora._reading.layout import ITEM
 from argora._reading.tables import read_bytes
 
@@ -21,7 +21,8 @@ _log = logging.getLogger(__name__)
 _BROKEN_WORD = "\x02"
 """PDFium's mark for a hyphen at the end of a line."""
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\ufffe": _BROKEN_WORD})
-_EDGE_LINES = 2
+_EDGE_LINES, _IN_MARGIN, _NEAR_EDGE = 2, 0.07, 0.18
+_FEWEST_NUMBERED = 12
 _APART = 1.25
 """A step between lines that is so many times the usual one is a gap."""
 _FEWEST_LETTERS = 60
@@ -37,6 +38,8 @@ class _Line(NamedTuple):
     right: float
     bottom: float
     height: float
+    inset: float
+    """How far it is from the nearer end of the page, as a share of the page's height."""
 
 
 def read_pdf(path: Path) -> tuple[str, tuple[int, ...]]:
@@ -50,7 +53,7 @@ def read_pdf(path: Path) -> tuple[str, tuple[int, ...]]:
         raise ArgoraError(f"{path} is not a PDF that can be opened: {error}") from error
     pages, scans = [lines for lines, _ in read], [number for number, (_, is_scan) in enumerate(read, 1) if is_scan]
     if all(is_scan or not lines for lines, is_scan in read):
-        raise ArgoraError(
+        raise ScanError(
             f"{path} has no text layer: it seems to be a scan. Run it through OCR first, with OCRmyPDF for example."
         )
     if scans:
@@ -62,17 +65,29 @@ def read_pdf(path: Path) -> tuple[str, tuple[int, ...]]:
 def _page(page: Any, number: int) -> tuple[list[_Line], bool]:
     """Its lines, and whether it is a scan."""
     layer, lines = page.get_textpage(), []
+    _, foot, _, top = page.get_cropbox()
     codes = (raw.FPDFText_GetUnicode(layer, index) for index in range(layer.count_chars()))
     characters = "".join(chr(code) if 0 < code <= 0x10FFFF else " " for code in codes)
     for found in re.finditer(r"[^\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\s\x02\ufffe])?[\x02\ufffe]?", characters):
         first, last = (layer.get_charbox(index, loose=True) for index in (found.start(), found.end() - 1))
         text = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
         middle = layer.get_charbox(found.start() + len(found[0][: len(found[0]) // 2 + 1].rstrip()) - 1, loose=True)
-        lines.append(_Line(number, " ".join(text.split()), first[0], last[2], middle[1], middle[3] - middle[1]))
+        inset = min(middle[1] - foot, top - middle[3]) / max(top - foot, 1)
+        lines.append(_Line(number, " ".join(text.split()), first[0], last[2], middle[1], middle[3] - middle[1], inset))
     is_scan = len(characters) < _FEWEST_LETTERS and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     layer.close()
     page.close()
-    return lines, is_scan
+    return _without_line_numbers(lines), is_scan
+
+
+def _without_line_numbers(lines: list[_Line]) -> list[_Line]:
+    """As on a pleading, where nearly every line of a page opens with its own number."""
+    numbered = [line for line in lines if line.text.partition(" ")[0].isdecimal()]
+    firsts = [line.text.partition(" ")[0] for line in numbered]
+    if len(firsts) < max(_FEWEST_NUMBERED, 0.8 * len(lines)) or firsts != [str(n + 1) for n in range(len(firsts))]:
+        return lines
+    bare = (line._replace(text=line.text.partition(" ")[2]) if line in numbered else line for line in lines)
+    return [line for line in bare if line.text]
 
 
 def _without_furniture(pages: Sequence[Sequence[_Line]]) -> list[_Line]:
@@ -85,13 +100,9 @@ def _without_furniture(pages: Sequence[Sequence[_Line]]) -> list[_Line]:
         return bool(_PAGE_NUMBER.fullmatch(re.sub(r"\d{1,3}", "#", line.text.casefold())))
 
     ordered = [sorted(lines, key=lambda line: line.bottom) for lines in pages if lines]
-    pitch, fewest_uses = _pitch([line for lines in pages for line in lines]), dict[_Line, int]()
-    for inwards in (*ordered, *(lines[::-1] for lines in ordered)):
-        edge = inwards[: _EDGE_LINES + 1]
-        is_apart = len(edge) <= _EDGE_LINES
-        for line, inner in reversed(list(zip(edge[:_EDGE_LINES], [*edge[1:], edge[-1]], strict=False))):
-            is_apart |= abs(line.bottom - inner.bottom) > _APART * pitch
-            fewest_uses[line] = 2 if is_apart else 4
+    edges = {line for lines in ordered for line in (*lines[:_EDGE_LINES], *lines[-_EDGE_LINES:])}
+    fewest_uses = {line: 4 for line in edges if line.inset < _NEAR_EDGE and not _SENTENCE_END.search(line.text)}
+    fewest_uses |= {line: 2 for line in edges if line.inset < _IN_MARGIN}
     uses = Counter(map(key, fewest_uses))
     dropped = {line for line, fewest in fewest_uses.items() if uses[key(line)] >= max(fewest, 0.4 * len(pages))}
     dropped |= {line for lines in ordered for line in (lines[0], lines[-1]) if is_number(line)}
@@ -99,17 +110,23 @@ def _without_furniture(pages: Sequence[Sequence[_Line]]) -> list[_Line]:
 
 
 def _flowed(lines: Sequence[_Line], n_pages: int) -> tuple[str, tuple[int, ...]]:
-    whole_words = set(re.findall(r"\w+-\w+", " ".join(line.text for line in lines).casefold()))
+    words = set(re.findall(r"\w+(?:-\w+)?", " ".join(line.text for line in lines).casefold()))
+    halves = {
+        line: (re.split(r"\W", line.text[:-1])[-1], re.split(r"\W", after.text)[0])
+        for line, after in pairwise(lines)
+        if re.fullmatch(r"\w[-\x02]", line.text[-2:])
+    }
+    # Most word processors break a line only at a hyphen that belongs to the word.
+    breaks_words = any("".join(pair).casefold() in words for pair in halves.values())
     pieces, starts, length = [], dict[int, int](), 0
     for line, after, is_break in zip(lines, [*lines[1:], None], [*_breaks(lines), True], strict=True):
         starts.setdefault(line.page, length)
-        text = line.text.removesuffix(_BROKEN_WORD)
+        text = line.text.replace(_BROKEN_WORD, "-")
         if after is None:
             pieces.append(text + "\n")
-        elif text != line.text or re.search(r"\w-$", text[-2:]):
-            compound = re.split(r"\W", text.rstrip("-"))[-1] + "-" + re.split(r"\W", after.text)[0]
-            is_hyphenated = compound.casefold() in whole_words or not compound.replace("-", "")[1:].islower()
-            pieces.append(text.removesuffix("-") + "-" * is_hyphenated)
+        elif pair := halves.get(line):
+            is_whole = breaks_words and "-".join(pair).casefold() not in words and "".join(pair)[1:].islower()
+            pieces.append(line.text[:-1] + "-" * (not is_whole))
         else:
             pieces.append(text + ("\n\n" if is_break else " "))
         length += len(pieces[-1])

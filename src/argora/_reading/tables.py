@@ -21,7 +21,7 @@ _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _DELIMITED = {".csv", ".tsv", ".tab"}
 _JSON_LINES = {".jsonl", ".ndjson"}
 TABLES = _WORKBOOKS | _DELIMITED | _JSON_LINES
-_PLAIN = {".txt", ".text", ""}
+PLAIN = {".txt", ".text", ""}
 _FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
 _ROWS_TO_INSPECT = 200
 _LONGEST_CELL = 2**31 - 1
@@ -108,7 +108,7 @@ def read_table(path: Path, *, sheet: str | None = None, usual_sheet: str | None 
         records = [value if isinstance(value, dict) else {"text": value} for _, value in json_lines(path)]
         header = list(dict.fromkeys(key for record in records for key in record))
         return Table(str(path), header, [[cell_text(record.get(key)) for key in header] for record in records])
-    if suffix in _PLAIN:
+    if suffix in PLAIN:
         lines = cell_text(read_text(path)).split("\n")
         return Table(str(path), ["text"], [[line] for line in lines if line.strip()], plain=True)
     raise ArgoraError(f"Cannot read {suffix} files such as {path}. Save it as .csv, .tsv, .xlsx, .jsonl or .txt.")

@@ -9,7 +9,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from argora._errors import ArgoraError
+from argora._errors import ArgoraError, ScanError
 from argora._reading.tables import read_bytes
 
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
@@ -31,8 +31,10 @@ def read_word(path: Path) -> str:
         paragraphs = [text.strip() for part in parts for text in _paragraphs(part)]
     except Exception as error:  # The library passes on the errors of its ZIP and XML readers.
         raise ArgoraError(
-            f"{path} is not a Word document that can be opened. If it has a password, save a copy without one."
+            f"{path} is not a Word document that can be opened. Save it again as an ordinary one, with no password."
         ) from error
+    if not any(paragraphs) and any(link.reltype.endswith("image") for link in document.part.rels.values()):
+        raise ScanError(f"{path} holds only pictures: it seems to be a scan. Run it through OCR first.")
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
@@ -48,5 +50,11 @@ def _pieces(element: Any) -> Iterator[str]:
             yield child.text or ""
         elif child.tag in _CHARACTERS:
             yield _CHARACTERS[child.tag]
-        elif child.tag not in _HIDDEN and child.tag != qn("w:p"):
+        elif child.tag not in _HIDDEN and child.tag != qn("w:p") and not _is_withdrawn(child):
             yield from _pieces(child)
+
+
+def _is_withdrawn(run: Any) -> bool:
+    """Hidden or struck out."""
+    styles = (run.find(f"{qn('w:rPr')}/{qn(name)}") for name in ("w:vanish", "w:strike", "w:dstrike"))
+    return any(style is not None and style.get(qn("w:val")) not in ("0", "false", "off") for style in styles)

@@ -44,19 +44,22 @@ class Sheet(NamedTuple):
     counts: Counter[str]
 
 
-def page_names(documents: Sequence[MinedText]) -> list[str]:
+def page_names(documents: Sequence[MinedText], stem: str) -> list[str]:
     """The page that each document is on. Each page stays quick to open."""
     names, number, used = [], 1, 0
     for document in documents:
         cost = len(document.text) + _DOCUMENT_OVERHEAD
         number, used = (number + 1, cost) if used and used + cost > _CHARACTERS_IN_PAGE else (number, used + cost)
-        names.append("arguments.html" if number == 1 else f"arguments-{number}.html")
+        names.append(f"{stem}.html" if number == 1 else f"{stem}-{number}.html")
     return names
 
 
-def map_pages(documents: Sequence[MinedText], model: str, warnings: Sequence[str] = ()) -> Iterator[tuple[str, bytes]]:
-    members: dict[str, list[int]] = {"arguments.html": []}
-    for index, name in enumerate(page_names(documents)):
+def map_pages(
+    documents: Sequence[MinedText], model: str, warnings: Sequence[str] = (), stem: str = "arguments"
+) -> Iterator[tuple[str, bytes]]:
+    members: dict[str, list[int]] = {f"{stem}.html": []}
+    counts = Counter(component.type for document in documents for component in document.components)
+    for index, name in enumerate(page_names(documents, stem)):
         members.setdefault(name, []).append(index)
     for name, indices in members.items():
         sheets = [_sheet(index + 1, documents[index]) for index in indices]
@@ -66,7 +69,7 @@ def map_pages(documents: Sequence[MinedText], model: str, warnings: Sequence[str
             pages=list(members),
             name=name,
             n_documents=len(documents),
-            counts=Counter(component.type for document in documents for component in document.components),
+            counts=counts,
             model=model,
             warnings=warnings,
             claims=CLAIMS,
@@ -88,7 +91,7 @@ def _sheet(number: int, document: MinedText) -> Sheet:
 
 def _paragraphs(document: MinedText) -> Iterator[list[Stretch]]:
     text, waiting = document.text, list(reversed(document.components))
-    for position, end in paragraphs(Document("", text)):
+    for position, end in paragraphs(Document("", "" if document.excluded else text)):
         stretches = []
         while waiting and waiting[-1].start < end:
             component = waiting.pop()

@@ -7,6 +7,9 @@ from argora._keypoints.records import Match, Response
 from argora._reading.arguments import Branch
 from argora._reporting.argument_map import page_names
 
+SOURCES = "documents"
+"""The name of the pages beside a report."""
+
 
 class Place(NamedTuple):
     """`address` leads to the component in the page of documents."""
@@ -20,7 +23,7 @@ class Grounds:
     def __init__(self, responses: Sequence[Response]) -> None:
         mined = [response.mined for response in responses if response.mined]
         self._homes = {
-            id(d): (name, n) for n, (d, name) in enumerate(zip(mined, page_names(mined), strict=True), start=1)
+            id(d): (name, n) for n, (d, name) in enumerate(zip(mined, page_names(mined, SOURCES), strict=True), start=1)
         }
 
     def address(self, response: Response) -> str:
