@@ -100,3 +100,8 @@ def test_a_point_that_meets_both_sides_has_one_sample(survey_rows, tmp_path):
     stances = [1 if n % 4 else -1 for n in range(len(texts))]
     summary = argora.summarize(texts, stances=stances, key_points=["Buses are unreliable"])
     assert audited(summary, filled(summary, tmp_path / "a.xlsx")).key_points[0].audit.base == 60
+
+
+def test_an_ambiguous_comma_in_a_weight_is_refused():
+    with pytest.raises(ArgoraError, match="thousands or decimals"):
+        argora.summarize(["Buses are late.", "Rent is high."], weights=["950", "1,200"])

@@ -15,6 +15,7 @@ NOT_GIVEN = "(not given)"
 _TEXT_NAMES = {"text", "answer", "answers", "response", "responses", "comment", "comments", "argument", "feedback"}
 _ID_NAMES = ("id", "response_id", "responseid", "arg_id", "comment_id")
 _WEIGHT = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _HEAVIEST = 1e12
 _POLIS_COLUMNS = ("comment-id", "author-id", "agrees", "disagrees", "moderated", "comment-body")
 
@@ -86,6 +87,10 @@ def rows_from_values(
     by_group = {str(name): column(values, str(name)) for name, values in ({} if groups is None else groups).items()}
     columns = column(ids, "ids"), column(authors, "authors"), column(topics, "topics"), column(stances, "stances")
     weight_cells, where = column(weights, "weights"), "weights" if source == "stances" else source
+    if (commas := [cell for cell in weight_cells if "," in cell]) and all(map(_THOUSANDS.fullmatch, commas)):
+        raise ArgoraError(
+            f"{where}: the comma in the weight {commas[0]!r} could mark thousands or decimals. Use a point, or none."
+        )
     return [
         Row(
             id=id_ or str(first_number + index),
