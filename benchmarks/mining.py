@@ -62,9 +62,18 @@ def runs(public: Path, work: Path) -> Iterator[tuple[str, Callable[[], list[Figu
     essays, comments = (fixed_split(read_corpus([public / name])) for name in ("essays/essays", "cdcp/comments"))
     for seed in SEEDS:
         yield f"essays {seed}", partial(trained, essays, work / f"essays-{seed}", task=OWN, epochs=6, seed=seed)
-    for number, split in enumerate(folds(read_corpus([public / "echr/judgments"])), start=1):
+    judgments = folds(read_corpus([public / "echr/judgments"]))
+    for number, split in enumerate(judgments, start=1):
         yield f"echr {number}", partial(trained, split, work / f"echr-{number}")
     annotations = read_corpus([public / "echr/annotation"]).documents
+    made_up = [
+        read_corpus(sorted((work / "data/corpus" / part).glob("judgments-*.ann"))).documents
+        for part in ("train", "dev")
+    ]
+    for number, split in enumerate(judgments, start=1):
+        others = [document for document in annotations if document.digest != split.test[0].digest]
+        more = Split([*others, *made_up[0]], made_up[1], split.test)
+        yield f"more-echr {number}", partial(trained, more, work / f"more-echr-{number}", epochs=6)
     for task in (CLAIMS, BOTH):
         yield f"annotators-{task.name}", partial(agreement, annotations, task)
     for seed in SEEDS:

@@ -63,6 +63,10 @@ def _says_something(text: str, words: Sequence[Range], span: Found) -> bool:
 
 
 def _component(id_: str, span: Found, text: str, words: Sequence[Range]) -> Component:
+    if text[slice(*words[span.last - 1])] in "([" and span.last - span.first > 1:  # It opens what follows.
+        span = span._replace(
+            last=span.last - 1, weights=span.weights[:-1], context=span.context + float(span.weights[-1])
+        )
     start, end = words[span.first][0], words[span.last - 1][1]
     weights = zip(words[span.lead : span.last], span.weights.astype(float).round(3).tolist(), strict=True)
     return Component(

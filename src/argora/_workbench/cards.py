@@ -45,7 +45,7 @@ class Cards:
 
 @dataclass(frozen=True)
 class AuditTurn:
-    """The first sampled `person` who lacks a label for one of their `points`. Those labelled yes are `made`."""
+    """The first sampled `person` who lacks a label for one of their `points`. `earlier` has the labels that they have."""
 
     done: int
     total: int
@@ -53,7 +53,7 @@ class AuditTurn:
     topics: list[str | None]
     texts: list[str]
     points: list[str]
-    made: list[str]
+    earlier: dict[str, bool]
 
 
 def doubtful(project: Project, point: str | None, offset: int, limit: int) -> Cards:
@@ -99,7 +99,7 @@ def audit_turn(project: Project) -> AuditTurn:
     drawn = sample.drawn(project.settings.audit_size, project.points)
     waiting = [p for p, met in drawn.items() if any(point.id not in sheets.get(sample.keys[p], ()) for point in met)]
     if not waiting:
-        return AuditTurn(len(drawn), len(drawn), None, [], [], [], [])
+        return AuditTurn(len(drawn), len(drawn), None, [], [], [], {})
     key, responses = sample.keys[waiting[0]], [project.live.reading.responses[row] for row in sample.rows[waiting[0]]]
     return AuditTurn(
         done=len(drawn) - len(waiting),
@@ -108,7 +108,7 @@ def audit_turn(project: Project) -> AuditTurn:
         topics=[response.topic for response in responses],
         texts=[response.text for response in responses],
         points=[point.id for point in sorted(drawn[waiting[0]], key=lambda point: point.text.casefold())],
-        made=[id_ for id_, label in sheets.get(key, {}).items() if label],
+        earlier=dict(sheets.get(key, {})),
     )
 
 

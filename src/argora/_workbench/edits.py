@@ -47,11 +47,12 @@ class Add(Request):
     answer: str | None = None
 
     def outcome(self, project: Project) -> Outcome:
-        scopes, topic, stance = project.live.reading.scopes, self.topic, self.stance
+        scopes, topic = project.live.reading.scopes, self.topic
+        stance: int | None = self.stance
         if self.answer and topic is None:
             response = project.live.reading.responses[_rows_of(project, self.answer)[0]]
             topic = response.topic
-            stance = stance or (response.stance if project.live.reading.stances_given else None)  # type: ignore[assignment]
+            stance = stance or (response.stance if project.live.reading.stances_given else None)
         topics = {scope.topic for scope in scopes}
         point = KeyPoint(id="", text=self.text, topic=next(iter(topics)) if len(topics) == 1 else topic, stance=stance)
         if not any(points_by_scope([point], scopes).values()):

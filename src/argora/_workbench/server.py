@@ -24,7 +24,7 @@ from argora._workbench.store import ConflictError
 from argora._workbench.uploads import TooLargeError, Uploads
 
 _USUAL_PORT = 8765
-_STATUSES = {MissingError: 404, ConflictError: 409, TooLargeError: 413}
+_STATUSES: dict[type[Exception], int] = {MissingError: 404, ConflictError: 409, TooLargeError: 413}
 
 
 def listen(port: int | None) -> socket.socket:
@@ -80,7 +80,7 @@ def _app(shelf: Shelf, uploads: Uploads) -> FastAPI:
 
 
 def _refusal(request: Request, error: Exception) -> Response:
-    message, status = str(error), _STATUSES.get(type(error), 400)  # type: ignore[arg-type]
+    message, status = str(error), _STATUSES.get(type(error), 400)
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         where = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "request")
