@@ -66,8 +66,10 @@ def test_wrapping_and_other_documents_change_nothing(letter):
     assert (together[1].components, together[2].components) == ((), letter.components)
 
 
-def test_the_end_of_an_endless_paragraph_is_read():
-    text = " ".join(PLAIN[::2] * 20) + " The airport should be closed, because the noise keeps everyone awake."
+def test_the_end_of_an_endless_paragraph_is_read(root):
+    lines = (root / "data/made-up/mining/held-out-plain.txt").read_text(encoding="utf-8").splitlines()
+    filler = " ".join(line for line in lines if line.endswith("."))[:5000].rpartition(". ")[0]
+    text = f"{filler}. The airport should be closed, because the noise keeps everyone awake."
     assert any("airport should be closed" in c.text for c in argora.mine(text).components)
 
 

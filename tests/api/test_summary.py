@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -20,9 +21,14 @@ def test_a_saved_summary_loads_whole(survey, tmp_path):
 def test_format_1_opens(root):
     summary = Summary.load(root / "tests/fixtures/run-format-1")
     stored = json.loads((root / "tests/fixtures/run-format-1/summary.json").read_text(encoding="utf-8"))
-    assert summary.to_dict()["key_points"] == stored["key_points"]
+    for point, theirs in zip(summary.to_dict()["key_points"], stored["key_points"], strict=True):
+        for share in (share for shares in point["groups"].values() for share in shares.values()):
+            assert share.pop("differs") == 0
+        assert {name: point[name] for name in theirs} == theirs
     assert summary.totals == stored["totals"]
-    assert summary.recount(summary.strictness) == summary
+    again = summary.recount(summary.strictness)
+    assert again.responses == summary.responses
+    assert [replace(point, subtree=None) for point in again.key_points] == list(summary.key_points)
     assert summary.key_points[0].text in summary.to_html()
 
 

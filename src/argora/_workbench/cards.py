@@ -45,7 +45,7 @@ class Cards:
 
 @dataclass(frozen=True)
 class AuditTurn:
-    """The first sampled `person` who lacks a label for one of their `points`. `earlier` has the labels that they have."""
+    """The first sampled `person` who lacks a label for one of their `points`. `earlier` has their labels so far."""
 
     done: int
     total: int

@@ -32,8 +32,8 @@ def split(brat_corpus):
 def stopping_after(n_epochs):
     calls = iter(range(n_epochs))
 
-    def progress(*_):
-        if next(calls, None) is None:
+    def progress(stage, *_):
+        if "epoch" in stage.lower() and next(calls, None) is None:
             raise KeyboardInterrupt
 
     return progress
