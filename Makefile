@@ -14,7 +14,7 @@ test: .venv/dev .venv/arguebuf/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 	$(MAKE) test-install
 
 # Without the extras, pip may choose other versions than the tests ran on.

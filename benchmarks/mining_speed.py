@@ -16,7 +16,7 @@ from pathlib import Path
 
 from speed import ARGORA, measure
 
-SIZES, REPEATS = (1, 3, 10), 3
+SIZES, REPEATS = (1, 10), 3
 BARE = """
 import sys, time
 from argora._models.encoder import Encoder
