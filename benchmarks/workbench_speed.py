@@ -1,4 +1,4 @@
-"""How long the workbench takes from an edit to the page that shows its counts, at 20,000 answers.
+"""How long the workbench takes from an edit to the page that shows its counts, at nearly 20,000 answers.
 
 python benchmarks/workbench_speed.py DATA_FOLDER
 
