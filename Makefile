@@ -39,6 +39,7 @@ format: .venv/dev
 .venv/dev: .venv/base
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	.ci/install-browser $(BIN)
+	.ci/install-spacy-model $(BIN)
 	touch $@
 
 # A test reads our xAIF with arguebuf, which needs an older protobuf than onnx allows.

@@ -15,8 +15,8 @@ from argora._keypoints.corpus import Vectors
 from argora._models.matcher import load_matcher
 from argora._progress import silent
 from argora._reading.labelled import read_labelled
-from argora._training.matcher.recipe import Recipe
-from argora._training.matcher.train import train_matcher
+from argora._training.matcher.recipe import read_recipe
+from argora._training.matcher.train import Data, train_matcher
 
 FOLDS = 3
 
@@ -26,9 +26,8 @@ def main(data: Path, work: Path) -> None:
     figures = []
     for fold in range(FOLDS):
         folder = work / f"fold-{fold}"
-        if not (folder / "MODEL_CARD.md").exists():
-            training = [topic for number, topic in enumerate(topics) if number % FOLDS != fold]
-            train_matcher({"argkp": training}, None, [], Recipe(), folder, silent)
+        training = [topic for number, topic in enumerate(topics) if number % FOLDS != fold]
+        train_matcher(Data({"argkp": training}), [], read_recipe("argora"), folder, silent)
         matcher = load_matcher(folder)
         vectors, strictness = Vectors(matcher.encoder), matcher.calibration.strictness
         figures += [evaluate_matching(matcher, [topic], vectors, strictness, silent) for topic in topics[fold::FOLDS]]

@@ -28,7 +28,7 @@ from argora._reading.documents import Document
 from argora._training.tagger.recipe import ENCODER_RECIPE
 from argora._training.tagger.splits import Split, fixed_split, folds
 from argora._training.tagger.train import train_tagger
-from argora._training.tagger.workplace import claimed
+from argora._training.workplace import claimed
 
 RESULTS = Path(__file__).parent / "results/mining.jsonl"
 CLAIMS, BOTH, OWN = Task(name="claim"), Task(name="claim-premise"), Task(name="own")

@@ -21,7 +21,7 @@ from argora._reading.corpora import read_corpus
 from argora._training.tagger.recipe import Recipe
 from argora._training.tagger.splits import Split, fixed_split, folds
 from argora._training.tagger.train import train_tagger
-from argora._training.tagger.workplace import claimed
+from argora._training.workplace import claimed
 
 RESULTS = Path(__file__).parent / "results/taggers.jsonl"
 SETTING = Recipe(epochs=20, patience=5)

@@ -22,13 +22,15 @@ from torch.nn import functional as F
 
 from argora._cli.terminal import showing_progress
 from argora._models.matcher import Matcher, load_matcher
-from argora._training.matcher.batches import Chunk, epoch
-from argora._training.matcher.fit import optimise
+from argora._training.adapter import adapter_of
+from argora._training.matcher.batches import Chunk, chunk_batches
 from argora._training.matcher.network import HEAD_GAIN, MatcherNetwork
-from argora._training.matcher.recipe import Recipe
-from argora._training.matcher.weights import stacked
+from argora._training.matcher.stages import Joint
+from argora._training.matcher.steps import Bench, Lesson, learn
+from argora._training.matcher.weights import as_arrays, stacked, weight_changes
+from argora._training.transformer import Transformer, encoder_folder
 
-RECIPE = Recipe(epochs=2, learning_rate=6e-4, rank=64, anchor=10, max_tokens=64)
+STAGE, MAX_TOKENS = Joint(epochs=2, learning_rate=6e-4, rank=64, anchor=10), 64
 TEACHERS_SHARE = 0.65
 ANSWERS, POINTS, SMALL_TOPICS = 40, 8, 4
 """In one batch."""
@@ -57,7 +59,7 @@ def lesson_batches(lessons: Sequence[Record], rng: random.Random) -> Iterator[li
 def rehearsals(rng: random.Random) -> list[list[Chunk]]:
     files = {name: training_topics(Path(), name) for name in REHEARSED}
     topics = [t for name, theirs in files.items() for t in rng.sample(theirs, int(REHEARSED[name] * len(theirs)))]
-    batches = [batch for _ in range(RECIPE.epochs) for batch in epoch(topics, RECIPE, rng)]
+    batches = chunk_batches(topics, STAGE, rng)
     return rng.sample(batches, int(REHEARSED_BATCHES * len(batches)))
 
 
@@ -71,7 +73,10 @@ def similarities(vectors: Tensor, mean_weight: int) -> Tensor:
 
 class Student(MatcherNetwork):
     def __init__(self, start: Matcher, taught: dict[str, Tensor]) -> None:
-        super().__init__(RECIPE, start.weights)
+        encoder = Transformer.load(encoder_folder(), MAX_TOKENS)
+        encoder.change(weight_changes(start.weights))
+        encoder.add_adapter(STAGE.rank)
+        super().__init__(encoder, start.weights, STAGE.anchor)
         self.taught = taught
         self.first_traits = [torch.tensor(start.weights[f"traits.{part}"]) for part in ("weight", "bias")]
 
@@ -109,13 +114,15 @@ def main(start: Matcher, out: Path, seed: int) -> None:
     taught = dict(zip(lesson_texts(lessons), load_file("teacher.safetensors")["vectors"].float(), strict=True))
     student, rehearsed = Student(start, taught), rehearsals(rng)
     texts = sorted({*taught, *(text for batch in rehearsed for chunk in batch for text in chunk.texts)})
-    batches = [batch for _ in range(RECIPE.epochs) for batch in lesson_batches(lessons, rng)]
+    batches = [batch for _ in range(STAGE.epochs) for batch in lesson_batches(lessons, rng)]
     steps = [partial(student.lesson_loss, batch, rng) for batch in batches]
     steps += [partial(student.loss, batch, rng) for batch in rehearsed]
     with showing_progress(quiet=False) as progress:
         student.anchors = dict(zip(texts, torch.from_numpy(start.encoder.encode(texts, progress)), strict=True))
-        optimise(student, rng.sample(steps, len(steps)), RECIPE.learning_rate, progress)
-    replace(start, weights=stacked(start.weights, student.export()), name=out.name).save(out)
+        lesson = Lesson(student, rng.sample(steps, len(steps)), [student.scale, student.bias])
+        learn(lesson, STAGE, Bench(seed, None, progress))
+    trained = {**student.export(), **as_arrays(adapter_of(student.encoder.model))}
+    replace(start, weights=stacked(start.weights, trained), name=out.name).save(out)
 
 
 if __name__ == "__main__":

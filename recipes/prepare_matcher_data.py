@@ -18,6 +18,7 @@ from typing import Any
 from opposites import generate, generate_remedies
 
 from argora._reading.labelled import read_labelled
+from argora._reading.similarities import HELD_OUT_SUBJECTS
 from argora._reading.tables import json_lines
 from argora._training.matcher.holdout import hold_out
 from argora._training.matcher.recipe import Recipe
@@ -27,12 +28,6 @@ Record = dict[str, Any]
 OWN_DATA = Path(__file__).parent.parent / "data"
 STRAYS_PER_ANSWER = 4
 OPPOSITE_TOPICS = 10
-HELD_OUT_SUBJECTS = re.compile(
-    r"uniform|affirmative|quota|positive discrim|\bguns?\b|handgun|firearm|bear arms|assault weapon|auster|deficit"
-    r"|vaccin|immuni[sz]|social (media|network)|facebook|twitter|good for america|american dream",
-    re.IGNORECASE,
-)
-"""The subjects of ArgKP's dev and test topics."""
 
 AGAINST_IT = ("abandon", "abolish", "ban", "cancel", "close", "end", "fight", "limit", "oppose", "prohibit")
 FOR_IT = ("adopt", "introduce", "legalize", "subsidize")

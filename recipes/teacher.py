@@ -10,48 +10,31 @@ import json
 import random
 import sys
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from prepare_matcher_data import Record, csv_rows
 from safetensors.torch import save_file
-from transformers import AutoModel, AutoTokenizer
 
 from argora._cli.terminal import showing_progress
 from argora._reading.labelled import LabelledTopic, read_labelled
-from argora._training.matcher.batches import epoch
-from argora._training.matcher.fit import optimise
+from argora._training.matcher.batches import chunk_batches
 from argora._training.matcher.holdout import hold_out
 from argora._training.matcher.network import MatcherNetwork
-from argora._training.matcher.recipe import Recipe
-from argora._training.matcher.weights import Weights
+from argora._training.matcher.recipe import read_recipe
+from argora._training.matcher.stages import Joint
+from argora._training.matcher.steps import Bench, learn
+from argora._training.transformer import Transformer, encoder_folder
 
 REPOSITORY, REVISION = "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130"
-RECIPE = Recipe(seed=11, learning_rate=5e-4, rank=16, answers_per_batch=40, max_tokens=64)
+STAGE, SEED, MAX_TOKENS = Joint(learning_rate=5e-4, rank=16, batch_size=40), 11, 64
 TOP_NINE_LAYERS = r".*layer\.([3-9]|1[01])\..*(\.q|\.k|\.v|\.o|dense)"
 ARGUMENTS_PER_TOPIC = {"argq": 300, "argkp": 160}
 FEWEST_PERSPECTIVES = 5
-TEXTS_AT_ONCE = 24
-
-
-class Teacher(MatcherNetwork):
-    def adapted_encoder(self, recipe: Recipe, start: Weights | None) -> tuple[Any, Any]:
-        plain = {"add_pooling_layer": False, "hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
-        encoder = AutoModel.from_pretrained(REPOSITORY, revision=REVISION, **plain)
-        lora = LoraConfig(r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=TOP_NINE_LAYERS)
-        return AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION), inject_adapter_in_model(lora, encoder)
-
-    def token_states(self, tokens: torch.Tensor, positions: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        """MPNet counts positions from 2, and adds its mask to the attention scores."""
-        embedded = self.encoder.embeddings(input_ids=tokens, position_ids=positions + 2)
-        return self.encoder.encoder(embedded, attention_mask=torch.where(mask, 0.0, -1e9))[0]
 
 
 def training_topics(work: Path, name: str) -> list[LabelledTopic]:
-    return hold_out(read_labelled([work / f"{name}.jsonl"], split="train"), Recipe.held_out)[0]
+    return hold_out(read_labelled([work / f"{name}.jsonl"], split="train"), read_recipe("argora").held_out)[0]
 
 
 def lessons(public: Path, work: Path) -> Iterator[Record]:
@@ -74,19 +57,17 @@ def lesson_texts(records: list[Record]) -> list[str]:
 
 
 def main(public: Path, work: Path) -> None:
-    torch.manual_seed(RECIPE.seed)
-    teacher, rng = Teacher(RECIPE).to("cuda" if torch.cuda.is_available() else "cpu"), random.Random(RECIPE.seed)
-    batches = epoch(training_topics(work, "argkp") + training_topics(work, "argq"), RECIPE, rng)
     records = list(lessons(public, work))
-    texts, vectors = lesson_texts(records), []
+    texts, topics = lesson_texts(records), training_topics(work, "argkp") + training_topics(work, "argq")
+    encoder = Transformer.load(encoder_folder(REPOSITORY, REVISION), MAX_TOKENS)
     with showing_progress(quiet=False) as progress:
-        optimise(teacher, [partial(teacher.loss, batch, rng) for batch in batches], RECIPE.learning_rate, progress)
-        with torch.inference_mode():
-            for first in range(0, len(texts), TEXTS_AT_ONCE):
-                progress("Reading", first, len(texts))
-                vectors.append(teacher(texts[first : first + TEXTS_AT_ONCE]))
+        rng = (bench := Bench(SEED, work / "teacher", progress)).rng()
+        encoder.add_adapter(STAGE.rank, TOP_NINE_LAYERS)
+        learn(MatcherNetwork(encoder).lesson(chunk_batches(topics, STAGE, rng), rng), STAGE, bench)
+        means = encoder.read(texts, progress)
+    vectors = torch.nn.functional.normalize(torch.stack([means[text] for text in texts]))
     (work / "lessons.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-    save_file({"vectors": torch.cat(vectors).half().cpu()}, work / "teacher.safetensors")
+    save_file({"vectors": vectors.half().cpu()}, work / "teacher.safetensors")
 
 
 if __name__ == "__main__":

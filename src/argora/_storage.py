@@ -28,15 +28,21 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.is_dir():
         raise ArgoraError(f"Cannot write {path}: it is a folder.")
     scratch = path.with_name(f".{uuid.uuid4().hex}-{path.name}")
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise ArgoraError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, SafetensorError) as error:
+        raise ArgoraError(f"Cannot write {path}: {getattr(error, 'strerror', None) or error}.") from error
 
 
 def write_text(path: Path, text: str) -> None:
@@ -59,7 +65,7 @@ def write_owned(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
             raise ArgoraError(
                 f"{folder / name} exists, and is not from an earlier run. Move it, or give another folder."
             )
-    digests = {name: [_digest(content)] for name, content in contents.items()}
+    digests = {name: [short_digest(content)] for name, content in contents.items()}
     # Until all is written, a file may be from either run.
     either = {name: earlier.get(name, []) + digests.get(name, []) for name in {**earlier, **digests}}
     write_together(folder, {OWNED: json_bytes({"format": 1, "files": either}), **contents})
@@ -84,12 +90,12 @@ def check_unedited(folder: Path) -> dict[str, list[str]]:
     """As `owned_in`, if none has been changed since."""
     owned = owned_in(folder)
     for name, digests in owned.items():
-        if (folder / name).is_file() and _digest((folder / name).read_bytes()) not in digests:
+        if (folder / name).is_file() and short_digest((folder / name).read_bytes()) not in digests:
             raise ArgoraError(f"{folder / name} has been edited, and would be lost. Move it, or give another folder.")
     return owned
 
 
-def _digest(content: bytes) -> str:
+def short_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 

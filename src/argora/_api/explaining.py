@@ -124,6 +124,9 @@ def _explain_pair(
     seed: int,
     samples: int | None,
 ) -> Explanation:
+    notes: tuple[str, ...] = ()
+    if method == "tokens" and pair.scorer.matcher.cross_encoder:
+        method, notes = "loo", ('A cross-encoder\'s score is no sum over tokens, so "loo" was used instead.',)
     weights = pair_weights(pair, method, side, seed, samples)
     words = weighted_words(pair.text if side == "text" else pair.key_point, weights)
     scores, steps, rival = pair.all_scores.max(axis=0).tolist(), pair.steps(), pair.rival()
@@ -143,6 +146,7 @@ def _explain_pair(
         verdict=verdict(
             score, strictness, steps, words, None if rival == pair.column else (wordings[rival], scores[rival])
         ),
+        notes=notes,
     )
 
 
@@ -179,7 +183,7 @@ def _explain_in_run(
     notes += [_REVIEWED] * any(response.decisions for response in replay.summary.responses)
     notes += [_REDACTED] * (replay.summary.redacted and MASK in text)
     notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (not rows)
-    return replace(explanation, notes=tuple(notes))
+    return replace(explanation, notes=(*explanation.notes, *notes))
 
 
 def _explain_function(

@@ -61,6 +61,8 @@ class Replay:
             self._vectors.of_topic(scope.topic) if is_proposition(scope.topic) else None,
             is_one_sided(scope, points),
             self.summary._scorers[scope].setting,
+            [point.text for point in points],
+            scope.topic,
         )
         pairs: dict[str, Pair] = {}
         for column, point in enumerate(points):

@@ -149,8 +149,8 @@ def match_rows(
     if repeated := [id_ for id_, n in ids.items() if n > 1]:
         raise ArgoraError(f"Two texts have the id {repeated[0]!r}. Scores are filed by id, so each needs its own.")
     matcher = load_matcher(model)
-    scores = score_all(rows, points, matcher, Vectors(matcher.encoder), progress, ranking=ranking)
-    return dict(zip(ids, scores, strict=True))
+    scores, ranked = score_all(rows, points, matcher, Vectors(matcher.encoder), progress, ranking=ranking)
+    return dict(zip(ids, ranked if ranking else scores, strict=True))
 
 
 def _miner(units: Units, folder: Folder | None) -> Tagger | None:

@@ -7,6 +7,7 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
+from argora._cli.public import located
 from argora._cli.terminal import print_figures, printable, showing_progress
 
 
@@ -21,7 +22,7 @@ def matcher(
     """Measure ranking, counts, sides and discovery against labelled pairs.
 
     \b
-    argora evaluate matcher argkp --split dev
+    argora evaluate matcher public:argkp2021 --split dev
     argora evaluate matcher my-pairs.csv --model my-model --json
     """
     from argora._evaluation.matcher import MEANINGS, evaluate_matcher
@@ -29,7 +30,8 @@ def matcher(
     from argora._models.matcher import load_matcher
     from argora._reading.labelled import read_labelled
 
-    topics = [topic for topic in read_labelled(data, split=split) if topic.points]
+    paths = [located(path, quiet=quiet) for path in data]
+    topics = [topic for topic in read_labelled(paths, split=split) if topic.points]
     if not any(answer.labels for topic in topics for answer in topic.answers):
         raise ArgoraError("The data holds no labelled pairs.")
     loaded = load_matcher(model)
@@ -68,7 +70,7 @@ def tagger(
     from argora._reading.corpora import read_corpus
 
     loaded = load_tagger(model)
-    sequences = sequences_for(loaded, read_corpus(corpus).documents, split)
+    sequences = sequences_for(loaded, read_corpus([located(path, quiet=quiet) for path in corpus]).documents, split)
     with showing_progress(quiet=quiet) as progress:
         figures = evaluate_tagger(loaded, sequences, progress)
     sizes = {"documents": len({s.document.id for s in sequences}), "tokens": sum(len(s.words) for s in sequences)}

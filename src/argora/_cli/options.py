@@ -29,13 +29,8 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
-LabelledData = Annotated[
-    list[Path],
-    Argument(
-        metavar="DATA...",
-        help="Tables with text, key_point and label columns, folders in the KPA-2021 layout, or JSON Lines of topics.",
-    ),
-]
+LABELLED_DATA = "Tables with text, key_point and label columns, KPA-2021 folders, or topics in JSON Lines."
+LabelledData = Annotated[list[Path], Argument(metavar="DATA...", help=LABELLED_DATA)]
 Corpus = Annotated[
     list[Path], Argument(metavar="CORPUS...", help="Folders of brat files (.txt and .ann), or CoNLL files.")
 ]

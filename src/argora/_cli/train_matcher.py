@@ -1,71 +1,144 @@
 """argora train matcher"""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_destination, check_extra
-from argora._cli.terminal import showing_progress
+from argora._cli.public import PUBLIC, located
+from argora._cli.terminal import print_figures, showing_progress
+
+_BENCHMARK = Path(f"{PUBLIC}argkp2021")
 
 
 def matcher(
-    data: options.LabelledData,
-    out: Annotated[Path, Option(metavar="DIR", help="Where to write the model and its card.")],
+    data: Annotated[
+        list[Path] | None, Argument(metavar="[DATA]...", help=f"{options.LABELLED_DATA} Default: ArgKP-2021.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where to write the model. The same command resumes there. Default: by the recipe."),
+    ] = None,
+    recipe: Annotated[
+        str, Option(metavar="NAME|FILE", help="argora, snn, tsdae-snn, snn-pos, alshomary, enigma, or a TOML file.")
+    ] = "argora",
+    show_recipe: Annotated[bool, Option("--show-recipe", help="Print the recipe to copy, and train nothing.")] = False,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="Start from this encoder, on the hub or in a folder.")
+    ] = None,
     start: Annotated[
         list[str] | None,
-        Option(
-            metavar="DIR",
-            help="A model to go on from, or `base` for none. Several are averaged. Default: the bundled model.",
-        ),
+        Option(metavar="DIR", help="Go on from this matcher, or from `base`, the plain encoder. Several are averaged."),
     ] = None,
+    adapt: Annotated[
+        Literal["tsdae", "mlm", "simcse", "contrastive-tension"] | None,
+        Option(help="First adapt the encoder to texts without labels."),
+    ] = None,
+    texts: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Tables, documents or folders to adapt to. Default: the training data's texts."),
+    ] = None,
+    text: Annotated[str | None, Option(metavar="COLUMN", help="The column of --texts to read.")] = None,
+    sts: Annotated[Path | None, Option(metavar="FILE", help="First train on STS, such as public:stsb.")] = None,
+    argq: Annotated[Path | None, Option(metavar="FILE", help="First train on ArgQ, such as public:argq30k.")] = None,
+    features: Annotated[Literal["pos", "tfidf"] | None, Option(help="Join these features to the encoder's.")] = None,
+    rank: Annotated[int | None, Option(metavar="N", min=1, help="Train only an adapter, of this rank.")] = None,
     split: Annotated[str, Option(metavar="NAME", help="Which files of a KPA-2021 folder.")] = "train",
     epochs: Annotated[
-        int, Option(metavar="N", min=0, help="Passes over the data. 0 only averages and calibrates.")
-    ] = 1,
-    learning_rate: Annotated[float, Option(metavar="RATE", min=0, max=1, help="The peak learning rate.")] = 6e-4,
-    anchor: Annotated[float, Option(metavar="W", min=0, help="How hard to hold similarities where they start.")] = 0.0,
+        int | None, Option(metavar="N", min=0, help="Passes over the labelled data. 0 only calibrates.")
+    ] = None,
+    learning_rate: Annotated[float | None, Option(metavar="RATE", help="The peak learning rate.")] = None,
+    anchor: Annotated[float | None, Option(metavar="W", help="How hard to hold vectors where they start.")] = None,
     restore: Annotated[
-        float, Option(metavar="SHARE", min=0, max=1, help="With --anchor, move open answers back to the base encoder.")
-    ] = 0.0,
-    held_out: Annotated[
-        float, Option(metavar="SHARE", min=0, max=0.5, help="Topics set aside for calibration.")
-    ] = 0.12,
+        float | None, Option(metavar="SHARE", help="With --anchor, move open answers back to the base encoder.")
+    ] = None,
+    held_out: Annotated[float | None, Option(metavar="SHARE", help="Topics set aside for calibration.")] = None,
     calibrate_on: Annotated[
         Path | None, Option(metavar="DATA", help="Calibrate on this instead. A KPA-2021 folder gives its dev split.")
     ] = None,
-    seed: options.Seed = 0,
+    seed: Annotated[int | None, Option(metavar="N", min=0, help="The same seed gives the same model.")] = None,
+    as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Train a matcher on labelled pairs, for use with --model.
+    """Train a matcher on labelled pairs, for use with --model. An option that is left out is the recipe's.
 
     \b
     argora train matcher my-pairs.csv --out my-model
-    argora train matcher argkp --start base --epochs 2 --out from-scratch
+    argora train matcher --recipe tsdae-snn
+    argora train matcher my-pairs.csv --recipe snn --encoder intfloat/e5-small-v2 --adapt simcse --texts survey.csv
+    argora train matcher --recipe snn-pos --show-recipe > my-recipe.toml
     """
-    check_extra("train", "torch", "transformers", "peft")
-    if start and "base" in start and len(start) > 1:
-        raise ArgoraError("`--start base` cannot be averaged with other models.")
-    check_destination(out)
+    check_extra("train", "torch", "transformers", "peft", "pydantic", "sentence_transformers")
 
+    from argora._models.hub import TORCH_REPOSITORY
     from argora._models.matcher import load_matcher
     from argora._reading.labelled import read_labelled
+    from argora._reading.similarities import read_argq, read_sts
+    from argora._training.matcher.options import with_options
+    from argora._training.matcher.recipe import read_recipe
+    from argora._training.matcher.stages import Unsupervised
 
-    sources = {
-        str(path) if len({p.name for p in data}) < len(data) else path.name: read_labelled([path], split=split)
-        for path in data
-    }
-    calibration = read_labelled([calibrate_on], split="dev") if calibrate_on else None
-    starts = [load_matcher(folder) for folder in start if folder != "base"] if start else [load_matcher(None)]
-
-    from argora._training.matcher.recipe import Recipe
-    from argora._training.matcher.train import train_matcher
-
-    recipe = Recipe(
-        epochs=epochs, learning_rate=learning_rate, anchor=anchor, restore=restore, held_out=held_out, seed=seed
+    if start and (encoder or ("base" in start and len(start) > 1)):
+        raise ArgoraError("A matcher to go on from cannot be combined with `--start base` or --encoder.")
+    if not data and recipe == "argora" and not (start or encoder or show_recipe):
+        raise ArgoraError("Give labelled data to train on, or a paper's --recipe to train on ArgKP-2021.")
+    if not data and held_out is None and calibrate_on is None and not show_recipe:
+        held_out, calibrate_on = 0.0, _BENCHMARK
+    encoder, start = (TORCH_REPOSITORY, None) if start == ["base"] else (encoder, start)
+    plan = with_options(
+        read_recipe(recipe),
+        {"encoder": encoder, "held_out": held_out, "seed": seed},
+        {"epochs": epochs, "learning_rate": learning_rate, "rank": rank, "anchor": anchor, "restore": restore},
+        adapt=adapt,
+        auxiliary=[name for name, path in (("sts", sts), ("argq", argq)) if path],
+        features=features,
     )
+    if show_recipe:
+        print(plan.to_toml(), end="")
+        return
+    if (texts or text) and not (texts and any(isinstance(stage, Unsupervised) for stage in plan.stages)):
+        raise ArgoraError("--texts is read only by an unsupervised stage, and --text only with --texts. Add --adapt.")
+    check_destination(out := out or Path(f"{Path(recipe).stem}-matcher"))
+    starts = [load_matcher(folder) for folder in start or ()] or ([] if plan.encoder else [load_matcher(None)])
+    paths = [located(path, quiet=quiet) for path in data or [_BENCHMARK]]
+    sources = {
+        str(path) if len({p.name for p in paths}) < len(paths) else path.name: read_labelled([path], split=split)
+        for path in paths
+    }
+    others = (
+        read_labelled([located(calibrate_on, quiet=quiet)], split="dev") if calibrate_on else None,
+        _sentences(texts, text) if texts else (),
+        read_sts(located(sts, quiet=quiet)) if sts else (),
+        read_argq(located(argq, quiet=quiet)) if argq else (),
+    )
+
+    from argora._evaluation.matcher import MEANINGS
+    from argora._training.matcher.train import Data, train_matcher
+
     with showing_progress(quiet=quiet) as progress:
-        train_matcher(sources, calibration, starts, recipe, out, progress)
+        plan = plan.model_copy(update={"encoder": None}) if starts else plan
+        record = train_matcher(Data(sources, *others), starts, plan, out, progress)
+    if as_json:
+        print(json.dumps(record, indent=2))
+        return
+    if figures := {name: value for name, value in record["held_out_figures"].items() if value is not None}:
+        print_figures(MEANINGS, {"Held out": figures})
     print(f"Model: {out}\nCard: {out / 'MODEL_CARD.md'}")
+
+
+def _sentences(paths: Sequence[Path], column: str | None) -> list[str]:
+    from argora._reading.inputs import read_inputs
+    from argora._reading.non_answers import is_non_answer
+    from argora._reading.passages import passages
+    from argora._reading.responses import Columns
+
+    texts = [row.text for row in read_inputs(paths, Columns(text=column), by_line=True) if not is_non_answer(row.text)]
+    sentences = [text[start:end] for text in texts for start, end, is_part in passages(text) if not is_part]
+    if not sentences:
+        raise ArgoraError("--texts holds no sentences.")
+    return sentences

@@ -1,7 +1,6 @@
 """argora train tagger"""
 
 import json
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,10 +10,10 @@ from typer import Option
 from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_destination, check_extra
+from argora._cli.public import located
 from argora._cli.terminal import print_figures, showing_progress
 
 _TRIALS_SHOWN = 10
-_PUBLIC = "public:"
 _OWN_OPTIONS = {
     "bilstm": (
         "attention",
@@ -118,7 +117,7 @@ def tagger(
     from argora._training.tagger.recipe import ENCODER_RECIPE, Recipe
     from argora._training.tagger.splits import fixed_split, folds
 
-    read = read_corpus([_public(path, quiet=quiet) if str(path).startswith(_PUBLIC) else path for path in corpus])
+    read = read_corpus([located(path, quiet=quiet) for path in corpus])
     chosen = task_for(read.documents, task, _renamed(label or []), sequences)
     defaults = ENCODER_RECIPE if network == "encoder" else Recipe()
     recipe = defaults.changed({**settings, "task": chosen, "vectors": vectors, "seed": seed})
@@ -144,20 +143,6 @@ def tagger(
         print(json.dumps(record, indent=2))
     else:
         _print_record(record, out)
-
-
-def _public(path: Path, *, quiet: bool) -> Path:
-    """A corpus that `argora data` knows, fetched into the cache."""
-    from argora._evaluation.preparing import PREPARATIONS
-    from argora._evaluation.public_data import fetch, public_sets
-    from argora._storage import cache_folder
-
-    if (name := str(path).removeprefix(_PUBLIC)) not in PREPARATIONS:
-        raise ArgoraError(f"There is no public corpus {name!r} to tag. There are: {', '.join(PREPARATIONS)}.")
-    data = public_sets()[name]
-    print(f"{name}: {data.credit}. Licence: {data.licence}", file=sys.stderr)
-    with showing_progress(quiet=quiet) as progress:
-        return fetch(data, cache_folder() / "data" / name, None, progress)
 
 
 def _check_network(network: str, given: Mapping[str, object]) -> None:

@@ -7,6 +7,7 @@ from argora._evaluation import measures
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.pipeline import analyse, score_all
 from argora._keypoints.records import Response
+from argora._models.cross_encoder import Wording
 from argora._models.matcher import Matcher
 from argora._progress import Progress, silent
 from argora._reading.key_points import Point
@@ -15,11 +16,18 @@ from argora._reading.responses import Row
 
 Figures = dict[str, float | None]
 
+_STRICTNESSES = sorted((step / 100 for step in range(20, 71)), key=lambda strictness: abs(strictness - 0.4))
+"""Of equally good ones, the most usual wins."""
+
 MEANINGS = {
     "strict": "Strict mAP",
     "relaxed": "Relaxed mAP",
     "old_strict": "Strict mAP, old formula",
     "old_relaxed": "Relaxed mAP, old formula",
+    "bare_strict": "Network alone: strict mAP",
+    "bare_relaxed": "Network alone: relaxed mAP",
+    "bare_old_strict": "Network alone: strict mAP, old formula",
+    "bare_old_relaxed": "Network alone: relaxed mAP, old formula",
     "f1": "F1 of labelled pairs",
     "precision": "Precision",
     "recall": "Recall",
@@ -42,22 +50,30 @@ def evaluate_matching(
 ) -> Figures:
     """Ranking and counting, with the key points and stances given."""
     topics = _with_unique_ids(topics)
-    scores: dict[str, dict[str, float]] = {}
-    ranked: dict[str, dict[str, float]] = {}
-    for done, topic in enumerate(topics):
-        progress("Measuring matches", done, len(topics))
-        rows = _rows(topic)
-        for table, ranking in ((scores, False), (ranked, True)):
-            theirs = score_all(rows, _points(topic), matcher, vectors, silent, ranking=ranking)
-            table.update(zip((row.id for row in rows), theirs, strict=True))
+    scores, ranked = _scores(matcher, topics, vectors, progress)
+    bare = {id_: theirs for topic in topics for id_, theirs in _bare_scores(matcher, topic, vectors, scores).items()}
     matches = {
         answer: [point for point, score in theirs.items() if score >= strictness] for answer, theirs in scores.items()
     }
     return {
         **measures.mean_average_precision(topics, ranked),
+        **{f"bare_{name}": figure for name, figure in measures.mean_average_precision(topics, bare).items()},
         **measures.counts(topics, matches),
         "calibration_error": measures.calibration_error(topics, scores),
     }
+
+
+def balanced_strictness(
+    matcher: Matcher, topics: Sequence[LabelledTopic], vectors: Vectors, progress: Progress
+) -> float:
+    """The strictness at which as many labelled pairs are matched as are true, within sensible bounds."""
+    topics = _with_unique_ids(topics)
+    scores, _ = _scores(matcher, topics, vectors, progress)
+    pairs = [
+        (scores[a.id].get(point, 0.0), label) for t in topics for a in t.answers for point, label in a.labels.items()
+    ]
+    n_true = sum(label for _, label in pairs)
+    return min(_STRICTNESSES, key=lambda strictness: abs(sum(score >= strictness for score, _ in pairs) - n_true))
 
 
 def evaluate_matcher(
@@ -82,6 +98,35 @@ def evaluate_matcher(
         matches = {response.id: [match.key_point for match in response.matches] for response in hidden}
         figures |= measures.sides(topics, matches, {response.id: response.stance for response in hidden})
     return figures | measures.discovery(topics, {r.id: [match.key_point for match in r.matches] for r in found})
+
+
+def _scores(
+    matcher: Matcher, topics: Sequence[LabelledTopic], vectors: Vectors, progress: Progress
+) -> tuple[measures.Scores, measures.Scores]:
+    """Probabilities, and scores for ranking."""
+    scores: dict[str, dict[str, float]] = {}
+    ranked: dict[str, dict[str, float]] = {}
+    for done, topic in enumerate(topics):
+        progress("Measuring matches", done, len(topics))
+        rows = _rows(topic)
+        for table, theirs in zip(
+            (scores, ranked), score_all(rows, _points(topic), matcher, vectors, silent, ranking=True), strict=True
+        ):
+            table.update(zip((row.id for row in rows), theirs, strict=True))
+    return scores, ranked
+
+
+def _bare_scores(matcher: Matcher, topic: LabelledTopic, vectors: Vectors, met: measures.Scores) -> measures.Scores:
+    """As papers score a pair: the cosine of the two whole texts, or a cross-encoder's output."""
+    pairs = [(answer, point) for answer in topic.answers for point in topic.points if point.id in met[answer.id]]
+    if matcher.cross_encoder:
+        values = matcher.cross_encoder.logits([Wording(a.text, p.text, topic.topic) for a, p in pairs])
+    else:
+        values = (vectors.of([a.text for a, _ in pairs]) * vectors.of([p.text for _, p in pairs])).sum(axis=1)
+    scores: dict[str, dict[str, float]] = {answer.id: {} for answer in topic.answers}
+    for (answer, point), value in zip(pairs, values.tolist(), strict=True):
+        scores[answer.id][point.id] = value
+    return scores
 
 
 def _with_unique_ids(topics: Sequence[LabelledTopic]) -> list[LabelledTopic]:

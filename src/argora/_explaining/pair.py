@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import logit
 
 from argora._explaining.tokens import similarity_direction, split_over_words
 from argora._explaining.words import word_spans
@@ -44,11 +45,10 @@ class Pair:
     def score_key_points(self, key_points: list[str]) -> np.ndarray:
         scores = []
         for wording, vector in zip(key_points, self.vectors.of(key_points), strict=True):
-            points = self.scorer.points.copy()
-            points[self.column] = vector
-            scores.append(
-                self._scores(replace(self.scorer, points=points), self._pieces)[:, self.column].max() if wording else 0
-            )
+            points, wordings = self.scorer.points.copy(), list(self.scorer.wordings)
+            points[self.column], wordings[self.column] = vector, wording
+            scorer = replace(self.scorer, points=points, wordings=wordings)
+            scores.append(self._scores(scorer, self._pieces)[:, self.column].max() if wording else 0)
         return np.array(scores)
 
     @cached_property
@@ -68,12 +68,15 @@ class Pair:
     def steps(self) -> Steps:
         evidence = self.scorer.evidence(self._vector[None], np.array([self.passage.is_part], dtype=np.float32))
         calibration, kind, cell = self.scorer.matcher.calibration, self.scorer.kind, (0, self.column)
-        same_point, same_side = self.scorer.factors(evidence)
+        same_point, same_side = self.scorer.factors(evidence, [self.text[self.passage.start : self.passage.end]])
+        terms = {name: float(calibration.point[kind][name] * value[cell]) for name, value in evidence.point.items()}
+        if same_point[cell] != self.scorer.factors(evidence)[0][cell]:
+            terms = {"cross-encoder": float(logit(same_point[cell]))}
         return Steps(
             float(evidence.point["similarity"][cell]),
             float(same_point[cell]),
             float(same_side[cell]),
-            {name: float(calibration.point[kind][name] * value[cell]) for name, value in evidence.point.items()},
+            terms,
             {name: float(calibration.side[kind][name] * value[cell]) for name, value in evidence.side.items()},
         )
 
@@ -107,4 +110,4 @@ class Pair:
     def _scores(self, scorer: Scorer, pieces: Pieces) -> np.ndarray:
         if not pieces.texts:
             return np.zeros((0, len(scorer.points)))
-        return scorer.probabilities(self.vectors.of(pieces.texts), pieces.is_part)
+        return scorer.probabilities(self.vectors.of(pieces.texts), pieces.is_part, pieces.texts)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from argora._models.encoder import WIDTH, unit_length
+from argora._models.encoder import unit_length
 from argora._models.matcher import sigmoid
 
 _FULL_LENGTH = 0.9
@@ -12,7 +12,7 @@ _MOST_TEXTS = 2000
 
 def shared_context(topic: np.ndarray | None, *texts: np.ndarray) -> np.ndarray:
     """The direction common to the topic and to each set of text vectors. It is shorter the less is known."""
-    total = sum((_common_direction(vectors) for vectors in texts), np.zeros(WIDTH) if topic is None else topic)
+    total = sum(map(_common_direction, texts), np.zeros(texts[0].shape[1]) if topic is None else topic)
     return (_FULL_LENGTH * total / max(1.0, float(np.linalg.norm(total)))).astype(np.float32)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argora._models.encoder import WIDTH, Encoder, Tokens
+from argora._models.encoder import Encoder, Tokens
 from argora._progress import Progress, silent
 from argora._reading.documents import Range
 from argora._reading.passages import Passage, passages, passages_within
@@ -65,7 +65,7 @@ class Vectors:
 
     def of(self, texts: Sequence[str]) -> np.ndarray:
         self.add(texts)
-        return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), WIDTH)
+        return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), self._encoder.width)
 
     def of_topic(self, topic: str | None) -> np.ndarray | None:
         return self.of([topic])[0] if topic else None

@@ -67,7 +67,7 @@ class Answers:
         return self.vectors.of(known).sum(axis=0) if known else None
 
     def scorer(self, points: Sequence[KeyPoint]) -> Scorer:
-        return build_scorer(
+        scorer = build_scorer(
             self.matcher,
             self.vectors.of([point.text for point in points]),
             [point.stance for point in points],
@@ -76,16 +76,19 @@ class Answers:
             is_proposition=is_proposition(self.scope.topic),
             one_side=is_one_sided(self.scope, points),
         )
+        return replace(scorer, wordings=[point.text for point in points], topic=self.scope.topic)
 
     def scores(self, scorer: Scorer, digits: int = 4) -> np.ndarray:
         """(passages, points). Each distinct passage is scored once, in an order that the rows' order cannot change."""
         kinds, places = np.unique(2 * self._rows + self.pieces.is_part.astype(int), return_inverse=True)
 
         def score(block: np.ndarray) -> np.ndarray:
-            return scorer.probabilities(self.passages[block // 2], (block % 2).astype(np.float32)).round(digits)
+            texts = [self._distinct[row] for row in block // 2] if self.matcher.cross_encoder else ()
+            return scorer.probabilities(self.passages[block // 2], (block % 2).astype(np.float32), texts).round(digits)
 
         blocks = np.split(kinds, range(_BLOCK, len(kinds), _BLOCK))
-        return np.concatenate(list(workers().map(score, blocks) if blocks[1:] else map(score, blocks)))[places]
+        at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
+        return np.concatenate(list((workers().map if at_once else map)(score, blocks)))[places]
 
     def scored(self, points: Sequence[KeyPoint]) -> tuple[Scorer, np.ndarray]:
         """The scorer for all the points' wordings, and each passage's score for each point, by its best wording."""

@@ -95,21 +95,25 @@ def score_all(
     progress: Progress,
     *,
     ranking: bool = False,
-) -> list[dict[str, float]]:
-    """Each row's probability, or its score for `ranking`, for every point that it meets, however low."""
+) -> tuple[list[dict[str, float]], list[dict[str, float]]]:
+    """Each row's probability for every point that it meets, however low, and its scores for `ranking`, if asked."""
     reading = responses, members, scopes, stances_given = read(rows, matcher, vectors, progress)
     points = with_stances(reading, _key_points(given, scopes))
     row_scopes = [scope_of(response, stances_given=stances_given) for response in responses]
     listed = points_by_scope(points, set(row_scopes))
     scores = [dict.fromkeys((point.id for point in listed[scope]), 0.0) for scope in row_scopes]
+    ranked = [dict(theirs) for theirs in scores] if ranking else []
     for scope, met in points_by_scope(in_scoring_order(points), scopes).items():
         if met and (answers := scopes[scope]).pieces.texts:
             scorer = answers.scorer(by_wording(met))
             best = best_of_each(answers.scores(scorer, digits=8), answers.pieces, len(answers.texts))
-            best = for_ranking(answers, scorer, best) if ranking and scorer.one_side else best
-            for index, theirs in zip(members[scope], best_wording(best, met).tolist(), strict=True):
-                scores[index].update(zip((point.id for point in met), theirs, strict=True))
-    return scores
+            tables = [(scores, best)]
+            if ranking:
+                tables.append((ranked, for_ranking(answers, scorer, best) if scorer.one_side else best))
+            for table, values in tables:
+                for index, theirs in zip(members[scope], best_wording(values, met).tolist(), strict=True):
+                    table[index].update(zip((point.id for point in met), theirs, strict=True))
+    return scores, ranked
 
 
 def read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Progress) -> Reading:

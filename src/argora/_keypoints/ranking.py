@@ -26,7 +26,8 @@ def for_ranking(answers: Answers, scorer: Scorer, probabilities: np.ndarray) -> 
     """
     texts, row = distinct(answers.texts), {text: index for index, text in enumerate(answers.texts)}
     vectors = answers.vectors.of(texts)
-    both = np.stack([probabilities[[row[text] for text in texts]], scorer.probabilities(vectors, np.zeros(len(texts)))])
+    whole = scorer.probabilities(vectors, np.zeros(len(texts)), texts)
+    both = np.stack([probabilities[[row[text] for text in texts]], whole])
     logits = logit(both.clip(_LEAST, 1 - _LEAST)).mean(axis=0)
     logits += _MARGIN * margins(logits, logit(_LEAST)) * (logits.shape[1] > 1)
     mixed = (1 - _BORROWED) * logits + _BORROWED * _of_neighbours(residuals(vectors, scorer.setting.context), logits)

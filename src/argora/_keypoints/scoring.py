@@ -9,11 +9,13 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from argora._keypoints.context import bareness, residual_products, residuals, shared_context
+from argora._models.cross_encoder import Wording
 from argora._models.encoder import unit_length
 from argora._models.matcher import Coefficients, Matcher, log_sigmoid, sigmoid
 
 Features = dict[str, np.ndarray]
 
+_LEAST_CANDIDATE = 0.02
 _PULL_ROUNDS = 2
 _PULL_DAMPING = 2.0
 _CLEAR = {"one_side": 0.5, "two_sides": 0.5, "open": 0.35}
@@ -50,7 +52,8 @@ class Scorer:
     """Scores passages against the key points of one scope. The points' order does not matter.
 
     `stances` are the points', with 0 for none. `claim` is the topic's vector if the topic is a proposition.
-    With `one_side`, the user has said that all these answers share a stance.
+    With `one_side`, the user has said that all these answers share a stance. Only a cross-encoder reads the
+    points' `wordings` and the `topic`.
     """
 
     matcher: Matcher
@@ -59,6 +62,8 @@ class Scorer:
     claim: np.ndarray | None
     one_side: bool
     setting: Setting
+    wordings: Sequence[str] = ()
+    topic: str | None = None
 
     @property
     def kind(self) -> str:
@@ -71,16 +76,20 @@ class Scorer:
     def targets(self) -> np.ndarray:
         return unit_length(residuals(self.points, self.setting.context) + self.setting.pull)
 
-    def probabilities(self, vectors: np.ndarray, is_part: np.ndarray) -> np.ndarray:
-        same_point, same_side = self.factors(self.evidence(vectors, is_part))
+    def probabilities(self, vectors: np.ndarray, is_part: np.ndarray, texts: Sequence[str] = ()) -> np.ndarray:
+        same_point, same_side = self.factors(self.evidence(vectors, is_part), texts)
         return same_point * same_side
 
-    def factors(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+    def factors(self, evidence: Evidence, texts: Sequence[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+        """Given the passages' `texts`, a cross-encoder decides afresh whether each candidate is the same point."""
         calibration = self.matcher.calibration
-        return (
-            sigmoid(logits(evidence.point, calibration.point[self.kind])),
-            sigmoid(logits(evidence.side, calibration.side[self.kind])),
-        )
+        same_point = sigmoid(logits(evidence.point, calibration.point[self.kind]))
+        same_side = sigmoid(logits(evidence.side, calibration.side[self.kind]))
+        if texts and (cross_encoder := self.matcher.cross_encoder):
+            rows, columns = (axis.tolist() for axis in np.nonzero(same_point * same_side >= _LEAST_CANDIDATE))
+            pairs = [Wording(texts[r], self.wordings[c], self.topic or "") for r, c in zip(rows, columns, strict=True)]
+            same_point[rows, columns] = sigmoid(cross_encoder.logits(pairs))
+        return same_point, same_side
 
     def evidence(self, vectors: np.ndarray, is_part: np.ndarray) -> Evidence:
         similarity, agreement = self._compare(vectors)

@@ -2,13 +2,39 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from argora._errors import ArgoraError
-from argora._models.hub import ONNX_REVISION, encoder_file
+from argora._models.hub import ONNX_REVISION, WIDTH, WINDOW_TOKENS, encoder_file
+from argora._models.runtime import open_session
 from argora._storage import cache_folder, replacing
+
+
+@dataclass(frozen=True)
+class Adapted:
+    """The base encoder. A `passing` adapter, such as one epoch's, is merged in memory and not kept in the cache."""
+
+    adapter: Mapping[str, np.ndarray]
+    passing: bool = False
+    width: int = WIDTH
+    window: int = WINDOW_TOKENS
+
+    def tokenizer_file(self) -> Path:
+        return encoder_file("tokenizer.json")
+
+    def session(self) -> Any:
+        if self.passing:
+            return open_session(merged_model(self.adapter))
+        try:
+            return open_session(str(merged_encoder(self.adapter)))
+        except ArgoraError:
+            raise
+        except Exception:  # A damaged cache entry. ONNX Runtime's errors share no base class.
+            return open_session(str(merged_encoder(self.adapter, rebuild=True)))
 
 
 def adapter_in(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -1,23 +1,22 @@
 """Turn texts into vectors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 from argora._errors import ArgoraError
-from argora._models.adapter import merged_encoder, merged_model
+from argora._models.features import Dense
 from argora._models.hub import encoder_file
-from argora._models.runtime import open_session, workers
+from argora._models.runtime import workers
 from argora._progress import Progress, silent
 
-WIDTH = 384
-WINDOW_TOKENS = 256
+_NO_SPAN = (0, 0)
 _BATCH_TOKENS = 384
 _TEXTS_AT_ONCE = 8192
 
@@ -32,6 +31,7 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
 
 
 def tokenizer() -> Tokenizer:
+    """The base encoder's."""
     return _read_tokenizer(encoder_file("tokenizer.json"))
 
 
@@ -40,54 +40,82 @@ def _read_tokenizer(path: Path) -> Tokenizer:
     try:
         loaded = Tokenizer.from_file(str(path))
     except Exception as error:  # The library raises a bare Exception.
-        raise ArgoraError(f"{path} is damaged. Delete it and download it again.") from error
+        raise ArgoraError(f"{path} is missing or damaged. Delete it and download it again.") from error
     loaded.no_padding()
     loaded.no_truncation()
     return loaded
 
 
+class Network(Protocol):
+    """Where an encoder comes from. It reads `window` tokens at a time, and gives each a state of `width` numbers."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def window(self) -> int: ...
+
+    def tokenizer_file(self) -> Path: ...
+
+    def session(self) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Tokens:
-    """A text's vector, taken apart: the rows of `vectors` add up to it. Start and end markers have empty spans."""
+    """A text's vector, taken apart: the rows of `vectors` add up to it. What is no word has an empty span."""
 
     spans: list[tuple[int, int]]
     vectors: np.ndarray
 
 
+class _Window(NamedTuple):
+    ids: list[int]
+    spans: list[tuple[int, int]]
+
+
 class Encoder:
-    """The mean-pooled, adapted encoder. A text of any length is read whole, through windows.
+    """A mean-pooled network, with a dense tanh layer on top if it has one. A text of any length is read whole.
 
     A batch holds texts of one length and runs on one thread, so a text's vector depends neither on the other texts
     nor on the number of cores.
     """
 
-    def __init__(self, adapter: Mapping[str, np.ndarray], *, passing: bool = False) -> None:
-        """A `passing` adapter, such as one epoch's, is merged in memory and leaves nothing in the cache."""
-        self._adapter, self._passing = adapter, passing
+    def __init__(self, network: Network, dense: Dense | None = None) -> None:
+        self.network, self._dense = network, dense
+        self.width = len(dense.bias) if dense else network.width
 
     def encode(
         self, texts: Sequence[str], progress: Progress = silent, on_tokens: Callable[[str, Tokens], None] | None = None
     ) -> np.ndarray:
-        """Vectors of length 1, shaped (texts, WIDTH). Each distinct text is encoded once.
+        """Vectors of length 1, shaped (texts, width).
 
-        `on_tokens` is handed the tokens of each text that fits one window, which saves reading it again.
+        `on_tokens` may be handed a text's tokens, which saves reading it again.
         """
+        if self._dense:
+            return unit_length(np.tanh(self._dense.of(self.means(texts, progress), list(map(encoder_input, texts)))))
+        return unit_length(self.means(texts, progress, on_tokens))
+
+    def means(
+        self, texts: Sequence[str], progress: Progress = silent, on_tokens: Callable[[str, Tokens], None] | None = None
+    ) -> np.ndarray:
+        """Of each text's token states. Each distinct text is read once."""
         distinct = list(dict.fromkeys(texts))
-        sums = np.zeros((len(distinct), WIDTH), dtype=np.float32)
+        means = np.zeros((len(distinct), self.network.width), dtype=np.float32)
         for first in range(0, len(distinct), _TEXTS_AT_ONCE):
             owners, windows = self._windows(distinct[first : first + _TEXTS_AT_ONCE])
-            pooled = np.zeros((len(windows), WIDTH), dtype=np.float32)
-            n_tokens, seen, n_windows = sum(map(len, windows)), 0, Counter(owners)
+            pooled = np.zeros((len(windows), self.network.width), dtype=np.float32)
+            lengths = np.bincount(owners, [len(window.ids) for window in windows]).astype(np.float32)
+            n_tokens, seen, n_windows = int(lengths.sum()), 0, Counter(owners)
             for index, states in self.token_states([window.ids for window in windows]):
                 pooled[index] = states.sum(axis=0)
                 if on_tokens and n_windows[owners[index]] == 1:
                     shares = states / np.linalg.norm(pooled[index])
-                    on_tokens(distinct[first + owners[index]], Tokens(windows[index].offsets, shares))
+                    on_tokens(distinct[first + owners[index]], Tokens(windows[index].spans, shares))
                 seen += len(states)
-                progress("Reading", first + (owners[-1] + 1) * seen // n_tokens, len(distinct))
-            np.add.at(sums, first + np.array(owners), pooled)
+                progress("Reading", first + len(lengths) * seen // n_tokens, len(distinct))
+            np.add.at(means, first + np.array(owners), pooled / lengths[owners, None])
         row = {text: index for index, text in enumerate(distinct)}
-        return unit_length(sums)[[row[text] for text in texts]]
+        return means[[row[text] for text in texts]]
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
         owners, windows = self._windows(texts)
@@ -96,26 +124,29 @@ class Encoder:
         for index, owner in enumerate(owners):
             parts[owner].append(index)
         result = []
-        for indices in parts.values():
+        for text, indices in zip(texts, parts.values(), strict=True):
             vectors = np.concatenate([states[index] for index in indices])
-            spans = [span for index in indices for span in windows[index].offsets]
+            spans = [span for index in indices for span in windows[index].spans]
+            if self._dense:
+                vectors, spans = self._dense.split_tanh(vectors, encoder_input(text)), [*spans, _NO_SPAN]
             result.append(Tokens(spans, vectors / np.linalg.norm(vectors.sum(axis=0))))
         return result
 
-    def _windows(self, texts: Sequence[str]) -> tuple[list[int], list[Encoding]]:
-        """Every window of every text, and the index of the text that each comes from."""
-        owners, windows = [], []
+    def _windows(self, texts: Sequence[str]) -> tuple[list[int], list[_Window]]:
+        """Every window of every text, between its markers, and the index of the text that each comes from."""
+        owners, windows, (opening, closing) = [], [], self._markers
+        room = self.network.window - len(opening) - len(closing)
         for owner, text in enumerate(texts):
             whole = self._tokenizer.encode(encoder_input(text), add_special_tokens=False)
-            whole.truncate(WINDOW_TOKENS - 2)
-            marked = self._tokenizer.post_process(whole)
-            for window in (marked, *marked.overflowing):
+            ids, spans = whole.ids, whole.offsets
+            for first in range(0, max(len(ids), 1), room):
+                marked = [_NO_SPAN] * len(opening) + spans[first : first + room] + [_NO_SPAN] * len(closing)
                 owners.append(owner)
-                windows.append(window)
+                windows.append(_Window(opening + ids[first : first + room] + closing, marked))
         return owners, windows
 
     def token_states(self, windows: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
-        """The states (tokens, WIDTH) of each window of token ids, with its index, in any order."""
+        """The states (tokens, width) of each window of token ids, with its index, in any order."""
         by_length = defaultdict(list)
         for index, window in enumerate(windows):
             by_length[len(window)].append(index)
@@ -124,26 +155,27 @@ class Encoder:
             size = max(1, _BATCH_TOKENS // length)
             batches += [indices[start : start + size] for start in range(0, len(indices), size)]
         session = self._session
+        wanted = [tensor.name for tensor in session.get_inputs()]
 
         def run(batch: list[int]) -> np.ndarray:
             ids = np.array([windows[index] for index in batch], dtype=np.int64)
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            return session.run(None, feed)[0]
+            return session.run(None, {name: feed[name] for name in wanted})[0]
 
         for batch, states in zip(batches, (workers().map if len(batches) > 1 else map)(run, batches), strict=True):
             yield from zip(batch, states, strict=True)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
-        return tokenizer()
+        return _read_tokenizer(self.network.tokenizer_file())
+
+    @cached_property
+    def _markers(self) -> tuple[list[int], list[int]]:
+        """The tokens that the network expects before a text, and after it."""
+        sample = self._tokenizer.encode("a")
+        own = [place for place, is_marker in enumerate(sample.special_tokens_mask) if not is_marker]
+        return sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
 
     @cached_property
     def _session(self) -> Any:
-        if self._passing:
-            return open_session(merged_model(self._adapter))
-        try:
-            return open_session(str(merged_encoder(self._adapter)))
-        except ArgoraError:
-            raise
-        except Exception:  # A damaged cache entry. ONNX Runtime's errors share no base class.
-            return open_session(str(merged_encoder(self._adapter, rebuild=True)))
+        return self.network.session()

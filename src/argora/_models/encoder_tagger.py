@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, TypedDict
 import numpy as np
 from scipy.special import expit
 
-from argora._models.adapter import adapter_in
+from argora._models.adapter import Adapted, adapter_in
 from argora._models.encoder import Encoder
 from argora._models.layers import bilstm, linear
 from argora._models.outline import Outline, Placed
@@ -102,7 +102,7 @@ class EncoderTagger(TaggerParts):
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return Encoder(adapter_in(self.weights), passing=self.passing)
+        return Encoder(Adapted(adapter_in(self.weights), self.passing))
 
     @cached_property
     def _heads(self) -> dict[str, np.ndarray]:

@@ -9,6 +9,8 @@ TORCH_REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
 TORCH_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 ONNX_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+WIDTH = 384
+WINDOW_TOKENS = 256
 
 
 def encoder_file(name: str) -> Path:

@@ -1,4 +1,4 @@
-"""A trained matcher: the adapted encoder, its two small heads, and the calibration that makes scores probabilities."""
+"""A trained matcher: an encoder, its two small heads, and the calibration that makes scores probabilities."""
 
 import json
 from collections.abc import Mapping
@@ -6,13 +6,16 @@ from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from argora._errors import ArgoraError
-from argora._models.adapter import adapter_in
+from argora._models.adapter import Adapted, adapter_in
+from argora._models.cross_encoder import CrossEncoder
 from argora._models.encoder import Encoder
+from argora._models.exported import FOLDER, Exported
+from argora._models.features import Dense, TextFeatures
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
 
@@ -51,18 +54,47 @@ class Traits(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
+    """The base encoder with the adapter in `weights`, unless it has its `own`, to which `features` may be joined.
+
+    With a `separator`, its own encoder is a cross-encoder instead, which scores again what the base encoder finds.
+    """
+
     weights: Mapping[str, np.ndarray]
     calibration: Calibration
     name: str
+    own: Exported | None = None
+    features: TextFeatures | None = None
+    separator: str | None = None
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(adapter_in(self.weights))
+        if self.own and self.separator is None:
+            return Encoder(self.own, self._dense if self.features else None)
+        return Encoder(Adapted(adapter_in(self.weights)))
+
+    @cached_property
+    def cross_encoder(self) -> CrossEncoder | None:
+        if self.own and self.separator is not None:
+            return CrossEncoder(Encoder(self.own), self.separator, self._dense)
+        return None
+
+    @property
+    def _dense(self) -> Dense:
+        return Dense(self.features, self.weights["dense.weight"], self.weights["dense.bias"])
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        parts = {
+            "encoder": self.own and self.own.settings,
+            "features": self.features and asdict(self.features),
+            "separator": self.separator,
+        }
+        return asdict(self.calibration) | {name: part for name, part in parts.items() if part is not None}
 
     @cached_property
     def digest(self) -> str:
         """The same for two matchers only if they give the same scores."""
-        return digest_of(json.dumps(asdict(self.calibration), sort_keys=True), self.weights)
+        return digest_of(json.dumps(self._settings, sort_keys=True), self.weights)
 
     def polarity(self, vectors: np.ndarray) -> np.ndarray:
         """The product of two texts' polarities is the log-odds that they agree rather than contradict."""
@@ -73,7 +105,7 @@ class Matcher:
 
     def save(self, folder: Path) -> None:
         save_weights(self.weights, folder)
-        settings = {"format": _FORMAT, "name": self.name, "digest": self.digest, **asdict(self.calibration)}
+        settings = {"format": _FORMAT, "name": self.name, "digest": self.digest, **self._settings}
         write_text(folder / "matcher.json", json.dumps(settings, indent=2) + "\n")
 
 
@@ -94,7 +126,9 @@ def _read(folder: Path) -> Matcher:
 
     def build(weights: Mapping[str, np.ndarray]) -> Matcher:
         calibration = Calibration(settings["point"], settings["side"], settings["stance"], settings["strictness"])
-        return Matcher(weights, calibration, settings["name"])
+        own = Exported(folder.resolve() / FOLDER, **settings["encoder"]) if "encoder" in settings else None
+        features = TextFeatures(**settings["features"]) if "features" in settings else None
+        return Matcher(weights, calibration, settings["name"], own, features, settings.get("separator"))
 
     def is_whole(matcher: Matcher) -> bool:
         return matcher.digest == settings["digest"] and all(name in matcher.weights for name in _HEADS)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argora._models.encoder import WINDOW_TOKENS, tokenizer
+from argora._models.encoder import tokenizer
+from argora._models.hub import WINDOW_TOKENS
 from argora._models.windows import tight_windows
 
 _MOST_PIECES = 12

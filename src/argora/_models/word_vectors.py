@@ -11,7 +11,9 @@ from typing import Protocol
 import numpy as np
 
 from argora._errors import ArgoraError
-from argora._models.encoder import WIDTH, Encoder
+from argora._models.adapter import Adapted
+from argora._models.encoder import Encoder
+from argora._models.hub import WIDTH
 
 _DERIVED_WIDTH = 128
 _DERIVED_SPREAD = 0.7
@@ -134,7 +136,7 @@ def _numbers(word: str, cells: Sequence[str], width: int, where: str) -> np.ndar
 
 @cache
 def _encoder_and_memory() -> tuple[Encoder, dict[str, np.ndarray]]:
-    return Encoder({}), {}
+    return Encoder(Adapted({})), {}
 
 
 def _encoded(words: Sequence[str]) -> np.ndarray:

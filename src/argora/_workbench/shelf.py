@@ -1,6 +1,5 @@
 """The folder of projects: list them, open one, and begin one from answers or from an earlier run."""
 
-import hashlib
 import logging
 import re
 import threading
@@ -19,6 +18,7 @@ from argora._models.matcher import load_matcher
 from argora._progress import Progress
 from argora._reading.key_points import Point
 from argora._reading.responses import Row
+from argora._storage import short_digest
 from argora._workbench import facts, store
 from argora._workbench.project import Project
 
@@ -83,7 +83,7 @@ class Shelf:
 
     def from_run(self, summary: Summary, name: str, progress: Progress) -> str:
         """With the run's decisions and audit. If a project began with this very run, that is the one."""
-        digest = hashlib.sha256(repr((summary.to_dict(), summary.responses)).encode(errors="replace")).hexdigest()[:16]
+        digest = short_digest(repr((summary.to_dict(), summary.responses)).encode(errors="replace"))
         for earlier in (other for other in self.listed() if other.startswith(_stem(name))):
             if facts.settings_in(store.Store(self.folder / f"{earlier}{SUFFIX}").facts).run_digest == digest:
                 return earlier

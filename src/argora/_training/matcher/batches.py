@@ -7,7 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from argora._reading.labelled import LabelledAnswer, LabelledTopic
-from argora._training.matcher.recipe import Recipe
+from argora._training.matcher.stages import Schedule
+
+UNDECIDED = 0.3
+"""The target of a pair without a label. Such pairs are often partial matches."""
 
 
 @dataclass(frozen=True)
@@ -28,23 +31,27 @@ class Chunk:
     traits: np.ndarray
 
 
-def epoch(topics: Sequence[LabelledTopic], recipe: Recipe, rng: random.Random) -> list[list[Chunk]]:
+def chunk_batches(topics: Sequence[LabelledTopic], schedule: Schedule, rng: random.Random) -> list[list[Chunk]]:
+    return [batch for _ in range(schedule.epochs) for batch in _epoch(topics, schedule, rng)]
+
+
+def _epoch(topics: Sequence[LabelledTopic], schedule: Schedule, rng: random.Random) -> list[list[Chunk]]:
     """One pass over the answers, as shuffled batches. Small topics share a batch."""
     chunks = []
     for topic in topics:
         answers = rng.sample(topic.answers, len(topic.answers))
-        n_chunks = -(-len(answers) // recipe.answers_per_batch)
-        chunks += [_chunk(topic, answers[start::n_chunks], recipe) for start in range(n_chunks)]
+        n_chunks = -(-len(answers) // schedule.batch_size)
+        chunks += [_chunk(topic, answers[start::n_chunks]) for start in range(n_chunks)]
     rng.shuffle(chunks)
     batches: list[list[Chunk]] = []
     for chunk in chunks:
-        if not batches or sum(len(other.texts) for other in batches[-1]) >= recipe.answers_per_batch:
+        if not batches or sum(len(other.texts) for other in batches[-1]) >= schedule.batch_size:
             batches.append([])
         batches[-1].append(chunk)
     return batches
 
 
-def _chunk(topic: LabelledTopic, answers: list[LabelledAnswer], recipe: Recipe) -> Chunk:
+def _chunk(topic: LabelledTopic, answers: list[LabelledAnswer]) -> Chunk:
     points = topic.points
     n_answers, n_topic = len(answers), int(bool(topic.topic))
     labels = np.array([[a.labels.get(p.id, np.nan) for p in points] for a in answers], dtype=np.float32)
@@ -67,7 +74,7 @@ def _chunk(topic: LabelledTopic, answers: list[LabelledAnswer], recipe: Recipe) 
 
     traits = [[np.nan if a.quality is None else a.quality, 0 if points else np.nan, a.opinion] for a in answers]
     traits += [[np.nan, 1, 1]] * len(points) + [[np.nan] * 3] * n_topic
-    match = np.nan_to_num(labels, nan=recipe.undecided_target)
+    match = np.nan_to_num(labels, nan=UNDECIDED)
     if topic.sides_only:
         match[:], peers[:] = np.nan, np.nan
         traits = [[np.nan] * 3] * len(traits)

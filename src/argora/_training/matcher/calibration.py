@@ -17,6 +17,7 @@ from argora._keypoints.propositions import is_proposition
 from argora._keypoints.scoring import Features, Scorer, build_scorer
 from argora._models.matcher import Calibration, Coefficients, Matcher
 from argora._reading.labelled import LabelledAnswer, LabelledPoint, LabelledTopic
+from argora._training.matcher.batches import UNDECIDED
 
 _SAMPLES = ((None, None, 3.0), (None, 4, 1.5), (20, None, 0.3), (8, 2, 0.1), *[(1, 1, 0.005)] * 24)
 """The most answers and key points in a replayed run, and its weight."""
@@ -45,7 +46,7 @@ UNFITTED = Calibration(
     stance={"topic_alone": 1.0, "topic": 0.3, "agreement": 0.5, "similarity": 0.5},
     strictness=0.4,
 )
-"""Where fitting starts for a model trained from the base encoder."""
+"""Where fitting starts for a model that does not go on from another."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,10 @@ class _Run:
     """If the topic's labels are of sides only, the pairs that are known to be on the same matter."""
 
 
-def calibrate(matcher: Matcher, topics: Sequence[LabelledTopic], *, undecided: float, seed: int) -> Calibration:
-    """What the topics give no evidence for stays as it was. `undecided` is an unlabelled pair's target."""
-    vectors, rng = Vectors(matcher.encoder), random.Random(seed)
-    runs = [run for topic in topics if topic.points for run in _replay(matcher, vectors, topic, undecided, rng)]
+def calibrate(matcher: Matcher, topics: Sequence[LabelledTopic], vectors: Vectors, seed: int) -> Calibration:
+    """What the topics give no evidence for stays as it was."""
+    rng = random.Random(seed)
+    runs = [run for topic in topics if topic.points for run in _replay(matcher, vectors, topic, rng)]
     start = matcher.calibration
     with_stance = replace(start, stance=_fit_stance([r for r in runs if r.scorer.kind == "two_sides"], vectors, start))
     matcher = replace(matcher, calibration=with_stance)
@@ -73,9 +74,7 @@ def calibrate(matcher: Matcher, topics: Sequence[LabelledTopic], *, undecided: f
     return replace(with_stance, point=point, side=side)
 
 
-def _replay(
-    matcher: Matcher, vectors: Vectors, topic: LabelledTopic, undecided: float, rng: random.Random
-) -> Iterator[_Run]:
+def _replay(matcher: Matcher, vectors: Vectors, topic: LabelledTopic, rng: random.Random) -> Iterator[_Run]:
     sides = [side for side in (1, -1) if any(point.stance == side for point in topic.points)]
     ways = [(side, True) for side in sides] + [(None, True)] * bool(sides) + [(None, False)]
     for side, with_stances in ways:
@@ -99,7 +98,7 @@ def _replay(
                 is_proposition=is_proposition(title),
                 one_side=side is not None,
             )
-            targets = np.array([[_target(answer, point, undecided) for point in points] for answer in answers])
+            targets = np.array([[_target(answer, point) for point in points] for answer in answers])
             judged = np.array([[_is_judged(a, p) for p in points] for a in answers]) if topic.sides_only else None
             yield _Run(scorer, answers, pieces, targets, weight, judged)
 
@@ -108,9 +107,9 @@ def _is_judged(answer: LabelledAnswer, point: LabelledPoint) -> bool:
     return any(answer.labels.get(id_) for id_ in (point.id, *point.opposes))
 
 
-def _target(answer: LabelledAnswer, point: LabelledPoint, undecided: float) -> float:
+def _target(answer: LabelledAnswer, point: LabelledPoint) -> float:
     opposed = (answer.stance or 0) * (point.stance or 0) < 0
-    return float(answer.labels.get(point.id, 0 if opposed else undecided))
+    return float(answer.labels.get(point.id, 0 if opposed else UNDECIDED))
 
 
 def _fit_stance(runs: Sequence[_Run], vectors: Vectors, start: Calibration) -> Coefficients:
@@ -124,7 +123,7 @@ def _fit_stance(runs: Sequence[_Run], vectors: Vectors, start: Calibration) -> C
     if not rows:
         return start.stance
     signed, share = torch.cat(rows) * torch.tensor(signs)[:, None], torch.tensor(weights) / sum(weights)
-    return _minimise(lambda stance: (share * torch.nn.functional.softplus(-signed @ stance)).sum(), start.stance)[0]
+    return minimise(lambda stance: (share * torch.nn.functional.softplus(-signed @ stance)).sum(), start.stance)[0]
 
 
 def _fit_match(runs: Sequence[_Run], vectors: Vectors, point: Coefficients, side: Coefficients) -> list[Coefficients]:
@@ -157,7 +156,7 @@ def _fit_match(runs: Sequence[_Run], vectors: Vectors, point: Coefficients, side
         fit = torch.nn.functional.binary_cross_entropy(by_answer, targets, weights / weights.mean())
         return fit + backwards.square().sum()
 
-    return _minimise(loss, point, side)
+    return minimise(loss, point, side)
 
 
 def _weights(run: _Run) -> np.ndarray:
@@ -170,7 +169,7 @@ def _matrix(features: Features, names: Mapping[str, float]) -> Tensor:
     return torch.tensor(np.stack([features.get(name, zeros).ravel() for name in names], axis=1), dtype=torch.float64)
 
 
-def _minimise(loss: Callable[..., Tensor], *starts: Coefficients) -> list[Coefficients]:
+def minimise(loss: Callable[..., Tensor], *starts: Coefficients) -> list[Coefficients]:
     origins = [torch.tensor(list(start.values()), dtype=torch.float64) for start in starts]
     fitted = [origin.clone().requires_grad_() for origin in origins]
     optimizer = torch.optim.LBFGS(fitted, max_iter=150, line_search_fn="strong_wolfe")

@@ -1,23 +1,33 @@
-"""The siamese network: the hub encoder with LoRA, and three small heads."""
+"""Argora's own siamese network: an encoder and three small heads."""
 
 import random
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from argora._models.encoder import encoder_input
-from argora._training.encoder import adapted_encoder, adapter_of, packed, token_states
 from argora._training.matcher.batches import Chunk
-from argora._training.matcher.recipe import Recipe
-from argora._training.matcher.weights import Weights, weight_changes
+from argora._training.matcher.steps import Lesson
+from argora._training.matcher.weights import Weights, as_arrays
+from argora._training.transformer import Transformer
 
 _POLARITY_WIDTH = 16
 HEAD_GAIN = 8.0
 """Vectors have length 1, so the heads read them magnified; otherwise their weights take long to grow."""
+
+
+class Frozen(nn.Module):
+    """Stands in for an encoder that has read every text already."""
+
+    def __init__(self, vectors: Mapping[str, Tensor]) -> None:
+        super().__init__()
+        self.vectors, self.width = vectors, len(next(iter(vectors.values())))
+
+    def means(self, texts: Sequence[str]) -> Tensor:
+        return torch.stack([self.vectors[text] for text in texts])
 
 
 class MatcherNetwork(nn.Module):
@@ -29,12 +39,11 @@ class MatcherNetwork(nn.Module):
     traits        = sigmoid(T u + t)
     """
 
-    def __init__(self, recipe: Recipe, start: Weights | None = None) -> None:
+    def __init__(self, encoder: Transformer | Frozen, start: Weights | None = None, anchor: float = 0.0) -> None:
+        """The loss pulls each text towards its vector in `anchors`, with the weight `anchor`."""
         super().__init__()
-        self.max_tokens, self.anchor = recipe.max_tokens, recipe.anchor
+        self.encoder, self.width, self.anchor = encoder, encoder.width, anchor
         self.anchors: dict[str, Tensor] = {}
-        self.tokenizer, self.encoder = self.adapted_encoder(recipe, start)
-        self.width = self.encoder.config.hidden_size
         self.polarity = nn.Linear(self.width, _POLARITY_WIDTH)
         self.traits = nn.Linear(self.width, 3)
         # A scale and a bias for each of: answers against points, answers against answers; with a context, without.
@@ -45,26 +54,13 @@ class MatcherNetwork(nn.Module):
             gains = {name: HEAD_GAIN if name.endswith(".weight") else 1 for name in heads}
             self.load_state_dict({name: heads[name] / gains[name] for name in heads}, strict=False)
 
-    def adapted_encoder(self, recipe: Recipe, start: Weights | None) -> tuple[Any, Any]:
-        """The tokenizer, and the encoder with a new adapter on top of the one in `start`."""
-        return adapted_encoder(recipe.rank, weight_changes(start or {}))
-
-    def token_states(self, tokens: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
-        return token_states(self.encoder, tokens, positions, mask)
-
     def forward(self, texts: Sequence[str]) -> Tensor:
-        """Unit vectors (texts, width). Texts share rows, masked from each other, so little is spent on padding."""
-        ids = self.tokenizer(list(map(encoder_input, texts)), truncation=True, max_length=self.max_tokens)["input_ids"]
-        tokens, positions, owners, mask = packed(ids, self.scale.device)
-        states = self.token_states(tokens, positions, mask)
-        sums = states.new_zeros(len(ids) + 1, self.width).index_add(0, owners.flatten(), states.flatten(end_dim=1))
-        return F.normalize(sums[:-1], dim=-1)
+        """Unit vectors (texts, width), without dropout."""
+        return F.normalize(self.encoder.eval().means(texts).to(self.scale), dim=-1)
 
-    @torch.no_grad()
-    def drop_anchors(self, texts: Sequence[str]) -> None:
-        """Remember where these texts lie now. The loss pulls them back there."""
-        for first in range(0, len(texts), 64):
-            self.anchors.update(zip(texts[first : first + 64], self(texts[first : first + 64]), strict=True))
+    def lesson(self, batches: Sequence[Sequence[Chunk]], rng: random.Random) -> Lesson:
+        steps = [partial(self.loss, batch, random.Random(rng.random())) for batch in batches]
+        return Lesson(self, steps, [self.scale, self.bias])
 
     def loss(self, batch: Sequence[Chunk], rng: random.Random) -> Tensor:
         sizes = [len(chunk.texts) for chunk in batch]
@@ -88,7 +84,7 @@ class MatcherNetwork(nn.Module):
             return log_p - torch.log(-torch.expm1(log_p))
 
         # Pairs with a key point or the topic are few, and they are the ones that the product asks about.
-        anchors = torch.stack([self.anchors[text] for text in chunk.texts]) if self.anchor else vectors
+        anchors = torch.stack([self.anchors[text] for text in chunk.texts]).to(vectors) if self.anchor else vectors
         return (
             self.anchor * (1 - (anchors * vectors).sum(dim=1).mean())
             + 2.0 * _cross_entropy(match_logits(0, points), chunk.match)
@@ -99,11 +95,11 @@ class MatcherNetwork(nn.Module):
         )
 
     def export(self) -> Weights:
-        """The heads, and what this run has added to the encoder, named as `Matcher` reads them."""
-        tensors: dict[str, Tensor] = {"scale": self.scale, "bias": self.bias, **adapter_of(self.encoder)}
+        """The heads, named as `Matcher` reads them."""
+        tensors: dict[str, Tensor] = {"scale": self.scale, "bias": self.bias}
         for name, head in (("polarity", self.polarity), ("traits", self.traits)):
             tensors[f"{name}.weight"], tensors[f"{name}.bias"] = HEAD_GAIN * head.weight, head.bias
-        return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+        return as_arrays(tensors)
 
 
 def _draw_context(chunk: Chunk, vectors: Tensor, rng: random.Random) -> Tensor:

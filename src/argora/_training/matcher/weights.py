@@ -3,10 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from torch import Tensor
 
 Weights = Mapping[str, np.ndarray]
 
 _HIGHEST_RANK = 64
+
+
+def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
+    return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
 
 
 def weight_changes(weights: Weights) -> dict[str, np.ndarray]:

@@ -9,15 +9,17 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from argora._models.encoder import WIDTH
 from argora._models.encoder_tagger import Attribute, EncoderArchitecture, EncoderTagger
+from argora._models.hub import WIDTH
 from argora._models.outline import OFFSETS, PAIR_FEATURES, REACH, SPAN_FEATURES, WORD_FEATURES, Placed
 from argora._models.trees import RELATIONS
 from argora._reading.tags import tag_set
-from argora._training.encoder import adapted_encoder, adapter_of, load_adapter, packed, token_states
+from argora._training.adapter import adapter_of, load_adapter
+from argora._training.packing import packed, token_states
 from argora._training.tagger.crf import CRF
 from argora._training.tagger.encoder_examples import Example
 from argora._training.tagger.network import BiLSTM
+from argora._training.transformer import Transformer, encoder_folder
 
 _MASKED_SHARE = 0.1
 _FIRST_WORD_ID = 2000
@@ -56,7 +58,9 @@ class EncoderNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self.label_names, self.described, self.dropout = list(labels), attributes, dropout
-        tokenizer, self.encoder = adapted_encoder(architecture.rank, {})
+        base = Transformer.load(encoder_folder(), hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
+        base.add_adapter(architecture.rank)
+        tokenizer, self.encoder = base.tokenizer, base.model
         self.mask_id = tokenizer.mask_token_id
         units, width = architecture.units, 2 * architecture.units
         self.words = BiLSTM(WIDTH + WORD_FEATURES, units)

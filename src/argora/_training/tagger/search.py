@@ -18,10 +18,11 @@ from argora._models.taggers import load_tagger
 from argora._progress import Progress, within
 from argora._storage import write_text
 from argora._training.tagger.card import model_card
+from argora._training.tagger.plan import settle_plan
 from argora._training.tagger.recipe import Recipe
 from argora._training.tagger.splits import Split
 from argora._training.tagger.train import Record, checked_inputs, read_record, train_tagger
-from argora._training.tagger.workplace import claimed, settle_plan
+from argora._training.workplace import claimed
 
 SPACE: dict[str, tuple[Any, ...]] = {
     "attention": ("word", "none", "context"),

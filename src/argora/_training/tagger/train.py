@@ -24,9 +24,10 @@ from argora._storage import read_versioned, write_text
 from argora._training.tagger.card import model_card
 from argora._training.tagger.encoder_fit import fit_encoder
 from argora._training.tagger.fit import fit
+from argora._training.tagger.plan import settle_plan
 from argora._training.tagger.recipe import Recipe
 from argora._training.tagger.splits import Split
-from argora._training.tagger.workplace import claimed, settle_plan
+from argora._training.workplace import claimed
 
 Record = dict[str, Any]
 

@@ -1,0 +1,95 @@
+"""Run a recipe's stages, and put together the matcher that they make. It is not calibrated yet."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from argora._errors import ArgoraError
+from argora._keypoints.corpus import Vectors
+from argora._models.encoder import Encoder
+from argora._models.exported import FOLDER
+from argora._models.hub import TORCH_REPOSITORY
+from argora._models.matcher import Matcher, load_matcher
+from argora._progress import Progress, within
+from argora._training.adapter import adapter_of
+from argora._training.export import export
+from argora._training.matcher.calibration import UNFITTED
+from argora._training.matcher.chain import Material, run_stage
+from argora._training.matcher.cross_encoder import separator_of, train_cross_encoder
+from argora._training.matcher.features import train_features
+from argora._training.matcher.joint import train_heads, train_jointly
+from argora._training.matcher.recipe import Recipe
+from argora._training.matcher.stages import CrossEncoder, EncoderStage, Features, Joint
+from argora._training.matcher.steps import Bench
+from argora._training.matcher.weights import as_arrays, averaged, stacked, weight_changes
+from argora._training.transformer import Transformer, encoder_folder
+
+STAGES = "stages"
+"""The subfolder that holds unfinished work."""
+
+
+def starting_point(starts: Sequence[Matcher]) -> Matcher | None:
+    if any(matcher.cross_encoder for matcher in starts):
+        raise ArgoraError("Training cannot go on from a cross-encoder. Give its encoder folder as --encoder.")
+    if len(starts) > 1 and any(matcher.own for matcher in starts):
+        raise ArgoraError("Only adapters of the base encoder can be averaged, and one of these has its own encoder.")
+    return replace(starts[0], weights=averaged([matcher.weights for matcher in starts])) if starts else None
+
+
+def keeps_calibration(recipe: Recipe, start: Matcher | None) -> bool:
+    """Whether the model's scores will still mean about what they meant at the start."""
+    return bool(start and not start.features and isinstance(recipe.stages[-1], Joint))
+
+
+def stays_an_adapter(recipe: Recipe, start: Matcher | None) -> bool:
+    is_base = recipe.encoder in (None, TORCH_REPOSITORY) and not (start and start.own)
+    return is_base and isinstance(recipe.stages[0], Joint)
+
+
+def build(
+    recipe: Recipe, material: Material, start: Matcher | None, out: Path, progress: Progress
+) -> tuple[Matcher, list[list[float]]]:
+    """The matcher, and each stage's losses."""
+    last, name = recipe.stages[-1], out.resolve().name
+    if start and stays_an_adapter(recipe, start) and not last.epochs:
+        return replace(start, name=name), [[]]
+    labels = [f"{number}-{stage.method}" for number, stage in enumerate(recipe.stages, start=1)]
+    benches = [Bench(recipe.seed, out / STAGES / label, within(progress, f"Stage {label}")) for label in labels]
+    source = start.own.folder if start and start.own else encoder_folder(recipe.encoder or TORCH_REPOSITORY)
+    changes, losses = weight_changes(start.weights if start else {}), []
+
+    def load() -> Transformer:
+        encoder = Transformer.load(source, recipe.max_tokens)
+        encoder.change(changes)
+        return encoder
+
+    for stage, bench in zip(recipe.stages, benches, strict=True):
+        if isinstance(stage, EncoderStage) and bench.folder:
+            if changes:
+                load().save(out / STAGES / "start")
+                source, changes = out / STAGES / "start", {}
+            losses.append(run_stage(stage, source, material, recipe.max_tokens, bench))
+            source = bench.folder
+
+    encoder, bench = load(), benches[-1]
+    if isinstance(last, Joint):
+        kept = start if keeps_calibration(recipe, start) else None
+        heads, own_losses = train_jointly(encoder, material.topics, last, kept.weights if kept else None, bench)
+        matcher = Matcher(heads, kept.calibration if kept else UNFITTED, name)
+        if stays_an_adapter(recipe, start):
+            weights = {**heads, **as_arrays(adapter_of(encoder.model))}
+            return replace(matcher, weights=stacked(start.weights, weights) if start else weights), [own_losses]
+        return replace(matcher, own=export(encoder, out / FOLDER)), [*losses, own_losses]
+    if isinstance(last, CrossEncoder):
+        counted, head, own_losses = train_cross_encoder(encoder, material.topics, last, bench)
+        finder, own = load_matcher(None), export(encoder, out / FOLDER)
+        matcher = Matcher({**finder.weights, **head}, finder.calibration, name, own, counted, separator_of(encoder))
+        return matcher, [*losses, own_losses]
+
+    matcher = Matcher({}, UNFITTED, name, own := export(encoder, out / FOLDER))
+    del encoder
+    if isinstance(last, Features):
+        features, dense, own_losses = train_features(Encoder(own), material.topics, last, bench)
+        matcher, losses = replace(matcher, weights=dense, features=features), [*losses, own_losses]
+    heads = train_heads(Vectors(matcher.encoder), material.topics, Bench(recipe.seed, None, within(progress, "Heads")))
+    return replace(matcher, weights={**matcher.weights, **heads}), losses
