@@ -82,7 +82,7 @@ def matched_pairs(argkp: Path) -> list[Pair]:
         stances=arguments["stance"],
         key_points=argkp / "key_points_dev.csv",
     )
-    replay = Replay(run, load_matcher(None))
+    replay = Replay(run, None)
     found = [
         (r, point)
         for r in run.responses

@@ -2,7 +2,7 @@
 # Train the bundled matcher from the base encoder. A stage that has finished is not run again.
 # Usage: recipes/train_bundled_matcher.sh PUBLIC_DATA WORK_FOLDER
 set -eu
-public=$1
+public=$(cd "$1" && pwd)
 work=$2
 recipes=$(cd "$(dirname "$0")" && pwd)
 
@@ -31,3 +31,8 @@ stage restored "remedies opposites patterns argq argkp civic feedback reviews" -
     --learning-rate 8e-4 --anchor 10 --restore 0.6
 [ -d student ] || python "$recipes/distil_matcher.py" restored student 8
 stage argora-matcher-1 argkp --start student --epochs 0 --seed 7 --calibrate-on calibration.jsonl
+
+[ -d shallow ] || python "$recipes/distil_fast.py" "$public" . shallow
+stage argora-fast-1 argkp --start shallow --epochs 0 --calibrate-on calibration.jsonl
+stage argora-multilingual-1 "argkp opposites remedies civic feedback reviews" --rank 8 --anchor 2 --learning-rate 1e-3 \
+    --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --calibrate-on calibration.jsonl

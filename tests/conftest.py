@@ -18,6 +18,14 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder(tmp_path_factory):
+    """So that no test finds what another day's run has left."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARGORA_CACHE", str(folder := tmp_path_factory.mktemp("cache")))
+        yield folder
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

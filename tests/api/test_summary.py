@@ -45,16 +45,18 @@ def test_recounting_equals_a_run_at_that_strictness(survey):
 def test_an_interrupted_save_leaves_the_earlier_output(survey, tmp_path, monkeypatch):
     survey.save(tmp_path)
     before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
-    write, written = Path.write_bytes, []
+    open_file, written = Path.open, []
 
-    def write_until_interrupted(path, content):
-        written.append(write(path, content))
+    def open_until_interrupted(path, mode="r", **options):
+        written.extend([path] * (mode == "wb"))
         if len(written) == 4:
             raise KeyboardInterrupt
+        return open_file(path, mode, **options)
 
-    monkeypatch.setattr(Path, "write_bytes", write_until_interrupted)
+    monkeypatch.setattr(Path, "open", open_until_interrupted)
     with pytest.raises(KeyboardInterrupt):
         survey.recount(0.9).save(tmp_path)
+    monkeypatch.undo()
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 

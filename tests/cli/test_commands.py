@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from argora._models.hub import encoder_file
+from argora._models.hub import ENGLISH
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +95,7 @@ def test_help_loads_no_heavy_library():
 
 
 def test_a_cached_model_runs_without_connecting(command, tmp_path):
-    encoder_file("tokenizer.json")
+    ENGLISH.file("tokenizer.json")
     with socket.create_server(("127.0.0.1", 0)) as hub:
         address = f"http://127.0.0.1:{hub.getsockname()[1]}"
         command("summarize", "-", "--out", tmp_path, stdin="Buses are late\n", HF_ENDPOINT=address)

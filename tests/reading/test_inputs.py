@@ -98,7 +98,7 @@ def test_documents_are_named_by_their_files_and_rows_by_their_column(tmp_path):
         (tmp_path / "in" / name).write_text("One.\nTwo.", encoding="utf-16")
     assert [row.id for row in read(tmp_path / "in")] == ["a.md", "a.txt", "deep/b"]
     (tmp_path / "rows.csv").write_text("key,said\nx,One.\ny,Two.\n")
-    assert [(row.id, row.text) for row in read(tmp_path / "rows.csv", text="said", id="key")] == [
+    assert [(row.id, row.text) for row in read(tmp_path / "rows.csv", texts=["said"], id="key")] == [
         ("x", "One."),
         ("y", "Two."),
     ]

@@ -14,7 +14,8 @@ from argora._reading.arguments import Component, Link, MinedText, mined_from, st
 from argora._reporting.argument_map import map_pages
 from argora._reporting.exchange import as_brat, as_conll, as_xaif
 from argora._reporting.explanation import in_notebook
-from argora._storage import json_bytes, read_versioned, reading, write_owned
+from argora._storage import json_bytes, read_versioned, reading
+from argora._storage.results import Content, write_results
 
 _FORMAT = 1
 _ABOUT = ("model", "model_digest", "version")
@@ -68,11 +69,12 @@ class Arguments:
         if unknown := chosen - writers.keys():
             raise ArgoraError(f"There is no format {min(unknown)!r}. There are: {', '.join(writers)}.")
         records = ({"id": d.id, "text": d.text, **structure_record(d), "excluded": d.excluded} for d in self.documents)
-        data = {
-            "arguments.jsonl": b"".join(map(json_bytes, records)),
+        data: dict[str, Content] = {
+            "arguments.jsonl": map(json_bytes, records),
             "mining.json": json_bytes(self.to_dict(), indent=2),
         }
-        write_owned(Path(folder), chain(*(writers[name](self.documents) for name in sorted(chosen)), data.items()))
+        readable = dict(chain(*(writers[name](self.documents) for name in sorted(chosen))))
+        write_results(Path(folder), "mine", {**readable, **data})
 
     @classmethod
     def load(cls, folder: Folder) -> "Arguments":

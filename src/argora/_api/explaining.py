@@ -11,7 +11,7 @@ from argora._api.replay import Replay
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.deletion import leave_one_out, lime, shapley
-from argora._explaining.pair import TOKEN_ROOM, Pair
+from argora._explaining.pair import SHADING_ROOM, Pair
 from argora._explaining.verdict import verdict
 from argora._explaining.words import Game, weighted_words, word_spans
 from argora._keypoints.corpus import Vectors
@@ -22,8 +22,8 @@ from argora._keypoints.redacting import MASK
 from argora._keypoints.scopes import Scope
 from argora._keypoints.screening import is_scored
 from argora._models.matcher import load_matcher
+from argora._reading.cells import cell_text
 from argora._reading.passages import on_one_line
-from argora._reading.tables import cell_text
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]
@@ -57,7 +57,7 @@ def explain(
         method: "tokens" (instant), "loo" (leave one out), "lime" or "shapley".
         side: Whose words to weigh: the "text" or the "key_point".
         run: A summary or its folder. The score is then the very one that the run gave.
-        model: A folder that `argora train matcher` wrote. Default: the bundled model.
+        model: As for `summarize`. A run knows which bundled model it had.
         score: Your own model instead: a function from a list of (text, key point) pairs to their scores.
         seed: For the sampling of "lime" and "shapley".
         samples: How many variants of the text they score.
@@ -72,7 +72,7 @@ def explain(
     _check_words(text, "text")
     if run is not None:
         summary = run if isinstance(run, Summary) else Summary.load(run)
-        return _explain_in_run(Replay(summary, load_matcher(model)), text, key_point, method, side, seed, samples)
+        return _explain_in_run(Replay(summary, model), text, key_point, method, side, seed, samples)
     if key_point is None:
         raise ArgoraError("Give a key point, or a run in which to find the nearest.")
     _check_words(key_point, "key point")
@@ -80,7 +80,7 @@ def explain(
         return _explain_function(score, text, key_point, topic, method, side, seed, samples)
 
     matcher = load_matcher(model)
-    answers = Answers(matcher, Vectors(matcher.encoder, TOKEN_ROOM), Scope(topic, None), [text])
+    answers = Answers(matcher, Vectors(matcher.encoder, SHADING_ROOM), Scope(topic, None), [text])
     if not answers.pieces.texts:
         raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
     points = [KeyPoint(id="k1", text=key_point)]
@@ -153,7 +153,7 @@ def _explain_pair(
 def _explain_in_run(
     replay: Replay, name: str, key_point: str | None, method: Method, side: Side, seed: int, samples: int | None
 ) -> Explanation:
-    rows = replay.find_responses(name)
+    rows = replay.find_responses(name, key_point)
     if rows and not any(map(is_scored, rows)):
         kind = "a vote without a reason" if rows[0].answered else rows[0].status.replace("_", "-")
         raise ArgoraError(f"Row {rows[0].id} was not scored: it is {kind}.")

@@ -17,6 +17,7 @@ from argora._progress import Progress, checked_progress
 from argora._reading.inputs import DOCUMENTS, rows_from_texts
 from argora._reading.language import may_be_english
 from argora._reading.responses import Row
+from argora._spreading import on_ray
 
 
 def mine(
@@ -24,6 +25,7 @@ def mine(
     *,
     ids: Iterable[Any] | None = None,
     model: Folder | None = None,
+    ray: str | None = None,
     progress: Progress | None = None,
 ) -> Arguments:
     """Find the claims and premises in a text, and which supports or attacks which.
@@ -36,6 +38,7 @@ def mine(
         text: One text; a `Path` to a text, Markdown, Word or PDF file or to a folder of them; or several of either.
         ids: One for each text. Default: its number, from 1, or its file's name.
         model: A folder that `argora train tagger` wrote. Default: the bundled model.
+        ray: Do the work on this Ray cluster: "HOST:PORT", or "auto".
         progress: Called with the name of a stage, the work done and its total.
     """
     texts = [text] if isinstance(text, str) else list(text) if isinstance(text, Iterator) else text
@@ -45,13 +48,15 @@ def mine(
             if _names_a_file(own, is_alone=isinstance(text, str)):
                 raise ArgoraError(f"{own!r} is the name of a file, not its text. To read the file, give Path({own!r}).")
             rows[index] = replace(rows[index], text=own)  # With its own line ends, so that offsets hold for it.
-    return arguments_of(rows, model=model, progress=checked_progress(progress))
+    return arguments_of(rows, model=model, ray=ray, progress=checked_progress(progress))
 
 
-def arguments_of(rows: Sequence[Row], *, model: Folder | None, progress: Progress) -> Arguments:
+def arguments_of(rows: Sequence[Row], *, model: Folder | None, ray: str | None, progress: Progress) -> Arguments:
     tagger = load_tagger(None if model is None else Path(model))
+    with on_ray(ray):
+        documents = tuple(mine_rows(tagger, rows, progress))
     return Arguments(
-        documents=tuple(mine_rows(tagger, rows, progress)),
+        documents=documents,
         warnings=tuple(_warnings(rows)),
         model=tagger.name,
         model_digest=tagger.digest,

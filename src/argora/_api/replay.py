@@ -4,25 +4,26 @@ from functools import cached_property
 
 import numpy as np
 
-from argora._api.summary import Summary
+from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
-from argora._explaining.pair import TOKEN_ROOM, Pair
+from argora._explaining.pair import SHADING_ROOM, Pair
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint, Response, by_wording
 from argora._keypoints.scopes import Scope, is_one_sided, scope_of
 from argora._keypoints.scoring import Scorer
-from argora._models.matcher import Matcher
+from argora._models.matcher import matcher_of_run
 
 
 class Replay:
-    def __init__(self, summary: Summary, matcher: Matcher) -> None:
+    def __init__(self, summary: Summary, model: Folder | None) -> None:
+        matcher = matcher_of_run(model, summary.model_digest)
         if matcher.digest != summary.model_digest:
             raise ArgoraError(
                 f"This run was made with the model {summary.model} ({summary.model_digest}), not with {matcher.name} "
                 f"({matcher.digest}). Name its model, or summarise again with the run's summary.json as key points."
             )
-        self.summary, self._matcher, self._vectors = summary, matcher, Vectors(matcher.encoder, TOKEN_ROOM)
+        self.summary, self._matcher, self._vectors = summary, matcher, Vectors(matcher.encoder, SHADING_ROOM)
 
     @cached_property
     def points(self) -> dict[str, KeyPoint]:
@@ -39,11 +40,16 @@ class Replay:
             )
         return found
 
-    def find_responses(self, name: str) -> list[Response]:
-        """By id, or else by text. They share a text, but can differ in topic."""
+    def find_responses(self, name: str, key_point: str | None) -> list[Response]:
+        """By id, or else by text. They share a text, but can differ in topic. A key point tells questions apart."""
         by_id = [response for response in self.summary.responses if response.id == name]
+        topics = {point.topic for point in self.find_points(key_point)} if key_point is not None else set()
+        by_id = [response for response in by_id if response.topic in topics] or by_id
         if len({response.text for response in by_id}) > 1:
-            raise ArgoraError(f"{len(by_id)} rows have the id {name!r}. Give the text of the one that you mean.")
+            raise ArgoraError(
+                f"{len(by_id)} answers have the id {name!r}. Give the text of the one that you mean, or a key point of "
+                "its question."
+            )
         return by_id or [response for response in self.summary.responses if response.text == name]
 
     def scope(self, response: Response) -> Scope:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +17,14 @@ from argora._keypoints.scoring import Setting
 from argora._reading.arguments import mined_from, structure_record
 from argora._reporting.grounds import SOURCES
 from argora._storage import json_bytes, read_versioned, reading
+from argora._storage.results import Content, check_replaceable, write_results
 
 FORMAT = 1
+_FILES = ("report.html", "results.xlsx", "responses.jsonl", "scorers.safetensors", "summary.json")
 _PLAIN_FIELDS = ("title", "strictness", "stances_given", "model", "model_digest", "version")
-_IF_ANY = ("decisions", "audit")
+_IF_ANY = ("campaign", "decisions", "audit")
+_SHARES = ("audit", "without_campaigns", "subtree", "subtree_audit")
+_RESPONSE_FIELDS = [field.name for field in fields(Response) if field.name != "mined"]
 _OPTIONAL_FIELDS = ("tagger", "tagger_digest", "redacted", "min_group")
 
 
@@ -31,7 +35,7 @@ class SavedScorer(NamedTuple):
 
 def data_files(
     overview: Mapping[str, Any], responses: Sequence[Response], scorers: Mapping[Scope, SavedScorer]
-) -> dict[str, bytes]:
+) -> dict[str, Content]:
     scopes = [{**scope._asdict(), "key_points": saved.key_points} for scope, saved in scorers.items()]
     arrays = {
         f"{number}.{name}": array.copy(order="C")
@@ -39,17 +43,28 @@ def data_files(
         for name, array in saved.setting._asdict().items()
     }
     return {
-        "responses.jsonl": b"".join(json_bytes(_response_record(response)) for response in responses),
+        "responses.jsonl": (json_bytes(_response_record(response)) for response in responses),
         "scorers.safetensors": safetensors.numpy.save(arrays),
         "summary.json": json_bytes({**overview, "scopes": scopes}, indent=2),
     }
 
 
-def source_pages(folder: Path) -> list[Path]:
-    """The pages of documents that the run in the folder has, if there is one."""
+def check_folder(folder: Path) -> None:
+    """Whether a run could be saved there, which is best known before the work."""
+    check_replaceable(folder, "summarize", _FILES, _unlisted(folder))
+
+
+def write(folder: Path, files: Mapping[str, Content]) -> None:
+    write_results(folder, "summarize", files, _unlisted(folder))
+
+
+def _unlisted(folder: Path) -> list[str]:
+    """The files of a run that was copied or unpacked without its hidden listing."""
     with suppress(ArgoraError):
-        if read_versioned(folder / "summary.json", newest=FORMAT, written_by="argora summarize").get("tagger"):
-            return [page for page in folder.iterdir() if re.fullmatch(rf"{SOURCES}(-\d+)?\.html", page.name)]
+        overview = read_versioned(folder / "summary.json", newest=FORMAT, written_by="argora summarize")
+        pages = rf"{SOURCES}(-\d+)?\.html" if overview.get("tagger") else ""
+        names = [path.name for path in folder.iterdir() if path.is_file()] if "model_digest" in overview else []
+        return [name for name in names if name in _FILES or re.fullmatch(pages, name)]
     return []
 
 
@@ -81,13 +96,15 @@ def read_fields(folder: Path) -> dict[str, Any]:
 
 
 def _response_record(response: Response) -> dict[str, Any]:
-    matches = {
-        kind: [{name: value for name, value in vars(match).items() if value != ()} for match in getattr(response, kind)]
-        for kind in ("matches", "near_misses")
-    }
-    record = {**vars(response), **matches, "groups": dict(response.groups)}
-    record = {name: value for name, value in record.items() if name != "mined" and (value or name not in _IF_ANY)}
+    record = {name: value for name in _RESPONSE_FIELDS if (value := getattr(response, name)) or name not in _IF_ANY}
+    record |= {kind: list(map(_match_record, record[kind])) for kind in ("matches", "near_misses")}
+    record["groups"] = dict(response.groups)
     return record | (structure_record(response.mined) if response.mined else {})
+
+
+def _match_record(match: Match) -> dict[str, Any]:
+    record = {"key_point": match.key_point, "start": match.start, "end": match.end, "score": match.score}
+    return record | {"words": match.words} if match.words else record
 
 
 def _response(record: dict[str, Any]) -> Response:
@@ -105,12 +122,12 @@ def key_point_record(point: KeyPoint) -> dict[str, Any]:
 
 
 def _key_point(record: dict[str, Any]) -> KeyPoint:
-    def tuples(fields: dict[str, Any]) -> dict[str, Any]:
-        return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+    def tuples(values: dict[str, Any]) -> dict[str, Any]:
+        return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
 
     groups = {
         column: {value: Share(**tuples(share)) for value, share in shares.items()}
         for column, shares in record["groups"].items()
     }
-    shares = {name: Share(**tuples(record[name])) for name in ("audit", "subtree", "subtree_audit") if record.get(name)}
+    shares = {name: Share(**tuples(record[name])) for name in _SHARES if record.get(name)}
     return KeyPoint(**{**tuples(record), **shares, "groups": groups})

@@ -11,11 +11,11 @@ from argora import __version__
 from argora._api.run_folder import SavedScorer
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
-from argora._explaining.shading import TOKEN_ROOM, with_shading
+from argora._explaining.shading import SHADING_ROOM, with_shading
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.counting import check_strictness
 from argora._keypoints.pipeline import Analysis, analyse, score_all
-from argora._keypoints.warnings import input_warnings, result_warnings
+from argora._keypoints.warnings import data_warnings, language_warnings
 from argora._mining.mining import component_type, mine_rows
 from argora._models.matcher import Matcher, load_matcher
 from argora._models.taggers import Tagger, load_tagger
@@ -24,6 +24,7 @@ from argora._reading.arguments import CLAIMS
 from argora._reading.inputs import rows_from_texts
 from argora._reading.key_points import Point, as_points, read_key_points
 from argora._reading.responses import Row
+from argora._spreading import on_ray
 
 Units = Literal["sentences", "claims"]
 
@@ -43,6 +44,8 @@ def summarize(
     strictness: float | None = None,
     model: Folder | None = None,
     tagger: Folder | None = None,
+    cache: bool = True,
+    ray: str | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """Find the key points in some answers, and count the people who make each.
@@ -63,8 +66,10 @@ def summarize(
         weights: A survey weight for each text. Shares and intervals then allow for them.
         units: With "claims", each text counts only for the claims that `mine` finds in it.
         strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
-        model: A folder that `argora train matcher` wrote. Default: the bundled model.
+        model: "default", "multilingual", "fast", or a folder that `argora train matcher` wrote.
         tagger: For "claims", a folder that `argora train tagger` wrote. Default: the bundled one.
+        cache: Keep the texts' vectors on disk, so that the next run need not make them again.
+        ray: Do the heavy work on this Ray cluster: "HOST:PORT", or "auto".
         progress: Called with the name of a stage, the work done and its total.
     """
     rows = _rows(texts, topic, ids=ids, authors=authors, stances=stances, groups=groups, weights=weights)
@@ -76,6 +81,8 @@ def summarize(
         strictness=strictness,
         model=model,
         tagger=tagger,
+        cache=cache,
+        ray=ray,
         title=topic if isinstance(topic, str) else None,
         progress=checked_progress(progress),
     )
@@ -89,6 +96,8 @@ def match(
     ids: Iterable[Any] | None = None,
     stances: Iterable[Any] | None = None,
     model: Folder | None = None,
+    cache: bool = True,
+    ray: str | None = None,
     progress: Progress | None = None,
 ) -> dict[str, dict[str, float]]:
     """The probability that each text makes each key point of its topic, as {text id: {key point id: probability}}.
@@ -96,7 +105,7 @@ def match(
     The arguments are those of `summarize`, and so are the scores. A text without an answer scores 0.
     """
     rows = _rows(texts, topic, ids=ids, stances=stances)
-    return match_rows(rows, _points(key_points), model=model, progress=checked_progress(progress))
+    return match_rows(rows, _points(key_points), model=model, cache=cache, ray=ray, progress=checked_progress(progress))
 
 
 def summarize_rows(
@@ -108,30 +117,33 @@ def summarize_rows(
     strictness: float | None,
     model: Folder | None,
     tagger: Folder | None,
+    cache: bool,
+    ray: str | None,
     title: str | None,
     progress: Progress,
 ) -> Summary:
     matcher = load_matcher(model)
     strictness = check_strictness(matcher.calibration.strictness if strictness is None else strictness)
     miner = _miner(units, tagger)
-    if miner:
-        rows = [replace(row, mined=mined) for row, mined in zip(rows, mine_rows(miner, rows, progress), strict=True)]
-    vectors = Vectors(matcher.encoder, TOKEN_ROOM)
-    discovering = points is None or discover_more
-    analysis = analyse(
-        rows, points or (), matcher, vectors, discovering=discovering, strictness=strictness, progress=progress
-    )
+    vectors, discovering = Vectors(matcher.encoder, SHADING_ROOM, cache=cache), points is None or discover_more
+    with on_ray(ray):
+        if miner:
+            found = mine_rows(miner, rows, progress)
+            rows = [replace(row, mined=mined) for row, mined in zip(rows, found, strict=True)]
+        analysis = analyse(
+            rows, points or (), matcher, vectors, discovering=discovering, strictness=strictness, progress=progress
+        )
     summary = summary_of(analysis, matcher, vectors, strictness, title)
     return replace(summary, tagger=miner.name, tagger_digest=miner.digest) if miner else summary
 
 
 def summary_of(analysis: Analysis, matcher: Matcher, vectors: Vectors, strictness: float, title: str | None) -> Summary:
-    analysis = with_shading(analysis, matcher.encoder, vectors)
-    found = result_warnings(analysis.points, analysis.responses, stances_given=analysis.stances_given)
+    analysis = with_shading(analysis, vectors)
+    found = data_warnings(analysis.points, analysis.responses, stances_given=analysis.stances_given)
     return Summary(
         key_points=analysis.points,
         responses=analysis.responses,
-        warnings=(*input_warnings(analysis.responses), *found),
+        warnings=(*language_warnings(analysis.responses if matcher.reads_only_english else ()), *found),
         title=title,
         strictness=strictness,
         stances_given=analysis.stances_given,
@@ -143,13 +155,23 @@ def summary_of(analysis: Analysis, matcher: Matcher, vectors: Vectors, strictnes
 
 
 def match_rows(
-    rows: Sequence[Row], points: Sequence[Point], *, model: Folder | None, progress: Progress, ranking: bool = False
+    rows: Sequence[Row],
+    points: Sequence[Point],
+    *,
+    model: Folder | None,
+    cache: bool,
+    ray: str | None,
+    progress: Progress,
+    ranking: bool = False,
 ) -> dict[str, dict[str, float]]:
     ids = Counter(row.id for row in rows)
     if repeated := [id_ for id_, n in ids.items() if n > 1]:
         raise ArgoraError(f"Two texts have the id {repeated[0]!r}. Scores are filed by id, so each needs its own.")
     matcher = load_matcher(model)
-    scores, ranked = score_all(rows, points, matcher, Vectors(matcher.encoder), progress, ranking=ranking)
+    with on_ray(ray):
+        scores, ranked = score_all(
+            rows, points, matcher, Vectors(matcher.encoder, cache=cache), progress, ranking=ranking
+        )
     return dict(zip(ids, ranked if ranking else scores, strict=True))
 
 

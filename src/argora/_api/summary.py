@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from argora._api import run_folder
 from argora._api.run_folder import SavedScorer
 from argora._errors import ArgoraError
+from argora._keypoints.campaigns import campaigns_in
 from argora._keypoints.counting import check_strictness, count, decide
 from argora._keypoints.groups import with_small_groups_hidden
 from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
@@ -18,13 +19,13 @@ from argora._keypoints.redacting import LIMITS, masked, redacted
 from argora._keypoints.sampling import Sample
 from argora._keypoints.scopes import Scope
 from argora._keypoints.tally import Tally
-from argora._keypoints.warnings import input_warnings, result_warnings
+from argora._keypoints.warnings import data_warnings
 from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
 from argora._reporting.grounds import SOURCES
 from argora._reporting.report import render_report
 from argora._reporting.workbook import workbook_bytes
-from argora._storage import write_together
+from argora._storage.results import Content
 
 Folder = str | PathLike[str]
 
@@ -62,7 +63,7 @@ class Summary:
     def recount(self, strictness: float) -> "Summary":
         """The same key points counted at another strictness, from the stored scores. It needs no model."""
         strictness = check_strictness(strictness)
-        responses = tuple(decide(response, strictness) for response in self.responses)
+        responses = tuple(decide(r, strictness, (*r.matches, *r.near_misses), r.stance) for r in self.responses)
         points = count(self.key_points, responses, stances_given=self.stances_given)
         return replace(self, key_points=points, responses=responses, strictness=strictness)
 
@@ -74,8 +75,11 @@ class Summary:
             return self
         points, responses, changes = list(self.key_points), list(self.responses), dict[str, Any]()
         if redact:
+            # A warning can quote the start of an address, which no longer looks like one. So those are made afresh.
+            outdated = {*data_warnings(points, responses, stances_given=self.stances_given), LIMITS}
             points, responses = redacted(points, responses)
-            found = *input_warnings(responses), *result_warnings(points, responses, stances_given=self.stances_given)
+            found = [masked(warning) for warning in self.warnings if warning not in outdated]
+            found += data_warnings(points, responses, stances_given=self.stances_given)
             scorers = {s._replace(topic=s.topic and masked(s.topic)): saved for s, saved in self._scorers.items()}
             changes = {"title": self.title and masked(self.title), "warnings": (*found, LIMITS), "_scorers": scorers}
         if min_group:
@@ -107,6 +111,7 @@ class Summary:
             "min_group": self.min_group,
             "totals": self.totals,
             "warnings": list(self.warnings),
+            "campaigns": list(map(asdict, campaigns_in(self.responses))),
             "key_points": [run_folder.key_point_record(point) for point in self.key_points],
         }
 
@@ -117,20 +122,17 @@ class Summary:
     def save(self, folder: Folder) -> None:
         """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors.
 
-        Where claims were counted, also documents.html, to which the report links.
+        Where claims were counted, also documents.html, to which the report links. An earlier run in the folder is
+        replaced, unless one of its files has been edited since.
         """
-        files, earlier = self._files(), run_folder.source_pages(Path(folder))
-        write_together(Path(folder), files)
-        for page in earlier:
-            if page.name not in files:  # It could show what has since been masked.
-                page.unlink()
+        run_folder.write(Path(folder), self._files())
 
-    def _files(self) -> dict[str, bytes]:
+    def _files(self) -> dict[str, Content]:
         readable = {"report.html": self.to_html().encode(errors="replace"), "results.xlsx": workbook_bytes(self)}
         data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
         if mined := [response.mined for response in self.responses if response.mined]:
             readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=SOURCES)
-        return readable | data
+        return {**readable, **data}
 
     @classmethod
     def load(cls, folder: Folder) -> "Summary":

@@ -11,7 +11,6 @@ from argora._errors import ArgoraError
 from argora._explaining.words import weighted_words
 from argora._keypoints.corpus import distinct
 from argora._keypoints.records import KeyPoint, Match, Response
-from argora._models.matcher import load_matcher
 from argora._progress import Progress, silent
 from argora._reading.passages import on_one_line
 from argora._reporting.explanation import in_notebook, word_tables_page
@@ -58,7 +57,7 @@ def word_table(
     """
     check_method(method, seed, None)
     summary = run if isinstance(run, Summary) else Summary.load(run)
-    replay = Replay(summary, load_matcher(model))
+    replay = Replay(summary, model)
     point, *others = replay.find_points(key_point)
     if others:
         raise ArgoraError(f"Several key points have that text. Give an id, such as {point.id} or {others[0].id}.")

@@ -10,6 +10,7 @@ import typer
 from argora import ArgoraError, __version__
 from argora._cli import (
     audit,
+    cache,
     convert,
     data,
     evaluate,
@@ -26,6 +27,8 @@ from argora._cli import (
     words,
 )
 from argora._cli.terminal import print_warnings, printable
+
+_INTERRUPTED = 130
 
 
 def _group(summary: str) -> typer.Typer:
@@ -52,6 +55,7 @@ app.command()(inspect.inspect)
 app.command()(suggest.suggest)
 app.command()(data.data)
 app.command()(convert.convert)
+app.command()(cache.cache)
 app.add_typer(_train := _group("Train a model on labelled data."), name="train")
 _train.command()(train_matcher.matcher)
 _train.command()(train_tagger.tagger)
@@ -74,8 +78,15 @@ def _options(
 
 
 class _Warnings(logging.Handler):
+    def __init__(self, level: int) -> None:
+        super().__init__(level)
+        self._last = ""
+
     def emit(self, record: logging.LogRecord) -> None:
-        print_warnings([record.getMessage()])
+        """A file that is read twice would say the same thing twice."""
+        if record.getMessage() != self._last:
+            self._last = record.getMessage()
+            print_warnings([self._last])
 
 
 def main() -> None:
@@ -85,6 +96,11 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         app(prog_name="argora")
-    except ArgoraError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+    except (ArgoraError, OSError, MemoryError) as error:
+        cause = "There is not enough memory. Try a smaller input." if isinstance(error, MemoryError) else str(error)
+        print(f"Error: {printable(cause)}", file=sys.stderr)
         sys.exit(2)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            print("Interrupted. Earlier results are as they were, and the same command resumes.", file=sys.stderr)
+        raise

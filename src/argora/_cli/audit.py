@@ -31,7 +31,7 @@ def audit(
     """
     from argora._api.auditing import audited, sample_sheet
     from argora._api.summary import Summary
-    from argora._storage import json_bytes, write_together
+    from argora._storage import json_bytes, write_bytes
 
     summary = Summary.load(run)
     if filled:
@@ -46,7 +46,7 @@ def audit(
     if sheet.exists():
         raise ArgoraError(f"{sheet} exists, and may hold your labels. Read it with --filled, or give another --out.")
     content, n_people = sample_sheet(summary, size)
-    write_together(sheet.parent, {sheet.name: content})
+    write_bytes(sheet, content)
     if as_json:
         print(json_bytes({"format": 1, "sheet": str(sheet), "people": n_people}, indent=2).decode(), end="")
     else:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 from argora import ArgoraError
@@ -27,8 +26,3 @@ def check_empty(folder: Path) -> None:
     check_destination(folder)
     if folder.is_dir() and any(folder.iterdir()):
         raise ArgoraError(f"{folder} is not empty, and its files could be overwritten. Give a new --out folder.")
-
-
-def check_extra(extra: str, *packages: str) -> None:
-    if not all(map(find_spec, packages)):
-        raise ArgoraError(f'This command needs the extra argora[{extra}]. In a checkout, run: pip install ".[{extra}]"')

@@ -55,7 +55,7 @@ def explain(
     argora explain 17 --run results          its nearest point, and what holds the score down
     """
     from argora._api.explaining import explain as explain_text
-    from argora._storage import write_text
+    from argora._reporting.pages import write_page
 
     explanation = explain_text(
         sys.stdin.read().strip() if text == "-" else text,
@@ -69,7 +69,7 @@ def explain(
         samples=samples,
     )
     if html:
-        write_text(html, explanation.to_html())
+        write_page(html, explanation.to_html())
     if as_json:
         print(json.dumps(explanation.to_dict(), indent=2))
     else:

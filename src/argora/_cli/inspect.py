@@ -31,14 +31,18 @@ def inspect(
     from argora._evaluation.inspection import inspect as gather
     from argora._reading.corpora import read_corpus
     from argora._reporting.attention import attention_page, cue_table
+    from argora._reporting.pages import write_page
     from argora._storage import write_text
+    from argora._storage.results import check_own_file
 
     if out.suffix.lower() not in (".html", ".htm") or (cues and cues.suffix.lower() != ".md"):
         raise ArgoraError("--out takes a name that ends in .html, and --cues one that ends in .md.")
     with showing_progress(quiet=quiet) as progress:
         inspection = gather(model, read_corpus(corpus).documents, split, progress)
     if cues:
-        write_text(cues, cue_table(inspection))
+        table = cue_table(inspection)
+        check_own_file(cues, lambda opening: opening[:12] == table[:12])
+        write_text(cues, table)
         print(f"Cue words: {cues}")
-    write_text(out, attention_page(inspection))
+    write_page(out, attention_page(inspection))
     print(f"Page: {out}")

@@ -1,6 +1,7 @@
 """argora match"""
 
 import json
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from argora._cli import options
 from argora._cli.checks import check_destination
 from argora._cli.terminal import showing_progress
 
+_SCORES = re.compile(r'\s*\{\s*(?:\}|".*"\s*:\s*\{\s*(?:\}|".*"\s*:\s*\d))')
+
 
 def match(
     arguments: Annotated[Path, Argument(help="A table with arg_id and argument, and optionally topic and stance.")],
@@ -20,6 +23,8 @@ def match(
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the JSON. Default: stdout.")] = None,
     topic: Annotated[str | None, Option(metavar="TEXT", help="The topic of arguments that name none.")] = None,
     model: options.Model = None,
+    cache: options.Cache = True,
+    ray: options.Ray = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Score every argument against the key points of its topic and stance, in the KPA-2021 format.
@@ -34,14 +39,16 @@ def match(
     from argora._reading.responses import Columns, rows_from_table
     from argora._reading.tables import read_table
     from argora._storage import write_text
+    from argora._storage.results import check_own_file
 
     if out:
         if out.resolve() in (arguments.resolve(), key_points.resolve()) or out.is_dir():
             raise ArgoraError(f"--out {out} is an input or a folder. Name a file, such as predictions.json.")
         check_destination(out.parent)
+        check_own_file(out, _SCORES.match)
     table = read_table(arguments)
     columns = Columns(
-        text=table.find("argument", "text"),
+        texts=[name] if (name := table.find("argument", "text")) else (),
         id=table.find("arg_id", "id"),
         topic=table.find("topic"),
         stance=table.find("stance"),
@@ -49,7 +56,7 @@ def match(
     rows = [replace(row, topic=row.topic or topic) for row in rows_from_table(table, columns)]
     points = read_key_points(key_points)
     with showing_progress(quiet=quiet) as progress:
-        scores = match_rows(rows, points, model=model, progress=progress, ranking=True)
+        scores = match_rows(rows, points, model=model, cache=cache, ray=ray, progress=progress, ranking=True)
     if out:
         write_text(out, json.dumps(scores, indent=1) + "\n")
         print(f"Scored {len(scores):,} arguments: {out}", file=sys.stderr)

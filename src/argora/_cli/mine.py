@@ -37,6 +37,7 @@ def mine(
         list[Format] | None, Option("--format", help="What to write besides arguments.jsonl. Repeatable. Default: all.")
     ] = None,
     model: options.TaggerModel = None,
+    ray: options.Ray = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -52,15 +53,17 @@ def mine(
     from argora._api.mining import arguments_of
     from argora._reading.inputs import read_inputs
     from argora._reading.responses import Columns
-    from argora._storage import check_unedited
+    from argora._storage.results import check_replaceable
 
-    owned = [(out / name).resolve() for name in check_unedited(out)]
+    owned = [(out / name).resolve() for name in check_replaceable(out, "mine", ["arguments.jsonl", "mining.json"])]
     for path in (path for path in inputs if not out.resolve().is_relative_to(path.resolve())):
         if any(file.is_relative_to(path.resolve()) for file in owned):
             raise ArgoraError(f"The results would replace the input {path}. Give another --out folder.")
     with showing_progress(quiet=quiet) as progress:
-        rows = read_inputs(inputs, Columns(text=text, id=id_), sheet=sheet, by_line=False, progress=progress)
-        found = arguments_of(rows, model=model, progress=progress)
+        rows = read_inputs(
+            inputs, Columns(texts=(text,) if text else (), id=id_), sheet=sheet, by_line=False, progress=progress
+        )
+        found = arguments_of(rows, model=model, ray=ray, progress=progress)
         found.save(out, formats or None)
     print_warnings(found.warnings)
     overview = found.to_dict()

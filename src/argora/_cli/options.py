@@ -15,7 +15,7 @@ class Method(StrEnum):
 
 
 Model = Annotated[
-    Path | None, Option(metavar="DIR", help="A folder that `argora train matcher` wrote. Default: the bundled model.")
+    str | None, Option(metavar="NAME|DIR", help="default, multilingual, fast, or a folder from `argora train matcher`.")
 ]
 Strictness = Annotated[
     float | None,
@@ -25,6 +25,10 @@ Strictness = Annotated[
         "Default: the model's own, at which missed and false matches balance.",
     ),
 ]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Do the heavy work on this Ray cluster: HOST:PORT, or auto.")
+]
+Cache = Annotated[bool, Option(help="Keep the texts' vectors on disk, so that the next run need not make them again.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]

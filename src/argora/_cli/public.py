@@ -15,7 +15,7 @@ def located(path: Path, *, quiet: bool) -> Path:
         return path
 
     from argora._evaluation.public_data import fetch, public_sets
-    from argora._storage import cache_folder
+    from argora._storage.cache import cache_folder
 
     if (name := str(path).removeprefix(PUBLIC)) not in public_sets():
         raise ArgoraError(f"There is no public data set {name!r}. There are: {', '.join(public_sets())}.")

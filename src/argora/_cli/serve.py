@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from argora._cli import options
-from argora._cli.checks import check_destination, check_extra
+from argora._cli.checks import check_destination
 from argora._cli.terminal import showing_progress
+from argora._errors import check_extra
 
 
 def serve(

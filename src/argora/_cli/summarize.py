@@ -18,12 +18,17 @@ def summarize(
         list[Path],
         Argument(
             metavar="INPUT...",
-            help="CSV, TSV, XLSX, JSON Lines or plain text (one answer a line); "
+            help="CSV, TSV, XLSX, Parquet, JSON Lines or plain text (one answer a line); "
             "or DOCX, PDF or Markdown documents, or folders of them. - is stdin.",
         ),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the report and the results.")],
-    text: Annotated[str | None, Option(metavar="COLUMN", help="The answers. Default: the one column of prose.")] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN", help="The answers. Repeat it for several questions. Default: the one column of prose."
+        ),
+    ] = None,
     id_: options.IdColumn = None,
     author: Annotated[str | None, Option(metavar="COLUMN", help="Rows by one author count as one person.")] = None,
     group: Annotated[list[str] | None, Option(metavar="COLUMN", help="Give shares by this column. Repeatable.")] = None,
@@ -54,6 +59,8 @@ def summarize(
     min_group: options.MinGroup = 0,
     model: options.Model = None,
     tagger: options.TaggerModel = None,
+    cache: options.Cache = True,
+    ray: options.Ray = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -71,6 +78,7 @@ def summarize(
         raise ArgoraError("Decisions are about key points. Give those too, with --key-points.")
     check_destination(out, inputs)
 
+    from argora._api.run_folder import check_folder
     from argora._api.summarizing import summarize_rows
     from argora._keypoints.redacting import masked
     from argora._reading.decisions import with_decisions
@@ -78,8 +86,9 @@ def summarize(
     from argora._reading.key_points import read_key_points
     from argora._reading.responses import Columns
 
+    check_folder(out)
     columns = Columns(
-        text=text,
+        texts=tuple(text or ()),
         id=id_,
         author=author,
         topic=topic_column,
@@ -92,7 +101,7 @@ def summarize(
     with showing_progress(quiet=quiet) as progress:
         rows = read_inputs(inputs, columns, sheet=sheet, by_line=units == "sentences", progress=progress)
         if topic and topic.strip():
-            rows = [replace(row, topic=topic.strip()) for row in rows]
+            rows = [row if row.topic else replace(row, topic=topic.strip()) for row in rows]
         if decisions:
             rows = with_decisions(rows, points or (), decisions, masked)
         summary = summarize_rows(
@@ -103,6 +112,8 @@ def summarize(
             units=units,
             model=model,
             tagger=tagger,
+            cache=cache,
+            ray=ray,
             title=title,
             progress=progress,
         ).for_publishing(redact=redact, min_group=min_group)

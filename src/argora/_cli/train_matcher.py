@@ -9,9 +9,10 @@ from typer import Argument, Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.checks import check_destination, check_extra
+from argora._cli.checks import check_destination
 from argora._cli.public import PUBLIC, located
 from argora._cli.terminal import print_figures, showing_progress
+from argora._errors import check_extra
 
 _BENCHMARK = Path(f"{PUBLIC}argkp2021")
 
@@ -43,7 +44,7 @@ def matcher(
         list[Path] | None,
         Option(metavar="FILE", help="Tables, documents or folders to adapt to. Default: the training data's texts."),
     ] = None,
-    text: Annotated[str | None, Option(metavar="COLUMN", help="The column of --texts to read.")] = None,
+    text: Annotated[list[str] | None, Option(metavar="COLUMN", help="A column of --texts to read. Repeatable.")] = None,
     sts: Annotated[Path | None, Option(metavar="FILE", help="First train on STS, such as public:stsb.")] = None,
     argq: Annotated[Path | None, Option(metavar="FILE", help="First train on ArgQ, such as public:argq30k.")] = None,
     features: Annotated[Literal["pos", "tfidf"] | None, Option(help="Join these features to the encoder's.")] = None,
@@ -112,7 +113,7 @@ def matcher(
     }
     others = (
         read_labelled([located(calibrate_on, quiet=quiet)], split="dev") if calibrate_on else None,
-        _sentences(texts, text) if texts else (),
+        _sentences(texts, text or ()) if texts else (),
         read_sts(located(sts, quiet=quiet)) if sts else (),
         read_argq(located(argq, quiet=quiet)) if argq else (),
     )
@@ -131,13 +132,15 @@ def matcher(
     print(f"Model: {out}\nCard: {out / 'MODEL_CARD.md'}")
 
 
-def _sentences(paths: Sequence[Path], column: str | None) -> list[str]:
+def _sentences(paths: Sequence[Path], columns: Sequence[str]) -> list[str]:
     from argora._reading.inputs import read_inputs
     from argora._reading.non_answers import is_non_answer
     from argora._reading.passages import passages
     from argora._reading.responses import Columns
 
-    texts = [row.text for row in read_inputs(paths, Columns(text=column), by_line=True) if not is_non_answer(row.text)]
+    texts = [
+        row.text for row in read_inputs(paths, Columns(texts=columns), by_line=True) if not is_non_answer(row.text)
+    ]
     sentences = [text[start:end] for text in texts for start, end, is_part in passages(text) if not is_part]
     if not sentences:
         raise ArgoraError("--texts holds no sentences.")

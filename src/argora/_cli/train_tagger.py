@@ -9,9 +9,10 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.checks import check_destination, check_extra
+from argora._cli.checks import check_destination
 from argora._cli.public import located
 from argora._cli.terminal import print_figures, showing_progress
+from argora._errors import check_extra
 
 _TRIALS_SHOWN = 10
 _OWN_OPTIONS = {

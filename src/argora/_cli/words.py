@@ -34,7 +34,7 @@ def words(
     from argora._api.summary import Summary
     from argora._api.word_tables import word_table
     from argora._reporting.explanation import word_tables_page
-    from argora._storage import write_text
+    from argora._reporting.pages import write_page
 
     summary = Summary.load(run)
     with showing_progress(quiet=quiet) as progress:
@@ -43,7 +43,7 @@ def words(
             for name in key_points or [point.id for point in summary.key_points]
         ]
     if html:
-        write_text(html, word_tables_page(tables))
+        write_page(html, word_tables_page(tables))
     if as_json:
         records = [
             {

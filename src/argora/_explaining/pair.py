@@ -13,8 +13,8 @@ from argora._keypoints.corpus import Pieces, Vectors, best_of_each, cut
 from argora._keypoints.scoring import Scorer
 from argora._reading.passages import Passage
 
-TOKEN_ROOM = 5000
-"""How many token vectors to keep, so that "tokens" need not read its passage twice."""
+SHADING_ROOM = 20_000
+"""For how many characters token vectors are kept, so that "tokens" need not read its passage twice."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Pair:
         """Each word's share of the similarity. Words outside the passage have none."""
         start, end, _ = self.passage
         passage = self.text[start:end]
-        tokens = self.vectors.kept_tokens.get(passage) or self.scorer.matcher.encoder.tokens([passage])[0]
+        tokens = next(self.vectors.tokens([passage]))
         shifted = replace(tokens, spans=[(start + a, start + b) for a, b in tokens.spans])
         return split_over_words(self.text, shifted, similarity_direction(self.scorer, self.column, self._vector))
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from heapq import nsmallest
 
 import numpy as np
 
@@ -14,26 +15,27 @@ from argora._keypoints.records import Match, Response
 from argora._keypoints.scopes import scope_of
 from argora._keypoints.scoring import Scorer
 from argora._keypoints.vocabulary import FUNCTION_WORD
-from argora._models.encoder import Encoder, Tokens
+from argora._models.encoder import Tokens
 
-TOKEN_ROOM = 300_000
-"""How many token vectors a run keeps (230 MB). Beyond that, only each point's best quotes are shaded."""
+SHADING_ROOM = 1_200_000
+"""For how many characters a run keeps token vectors (230 MB). Beyond that, only each point's best quotes are shaded."""
 _BEST_QUOTES = 30
 _TELLING_WORDS = 5
 
 
-def with_shading(analysis: Analysis, encoder: Encoder, vectors: Vectors) -> Analysis:
-    tokens = _tokens(analysis.responses, encoder, vectors)
-
-    def shaded(response: Response, match: Match) -> Match:
-        passage = response.text[match.start : match.end]
-        if passage not in tokens:
-            return match
-        scope = scope_of(response, stances_given=analysis.stances_given)
-        scorer, ids = analysis.scorers[scope]
-        return with_words(match, passage, tokens[passage], vectors.of([passage])[0], scorer, ids)
-
-    responses = tuple(replace(r, matches=tuple(shaded(r, m) for m in r.matches)) for r in analysis.responses)
+def with_shading(analysis: Analysis, vectors: Vectors) -> Analysis:
+    places = _places(analysis.responses, vectors)
+    passages, changed = sorted(places, key=len), dict[int, list[Match]]()
+    for passage, tokens in zip(passages, vectors.tokens(passages), strict=True):
+        for row, number in places[passage]:
+            response = analysis.responses[row]
+            scorer, ids = analysis.scorers[scope_of(response, stances_given=analysis.stances_given)]
+            matches = changed.setdefault(row, list(response.matches))
+            matches[number] = with_words(matches[number], passage, tokens, vectors.known[passage], scorer, ids)
+    responses = tuple(
+        replace(response, matches=tuple(changed[row])) if row in changed else response
+        for row, response in enumerate(analysis.responses)
+    )
     telling = _telling_words(responses)
     points = tuple(replace(point, telling_words=telling.get(point.id, ())) for point in analysis.points)
     return analysis._replace(points=points, responses=responses)
@@ -49,14 +51,19 @@ def with_words(
     return replace(match, words=tuple((*span, weight) for span, weight in zip(spans, weights, strict=True)))
 
 
-def _tokens(responses: Sequence[Response], encoder: Encoder, vectors: Vectors) -> Mapping[str, Tokens]:
-    quotes = defaultdict(set)
+def _places(responses: Sequence[Response], vectors: Vectors) -> Mapping[str, list[tuple[int, int]]]:
+    """For each passage to be shaded, its rows and its places among their matches."""
+    quotes, places = defaultdict(set), defaultdict(list)
     for response in responses:
         for match in response.matches:
             quotes[match.key_point].add((-match.score, response.text[match.start : match.end]))
-    best = {text for theirs in quotes.values() for _, text in sorted(theirs)[:_BEST_QUOTES]}
-    missing = sorted(best - vectors.kept_tokens.keys())
-    return vectors.kept_tokens | dict(zip(missing, encoder.tokens(missing), strict=True))
+    best = {text for theirs in quotes.values() for _, text in nsmallest(_BEST_QUOTES, theirs)}
+    for row, response in enumerate(responses):
+        for number, match in enumerate(response.matches):
+            if (passage := response.text[match.start : match.end]) in best or passage in vectors.shadeable:
+                places[passage].append((row, number))
+    vectors.of(list(places))
+    return places
 
 
 def _telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
@@ -65,6 +72,7 @@ def _telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
         (match.key_point, response.text[match.start : match.end]): (response.text, match.words)
         for response in responses
         for match in response.matches
+        if match.words
     }
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for (point, _), (text, words) in passages.items():

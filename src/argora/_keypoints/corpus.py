@@ -1,16 +1,25 @@
 """Texts cut into passages, with a vector for each distinct passage."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from argora._models.encoder import Encoder, Tokens
+from argora._models.vector_cache import VectorCache
 from argora._progress import Progress, silent
 from argora._reading.documents import Range
 from argora._reading.passages import Passage, passages, passages_within
+from argora._spreading import is_on_ray, on_cluster
+
+_CHUNK = 1024
+"""So many texts are encoded at a time, and at most so many are lost to an interruption."""
+_FEWEST_CACHED = 100
+_MARKERS = 10
+"""The characters that would take as much room as a text's start and end markers do."""
 
 
 class Pieces(NamedTuple):
@@ -24,16 +33,17 @@ class Pieces(NamedTuple):
 
 def cut(texts: Sequence[str], within: Sequence[Sequence[Range] | None] = ()) -> Pieces:
     """`within` can name the parts of each text that are to be read."""
+    of_text = cache(passages)
     found = [
-        (owner, passage)
-        for owner, (text, parts) in enumerate(zip_longest(texts, within))
-        for passage in (passages(text) if parts is None else passages_within(text, parts))
+        of_text(text) if parts is None else list(passages_within(text, parts))
+        for text, parts in zip_longest(texts, within)
     ]
+    spans = [passage for theirs in found for passage in theirs]
     return Pieces(
-        [texts[owner][passage.start : passage.end] for owner, passage in found],
-        [passage for _, passage in found],
-        np.array([owner for owner, _ in found], dtype=np.intp),
-        np.array([passage.is_part for _, passage in found], dtype=np.float32),
+        [text[start:end] for text, theirs in zip(texts, found, strict=True) for start, end, _ in theirs],
+        spans,
+        np.repeat(np.arange(len(texts)), list(map(len, found))),
+        np.array([passage.is_part for passage in spans], dtype=np.float32),
     )
 
 
@@ -48,29 +58,75 @@ def best_of_each(scores: np.ndarray, pieces: Pieces, n_texts: int) -> np.ndarray
 
 def distinct(texts: Iterable[str]) -> list[str]:
     """In an order that depends only on the texts, and in which any stretch is a fair sample."""
-    return sorted(set(texts), key=lambda text: hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest())
+    return sorted(set(texts), key=lot)
+
+
+def lot(text: str) -> int:
+    """A number below 2 ** 64 that is as good as drawn at random, and always the same for this text."""
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest())
 
 
 class Vectors:
-    """Encodes each text once, and keeps the first `token_room` tokens for shading."""
+    """Encodes each text once. The first texts, up to `shading_room` characters, are `shadeable`.
 
-    def __init__(self, encoder: Encoder, token_room: int = 0) -> None:
-        self._encoder, self._token_room = encoder, token_room
-        self.kept_tokens: dict[str, Tokens] = {}
+    Their tokens are kept if they are at hand, which they are not for a vector from the cache or from a cluster.
+    """
+
+    def __init__(self, encoder: Encoder, shading_room: int = 0, *, cache: bool = False) -> None:
+        self.encoder, self._room, self._uses_cache = encoder, shading_room, cache
+        self.shadeable: set[str] = set()
         self.known: dict[str, np.ndarray] = {}
+        self._kept_tokens: dict[str, Tokens] = {}
 
     def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
-        if new := [text for text in dict.fromkeys(texts) if text not in self.known]:
-            self.known.update(zip(new, self._encoder.encode(new, progress, self._keep), strict=True))
+        """The bulk of a run's texts, which are worth the cache or a cluster."""
+        new = self._new(texts)
+        cache = VectorCache(self.encoder.key) if self._uses_cache and len(new) >= _FEWEST_CACHED else None
+        self.known.update(cache.find(new) if cache else ())
+        missing = sorted((text for text in new if text not in self.known), key=len)
+        chunks = [missing[first : first + _CHUNK] for first in range(0, len(missing), _CHUNK)]
+        encoded = on_cluster(self.encoder.encode, chunks) if is_on_ray() else map(self._encode, chunks)
+        whole, left = sum(map(len, new)) or 1, sum(map(len, missing))
+        progress("Reading", len(new) - len(missing), len(new))
+        for chunk, vectors in zip(chunks, encoded, strict=True):
+            self.known.update(zip(chunk, vectors, strict=True))
+            if cache:
+                cache.keep(chunk, vectors)
+            left -= sum(map(len, chunk))
+            progress("Reading", len(new) - len(new) * left // whole, len(new))
 
     def of(self, texts: Sequence[str]) -> np.ndarray:
-        self.add(texts)
-        return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), self._encoder.width)
+        if new := self._new(texts):
+            self.known.update(zip(new, self._encode(new), strict=True))
+        return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), self.encoder.width)
 
     def of_topic(self, topic: str | None) -> np.ndarray | None:
         return self.of([topic])[0] if topic else None
 
-    def _keep(self, text: str, tokens: Tokens) -> None:
-        self._token_room -= len(tokens.spans)
-        if self._token_room >= 0:
-            self.kept_tokens[text] = Tokens(tokens.spans, tokens.vectors.astype(np.float16))
+    def tokens(self, texts: Sequence[str]) -> Iterator[Tokens]:
+        """The same whether they were kept or are read again."""
+        for first in range(0, len(texts), _CHUNK):
+            chunk = texts[first : first + _CHUNK]
+            missing = [text for text in chunk if text not in self._kept_tokens]
+            read = dict(zip(missing, map(_compact, self.encoder.tokens(missing)), strict=True))
+            yield from (self._kept_tokens.get(text) or read[text] for text in chunk)
+
+    def _new(self, texts: Iterable[str]) -> list[str]:
+        new = list(dict.fromkeys(text for text in texts if text not in self.known))
+        for text in new:
+            if self._room <= 0:
+                break
+            self._room -= len(text) + _MARKERS
+            self.shadeable.add(text)
+        return new
+
+    def _encode(self, texts: Sequence[str]) -> np.ndarray:
+        return self.encoder.encode(texts, on_tokens=self._keep if self.shadeable else None)
+
+    def _keep(self, text: str, tokens: Callable[[], Tokens]) -> None:
+        if text in self.shadeable:
+            self._kept_tokens[text] = _compact(tokens())
+
+
+def _compact(tokens: Tokens) -> Tokens:
+    return Tokens(tokens.spans, tokens.vectors.astype(np.float16))

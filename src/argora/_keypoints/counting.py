@@ -1,7 +1,7 @@
 """Decide which scored passages count, and count them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Real
 
@@ -22,19 +22,19 @@ def check_strictness(strictness: float) -> float:
     return round(float(strictness), 6)
 
 
-def decide(response: Response, strictness: float) -> Response:
-    """Sort a response's scored passages into matches and near misses, best first. A person's decision goes first."""
+def decide(response: Response, strictness: float, scored: Iterable[Match], stance: int | None) -> Response:
+    """Sort a response's `scored` passages into matches and near misses, best first. A person's decision goes first."""
     if not response.answered:
         return response
     matches: list[Match] = []
     near_misses: list[Match] = []
-    for match in sorted((*response.matches, *response.near_misses), key=lambda m: (-m.score, m.start, m.key_point)):
+    for match in sorted(scored, key=lambda m: (-m.score, m.start, m.key_point)):
         decision = response.decisions.get(match.key_point)
         is_confirmed = decision and all(match.key_point != other.key_point for other in matches)
         counts = is_confirmed or (match.score >= strictness and decision is not False)
         (matches if counts else near_misses).append(match)
     status: Status = "matched" if matches else "unmatched"
-    return replace(response, status=status, matches=tuple(matches), near_misses=tuple(near_misses))
+    return replace(response, status=status, matches=tuple(matches), near_misses=tuple(near_misses), stance=stance)
 
 
 def count(points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool) -> tuple[KeyPoint, ...]:

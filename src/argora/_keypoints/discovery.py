@@ -1,14 +1,15 @@
 """Find the points that several people make, and word each as one of them did."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from argora._keypoints.campaigns import usual_text
 from argora._keypoints.clustering import cluster, supported
-from argora._keypoints.corpus import distinct
-from argora._keypoints.matching import Answers
+from argora._keypoints.corpus import distinct, lot
+from argora._keypoints.matching import Answers, in_scoring_order
 from argora._keypoints.naming import RESTATES_TOPIC, Namer
 from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
@@ -16,8 +17,13 @@ from argora._keypoints.pruning import pruned
 from argora._keypoints.records import KeyPoint
 from argora._models.matcher import Matcher
 
+_FIRST_LOOK, _LATER_LOOKS = 12_000, 40_000
+"""The passages in the samples on which points are found and judged. Matching then sees every passage."""
 _MOST_PASSAGES = 6000
-"""Clustering takes quadratic memory, so it sees a sample. Matching then sees every passage."""
+"""Clustering takes quadratic memory, so it sees no more than these. Those with many authors are likelier to be seen."""
+_MANY_PEOPLE, _RARE, _GROUPED = 2000, 0.0035, 0.6
+"""A later look keeps a point that this share of people make, if its group holds this share of so many."""
+_N_LATER_LOOKS, _WORTH_ANOTHER_LOOK = 2, 10
 _MOST_GROUPS, _MOST_POINTS = 50, 30
 _SUPPORT = 0.6
 """A point needs this many people for each square root of the largest group's distinct passages."""
@@ -30,14 +36,56 @@ _FEW_PEOPLE = 5
 """Among so few, one person is enough to make a point."""
 
 
-def discover(answers: Answers, known: Sequence[KeyPoint] = (), covered: np.ndarray | None = None) -> list[KeyPoint]:
-    """New key points, largest first. `covered` marks the passages that already make one of the `known` points."""
+def discover(answers: Answers, known: Sequence[KeyPoint], strictness: float) -> list[KeyPoint]:
+    """New key points, largest first. Among many people it then looks again, for rare points in what is left."""
+    order = _in_drawing_order(answers)
+    found = _look(_drawn(answers, order, _FIRST_LOOK), known, strictness, None)
+    if len(set(answers.authors.tolist())) >= _MANY_PEOPLE:
+        sample = _drawn(answers, order, _LATER_LOOKS)
+        for _ in range(_N_LATER_LOOKS):
+            rare = _look(sample, [*known, *found], strictness, _RARE * len(set(sample.authors.tolist())))
+            found += rare
+            if len(rare) < _WORTH_ANOTHER_LOOK:
+                break
+    return found
+
+
+def _in_drawing_order(answers: Answers) -> np.ndarray:
+    """Any first stretch is a fair sample of the answers, with copies in proportion, whatever the rows' order."""
+    seen: Counter[str] = Counter()
+    lots = []
+    for text in answers.texts:
+        lots.append(lot(f"{seen[text]} {text}"))
+        seen[text] += 1
+    return np.argsort(np.array(lots, dtype=np.uint64))
+
+
+def _drawn(answers: Answers, order: np.ndarray, n_passages: int) -> Answers:
+    """Everyone in a campaign is taken to have sent its usual text, so that its variants do not crowd out the rest."""
+    sizes = np.bincount(answers.pieces.owners, minlength=len(order))[order]
+    drawn = sorted(order[np.cumsum(sizes) - sizes < n_passages].tolist())
+    members = defaultdict(list)
+    for index in drawn:
+        members[answers.campaigns[index]].append(index)
+    members.pop(None, None)
+    texts = {id_: usual_text(Counter(answers.texts[index] for index in theirs)) for id_, theirs in members.items()}
+    stand_ins = {id_: next(n for n in theirs if answers.texts[n] == texts[id_]) for id_, theirs in members.items()}
+    return answers.among([stand_ins.get(answers.campaigns[index], index) for index in drawn], drawn)
+
+
+def _look(answers: Answers, known: Sequence[KeyPoint], strictness: float, rare: float | None) -> list[KeyPoint]:
+    """Among the passages that make none of the `known` points. `rare` is how many people a point needs, if given."""
     matcher, vectors, (topic, stance) = answers.matcher, answers.vectors, answers.scope
-    space = space_of(matcher, answers.subject, answers.passages, one_side=stance is not None)
+    if not answers.pieces.texts:
+        return []
+    known = in_scoring_order(known)
+    covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
+    space = space_of(matcher, answers.subject, answers.sample, one_side=stance is not None)
     claim = answers.subject if is_proposition(topic) else None
 
     authors = _authors_by_passage(answers, covered, by_clause=claim is None)
-    texts = distinct(authors)[:_MOST_PASSAGES]
+    texts = distinct(sorted(authors, key=lambda text: lot(text) // len(authors[text]))[:_MOST_PASSAGES])
+    share_seen = len(texts) / max(len(authors), 1)
     says_something = _says_something(matcher, vectors.of(texts), claim)
     texts = [text for text, keep in zip(texts, says_something, strict=True) if keep] or texts
     if not texts:
@@ -48,7 +96,9 @@ def discover(answers: Answers, known: Sequence[KeyPoint] = (), covered: np.ndarr
     groups = cluster(space, passages, authors_of, fewest)
     opinion = matcher.traits(passages).opinion
     groups = [group for group in groups if opinion[group].mean() >= _LEAST_GROUP_OPINION] or groups
-    if groups and fewest > 1:
+    if rare is not None:
+        fewest = max(fewest, round(_GROUPED * rare * share_seen))
+    elif groups and fewest > 1:
         by_size = 0 if claim is None else min(_ENOUGH, _SUPPORT / 2 * math.sqrt(len(texts)))
         fewest = max(fewest, round(by_size), round(_SUPPORT * math.sqrt(max(map(len, groups)))))
     groups = supported(groups, authors_of, fewest)
@@ -56,13 +106,14 @@ def discover(answers: Answers, known: Sequence[KeyPoint] = (), covered: np.ndarr
     namer = Namer(answers, space, claim, [[texts[index] for index in group] for group in groups[:_MOST_GROUPS]])
     named = list(zip(namer.names(), map(len, groups), strict=False))
     found: list[str] = []
-    for text, size in [(text, size) for text, size in named if namer.stands_alone(text)] or named:
+    alone = [(text, size) for text, size in named if namer.stands_alone(text)]
+    for text, size in alone if alone or rare else named:
         repeats = space.closeness(vectors.of([*(point.text for point in known), *found]), vectors.of([text]))
         doubt = _LARGE_GROUP_MARGIN * (size >= _LARGE_GROUP)
         if not (repeats >= _SAME_WORDING + _WORDING_SLACK * space.slack + doubt).any():
             found.append(text)
     points = [KeyPoint(id="", text=text, topic=topic, stance=stance, discovered=True) for text in found]
-    return pruned(answers, known, points, fewest)[:_MOST_POINTS]
+    return pruned(answers, known, points, rare or fewest)[:_MOST_POINTS]
 
 
 def _authors_by_passage(answers: Answers, covered: np.ndarray | None, *, by_clause: bool) -> dict[str, set[int]]:

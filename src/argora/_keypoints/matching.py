@@ -1,14 +1,15 @@
 """Score the answers of one scope against its key points."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from argora._keypoints.context import residual_products
-from argora._keypoints.corpus import Vectors, cut, distinct
+from argora._keypoints.corpus import Pieces, Vectors, cut, distinct
 from argora._keypoints.counting import LOWEST_STRICTNESS
 from argora._keypoints.pairs import space_of
 from argora._keypoints.propositions import is_proposition
@@ -16,10 +17,12 @@ from argora._keypoints.records import KeyPoint, Match, by_wording
 from argora._keypoints.scopes import Scope, is_one_sided
 from argora._keypoints.scoring import Scorer, build_scorer
 from argora._keypoints.subject import common_name
+from argora._keypoints.tally import numbered
 from argora._models.matcher import Matcher
 from argora._models.runtime import workers
 from argora._reading.documents import Range
 from argora._reading.responses import NOT_GIVEN
+from argora._spreading import is_on_ray, on_cluster
 
 _BLOCK = 2048
 _MOST_ADAPTED = 12_000
@@ -38,6 +41,16 @@ def best_wording(scores: np.ndarray, points: Sequence[KeyPoint]) -> np.ndarray:
     return np.maximum.reduceat(scores, np.cumsum([0, *(1 + len(point.also) for point in points[:-1])]), axis=1)
 
 
+class _Batch(NamedTuple):
+    vectors: np.ndarray
+    is_part: np.ndarray
+    texts: Sequence[str]
+
+
+def _score(scorer: Scorer, digits: int, batch: _Batch) -> np.ndarray:
+    return scorer.probabilities(*batch).round(digits)
+
+
 class Answers:
     """The answers of one scope, cut into passages. Answers with no author are each by another person."""
 
@@ -49,29 +62,46 @@ class Answers:
         texts: Sequence[str],
         authors: Sequence[str | None] = (),
         within: Sequence[Sequence[Range] | None] = (),
+        campaigns: Sequence[str | None] = (),
     ) -> None:
         self.matcher, self.vectors, self.scope, self.texts = matcher, vectors, scope, texts
-        self.pieces = cut(texts, within)
+        self.pieces, self.campaigns = cut(texts, within), campaigns or [None] * len(texts)
         first = {author: index for index, author in enumerate(authors) if author}
         self.authors = np.array([first[a] if a else i for i, a in enumerate(authors or [None] * len(texts))], dtype=int)
 
     @cached_property
-    def passages(self) -> np.ndarray:
-        return self.vectors.of(self._distinct)
+    def sample(self) -> np.ndarray:
+        """The vectors of its distinct passages, or of a fair sample of them."""
+        return self.vectors.of(self._distinct[:_MOST_ADAPTED])
 
     @cached_property
     def subject(self) -> np.ndarray | None:
         """The topic's vector. An open question seldom names its subject, so the name that answers use is added."""
-        name = None if is_proposition(self.scope.topic) else common_name(self._distinct)
+        name = None if is_proposition(self.scope.topic) else common_name(self._distinct[:_MOST_ADAPTED])
         known = [text for text in (self.scope.topic, name) if text and text != NOT_GIVEN]
         return self.vectors.of(known).sum(axis=0) if known else None
+
+    def among(self, readings: Sequence[int], authors: Sequence[int]) -> "Answers":
+        """Some of these answers, each given to the author of another, or of its own."""
+        firsts, lasts = (np.searchsorted(self.pieces.owners, readings, side) for side in ("left", "right"))
+        rows = [row for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True) for row in range(first, last)]
+        some = Answers(self.matcher, self.vectors, self.scope, [])
+        some.texts, some.authors = [self.texts[n] for n in readings], numbered(self.authors[list(authors)].tolist())
+        some.campaigns = [None] * len(readings)
+        some.pieces = Pieces(
+            [self.pieces.texts[row] for row in rows],
+            [self.pieces.spans[row] for row in rows],
+            np.repeat(np.arange(len(readings)), lasts - firsts),
+            self.pieces.is_part[rows],
+        )
+        return some
 
     def scorer(self, points: Sequence[KeyPoint]) -> Scorer:
         scorer = build_scorer(
             self.matcher,
             self.vectors.of([point.text for point in points]),
             [point.stance for point in points],
-            self.passages[:_MOST_ADAPTED],
+            self.sample,
             topic=self.subject,
             is_proposition=is_proposition(self.scope.topic),
             one_side=is_one_sided(self.scope, points),
@@ -82,13 +112,17 @@ class Answers:
         """(passages, points). Each distinct passage is scored once, in an order that the rows' order cannot change."""
         kinds, places = np.unique(2 * self._rows + self.pieces.is_part.astype(int), return_inverse=True)
 
-        def score(block: np.ndarray) -> np.ndarray:
-            texts = [self._distinct[row] for row in block // 2] if self.matcher.cross_encoder else ()
-            return scorer.probabilities(self.passages[block // 2], (block % 2).astype(np.float32), texts).round(digits)
+        def batch(block: np.ndarray) -> _Batch:
+            texts = [self._distinct[row] for row in (block // 2).tolist()]
+            return _Batch(self.vectors.of(texts), (block % 2).astype(np.float32), texts)
 
-        blocks = np.split(kinds, range(_BLOCK, len(kinds), _BLOCK))
-        at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
-        return np.concatenate(list((workers().map if at_once else map)(score, blocks)))[places]
+        blocks, score = np.split(kinds, range(_BLOCK, len(kinds), _BLOCK)), partial(_score, scorer, digits)
+        if blocks[1:] and is_on_ray():
+            scored = on_cluster(score, map(batch, blocks))
+        else:
+            at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
+            scored = (workers().map if at_once else map)(lambda block: score(batch(block)), blocks)
+        return np.concatenate(list(scored))[places]
 
     def scored(self, points: Sequence[KeyPoint]) -> tuple[Scorer, np.ndarray]:
         """The scorer for all the points' wordings, and each passage's score for each point, by its best wording."""
@@ -96,11 +130,12 @@ class Answers:
         return scorer, best_wording(self.scores(scorer), points)
 
     def vectors_at(self, passages: np.ndarray) -> np.ndarray:
-        return self.passages[self._rows[passages]]
+        return self.vectors.of([self.pieces.texts[row] for row in passages.tolist()])
 
     def products(self, directions: np.ndarray, context: np.ndarray) -> np.ndarray:
         """Of each passage, without the context, with each column of `directions`."""
-        return residual_products(self.passages, context, directions.T.astype(np.float32))[self._rows]
+        others = directions.T.astype(np.float32)
+        return self._of_each(lambda vectors: residual_products(vectors, context, others))
 
     def best_passage(self, scores: np.ndarray, answer: int, column: int) -> int | None:
         first, last = np.searchsorted(self.pieces.owners, [answer, answer + 1])
@@ -115,12 +150,13 @@ class Answers:
         """
         kept: dict[tuple[int, int], list[Match]] = defaultdict(list)
         rows, columns = np.nonzero(scores >= LOWEST_STRICTNESS)
-        for index in np.argsort(-scores[rows, columns], kind="stable"):
-            row, column = rows[index], columns[index]
-            span, better = self.pieces.spans[row], kept[self.pieces.owners[row], column]
-            sentence = self._sentence(row)
-            if all(match.end <= sentence[0] or sentence[1] <= match.start for match in better):
-                better.append(Match(points[column].id, span.start, span.end, float(scores[row, column])))
+        order = np.argsort(-scores[rows, columns], kind="stable")
+        found = (rows, columns, self.pieces.owners[rows], scores[rows, columns])
+        for row, column, owner, score in zip(*(values[order].tolist() for values in found), strict=True):
+            span, better = self.pieces.spans[row], kept[owner, column]
+            start, end = self._sentence(row) if better else span[:2]
+            if all(match.end <= start or end <= match.start for match in better):
+                better.append(Match(points[column].id, span.start, span.end, score))
         for answer, column in confirmed:
             if not kept[answer, column]:
                 kept[answer, column].append(self.best_match(scores, answer, column, points[column].id))
@@ -137,19 +173,25 @@ class Answers:
     def stances(self, scorer: Scorer) -> list[int | None]:
         """The side that each answer takes, on the balance of its sentences."""
         balance = np.zeros(len(self.texts))
-        logits = scorer.stance_logits(self.vectors.of(self.pieces.texts))
+        logits = self._of_each(scorer.stance_logits)
         np.add.at(balance, self.pieces.owners, logits * (1 - self.pieces.is_part))
         return [int(sign) or None for sign in np.sign(balance.round(4))]
 
     def with_stances(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
         """Give a side to each point that has none, from its own words and those of the passages closest to it."""
         claim = self.vectors.of([self.scope.topic or ""])
-        space = space_of(self.matcher, claim[0], self.passages, one_side=False)
+        space = space_of(self.matcher, claim[0], self.sample, one_side=False)
         own = self.vectors.of([point.text for point in points])
-        weights = np.maximum(space.closeness(own, self.passages) - 0.3 - space.slack, 0)
-        theirs = weights @ space.agreement(self.passages, claim) / (weights.sum(axis=1, keepdims=True) + 0.2)
+        weights = np.maximum(space.closeness(own, self.sample) - 0.3 - space.slack, 0)
+        theirs = weights @ space.agreement(self.sample, claim) / (weights.sum(axis=1, keepdims=True) + 0.2)
         sides = np.where(space.agreement(own, claim) + theirs >= 0, 1, -1)[:, 0]
         return [replace(point, stance=point.stance or int(side)) for point, side in zip(points, sides, strict=True)]
+
+    def _of_each(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """A function of vectors, for every passage, without a second copy of them all."""
+        firsts = range(_MOST_ADAPTED, len(self._distinct), _MOST_ADAPTED)
+        rest = (self.vectors.of(self._distinct[first : first + _MOST_ADAPTED]) for first in firsts)
+        return np.concatenate([function(self.sample), *map(function, rest)])[self._rows]
 
     @cached_property
     def _distinct(self) -> list[str]:

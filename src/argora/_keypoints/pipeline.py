@@ -21,9 +21,9 @@ from argora._keypoints.screening import is_scored, screened
 from argora._keypoints.tuning import by_column, tuned
 from argora._models.matcher import Matcher
 from argora._progress import Progress
+from argora._reading.cells import name_key
 from argora._reading.key_points import Point, free_ids
 from argora._reading.responses import Row
-from argora._reading.tables import name_key
 
 
 class Analysis(NamedTuple):
@@ -81,9 +81,13 @@ def matched(
         infers = not stances_given and scorer.kind == "two_sides"
         stances = answers.stances(scorer) if infers else [scope.stance] * len(answers.texts)
         for index, matches, stance in zip(members[scope], found, stances, strict=True):
-            responses[index] = decide(replace(responses[index], matches=tuple(matches), stance=stance), strictness)
+            responses[index] = decide(responses[index], strictness, matches, stance)
 
-    points = _related(scopes, count(points, responses, stances_given=stances_given), movable)
+    people = defaultdict(set)
+    for index, response in enumerate(responses):
+        for match in response.matches:
+            people[match.key_point].add(response.author or index)
+    points = _related(scopes, [replace(point, people=len(people[point.id])) for point in points], movable)
     return Analysis(count(points, responses, stances_given=stances_given), tuple(responses), scorers, stances_given)
 
 
@@ -127,7 +131,7 @@ def read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Prog
     for scope in sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance))):
         theirs = [responses[index] for index in members[scope]]
         columns = [r.text for r in theirs], [r.author for r in theirs], [r._claims for r in theirs]
-        scopes[scope] = Answers(matcher, vectors, scope, *columns)
+        scopes[scope] = Answers(matcher, vectors, scope, *columns, [r.campaign for r in theirs])
     vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
     return Reading(responses, members, scopes, stances_given)
 
@@ -166,11 +170,8 @@ def discovered(
     found: list[KeyPoint] = []
     for done, (scope, answers) in enumerate(scopes.items()):
         progress("Finding key points", done, len(scopes))
-        if not answers.pieces.texts:
-            continue
-        known = by_wording(in_scoring_order(points_by_scope([*given, *found], [scope])[scope]))
-        covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
-        found += [replace(point, id=next(ids)) for point in discover(answers, known, covered)]
+        known = by_wording(points_by_scope([*given, *found], [scope])[scope])
+        found += [replace(point, id=next(ids)) for point in discover(answers, known, strictness)]
     return found
 
 
@@ -199,5 +200,6 @@ def _related(scopes: Mapping[Scope, Answers], points: Sequence[KeyPoint], movabl
     for topic, theirs in by_topic.items():
         vectors = first.vectors.of([point.text for point in theirs])
         space = space_of(first.matcher, first.vectors.of_topic(topic), vectors, one_side=False)
-        related += with_parents(space, with_opposites(space, theirs, vectors), vectors, movable)
+        opposed = with_opposites(space, theirs, vectors)
+        related += with_parents(space, opposed, vectors, movable) if movable else opposed
     return related

@@ -25,8 +25,10 @@ def for_ranking(answers: Answers, scorer: Scorer, probabilities: np.ndarray) -> 
     make the point too. They must all be of one side: otherwise an answer's nearest neighbour is often its opposite.
     """
     texts, row = distinct(answers.texts), {text: index for index, text in enumerate(answers.texts)}
+    answers.vectors.add(texts)
     vectors = answers.vectors.of(texts)
-    whole = scorer.probabilities(vectors, np.zeros(len(texts)), texts)
+    blocks = [slice(first, first + _BLOCK) for first in range(0, len(texts), _BLOCK)]
+    whole = np.concatenate([scorer.probabilities(vectors[b], np.zeros(len(texts[b])), texts[b]) for b in blocks])
     both = np.stack([probabilities[[row[text] for text in texts]], whole])
     logits = logit(both.clip(_LEAST, 1 - _LEAST)).mean(axis=0)
     logits += _MARGIN * margins(logits, logit(_LEAST)) * (logits.shape[1] > 1)

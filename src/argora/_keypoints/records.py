@@ -10,7 +10,7 @@ Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
 STATUSES: tuple[Status, ...] = ("matched", "unmatched", "non_answer", "empty", "excluded")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Match:
     """The passage `text[start:end]` makes the key point, with probability `score`.
 
@@ -24,11 +24,12 @@ class Match:
     words: tuple[tuple[int, int, float], ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Response:
     """One input row and what became of it.
 
     `near_misses` scored below the strictness. `copies` is the number of rows with this text, this one included.
+    Rows with the same `campaign` are copies or near copies that many people sent.
     `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees. Where claims are
     counted, `mined` has the row's claims and premises.
 
@@ -47,6 +48,7 @@ class Response:
     votes: tuple[int, int] | None = None
     reason: str | None = None
     copies: int = 1
+    campaign: str | None = None
     weight: float | None = None
     decisions: Mapping[str, bool] = field(default_factory=dict)
     audit: Mapping[str, bool] = field(default_factory=dict)
@@ -85,6 +87,7 @@ class KeyPoint:
 
     `audit` is the share corrected by an audit, with the counts in its sample. `subtree` and `subtree_audit` are the
     shares with the points nested under it, if it has any. An answer can also match by the wordings in `also`.
+    `without_campaigns` is the share among the other answers, if any that could meet the point is in a campaign.
     """
 
     id: str
@@ -98,6 +101,7 @@ class KeyPoint:
     base: int = 0
     interval: tuple[float, float] = (0.0, 1.0)
     audit: Share | None = None
+    without_campaigns: Share | None = None
     subtree_people: int = 0
     subtree: Share | None = None
     subtree_audit: Share | None = None

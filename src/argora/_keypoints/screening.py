@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from argora._keypoints.campaigns import campaign_ids
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import Response, Status
 from argora._reading.non_answers import is_non_answer
@@ -19,26 +20,33 @@ _VOTE = re.compile(
 
 def screened(rows: Sequence[Row], *, stances_given: bool) -> list[Response]:
     """One response for each row, with answers still unmatched. Among topics, a blank is a topic of its own."""
-    copies = Counter((row.topic, _plain(row.text)) for row in rows)
     blank = NOT_GIVEN if any(row.topic for row in rows) else None
-    responses = []
-    for row in rows:
-        vote = _vote(row.text, row.topic)
-        status = _status(row, vote)
-        responses.append(
-            Response(
-                status=status,
-                reason=row.excluded,
-                topic=row.topic or blank,
-                stance=row.stance if stances_given else vote,
-                copies=copies[row.topic, _plain(row.text)] if status == "unmatched" and not vote else 1,
-                **{
-                    name: getattr(row, name)
-                    for name in ("id", "text", "author", "groups", "votes", "mined", "weight", "decisions")
-                },
-            )
+    votes = [_vote(row.text, row.topic) for row in rows]
+    statuses = list(map(_status, rows, votes))
+    said = [index for index, status in enumerate(statuses) if status == "unmatched" and not votes[index]]
+    texts, topics = [rows[index].text for index in said], [rows[index].topic for index in said]
+    campaigns = dict(zip(said, campaign_ids(texts, topics, [rows[n].author or n for n in said]), strict=True))
+    keys = list(zip(topics, map(_plain, texts), strict=True))
+    copies = dict(zip(said, map(Counter(keys).__getitem__, keys), strict=True))
+    return [
+        Response(
+            id=row.id,
+            text=row.text,
+            status=statuses[index],
+            author=row.author,
+            topic=row.topic or blank,
+            stance=row.stance if stances_given else votes[index],
+            groups=row.groups,
+            votes=row.votes,
+            reason=row.excluded,
+            copies=copies.get(index, 1),
+            campaign=campaigns.get(index),
+            weight=row.weight,
+            decisions=row.decisions,
+            mined=row.mined,
         )
-    return responses
+        for index, row in enumerate(rows)
+    ]
 
 
 def is_scored(response: Response) -> bool:
@@ -47,7 +55,7 @@ def is_scored(response: Response) -> bool:
 
 
 def _vote(text: str, topic: str | None) -> int | None:
-    found = _VOTE.fullmatch(_plain(text))
+    found = _VOTE.fullmatch(_plain(text)) if topic else None
     return (1 if found["yes"] else -1) if found and is_proposition(topic) else None
 
 

@@ -35,6 +35,7 @@ class Tally:
         answered = np.array([response.answered for response in responses], dtype=float)
         weights = answered * [1 if response.weight is None else response.weight for response in responses]
         self.weights = np.bincount(self.person, weights) / np.maximum(np.bincount(self.person, answered), 1)
+        self._is_organic = np.array([not response.campaign for response in responses], dtype=bool)
         members = defaultdict(list)
         for index in np.flatnonzero(answered).tolist():
             members[scope_of(responses[index], stances_given=stances_given)].append(index)
@@ -63,6 +64,8 @@ class Tally:
             rows, family = self.rows_meeting(point), families[point.id]
             own, audit = self._figures([point.id], rows, findings, labels)
             subtree, subtree_audit = self._figures(family, rows, findings, labels) if family[1:] else (None, None)
+            made = findings.get(point.id, NOTHING).made
+            organic = [theirs[self._is_organic[theirs]] for theirs in (made, rows)]
             counted.append(
                 replace(
                     point,
@@ -71,6 +74,7 @@ class Tally:
                     share=own.share,
                     interval=own.interval,
                     audit=audit,
+                    without_campaigns=self.share(*organic) if len(organic[1]) < len(rows) else None,
                     subtree_people=(subtree or own).people,
                     subtree=subtree,
                     subtree_audit=subtree_audit,

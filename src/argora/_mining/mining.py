@@ -1,30 +1,31 @@
 """Find the components of documents and the links between them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, groupby
 
 from argora._mining.sequences import sequences_of, usual_label
 from argora._mining.texts import text_of
 from argora._models.bilstm_tagger import BiLSTMTagger
 from argora._models.encoder_tagger import EncoderTagger, Found
 from argora._models.taggers import Tagger
-from argora._progress import Progress
+from argora._progress import Progress, silent
 from argora._reading.arguments import Component, Link, MinedText
 from argora._reading.documents import Document, Range
 from argora._reading.layout import reflowed
 from argora._reading.responses import Row
 from argora._reading.tags import stretches
+from argora._spreading import is_on_ray, on_cluster
 
+_CHARACTERS_SENT = 100_000
 _Structure = tuple[tuple[Component, ...], tuple[Link, ...]]
 
 
 def mine_rows(tagger: Tagger, rows: Sequence[Row], progress: Progress) -> list[MinedText]:
     """Each distinct text is read once, and is its own id."""
     documents = [Document(text, text) for text in dict.fromkeys(row.text for row in rows if not row.excluded)]
-    if isinstance(tagger, EncoderTagger):
-        found = dict(_parsed(tagger, documents, progress))
-    else:
-        found = dict(_tagged(tagger, documents, progress))
+    found = _on_cluster(tagger, documents, progress) if is_on_ray() else _structures(tagger, documents, progress)
     mined = []
     for row in rows:
         components, relations = ((), ()) if row.excluded else found.get(row.text, ((), ()))
@@ -39,6 +40,22 @@ def mine_rows(tagger: Tagger, rows: Sequence[Row], progress: Progress) -> list[M
             )
         )
     return mined
+
+
+def _structures(tagger: Tagger, documents: Sequence[Document], progress: Progress = silent) -> dict[str, _Structure]:
+    if isinstance(tagger, EncoderTagger):
+        return dict(_parsed(tagger, documents, progress))
+    return dict(_tagged(tagger, documents, progress))
+
+
+def _on_cluster(tagger: Tagger, documents: Sequence[Document], progress: Progress) -> dict[str, _Structure]:
+    places = zip(accumulate(len(document.text) for document in documents), documents, strict=True)
+    batches = [[d for _, d in theirs] for _, theirs in groupby(places, key=lambda place: place[0] // _CHARACTERS_SENT)]
+    found: dict[str, _Structure] = {}
+    for done, theirs in enumerate(on_cluster(partial(_structures, replace(tagger)), batches), start=1):
+        found |= theirs
+        progress("Mining", done, len(batches))
+    return found
 
 
 def _parsed(

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -12,8 +12,9 @@ from tokenizers import Tokenizer
 
 from argora._errors import ArgoraError
 from argora._models.features import Dense
-from argora._models.hub import encoder_file
-from argora._models.runtime import workers
+from argora._models.hub import ENGLISH
+from argora._models.runtime import Reader, workers
+from argora._models.weights_file import digest_of
 from argora._progress import Progress, silent
 
 _NO_SPAN = (0, 0)
@@ -32,7 +33,7 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
 
 def tokenizer() -> Tokenizer:
     """The base encoder's."""
-    return _read_tokenizer(encoder_file("tokenizer.json"))
+    return _read_tokenizer(ENGLISH.file("tokenizer.json"))
 
 
 @cache
@@ -55,9 +56,13 @@ class Network(Protocol):
     @property
     def window(self) -> int: ...
 
+    @property
+    def key(self) -> str:
+        """Hexadecimal, and different for any two networks."""
+
     def tokenizer_file(self) -> Path: ...
 
-    def session(self) -> Any: ...
+    def open(self) -> Reader: ...
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,13 @@ class Tokens:
 
     spans: list[tuple[int, int]]
     vectors: np.ndarray
+
+
+OnTokens = Callable[[str, Callable[[], Tokens]], None]
+
+
+def _tokens(spans: list[tuple[int, int]], vectors: np.ndarray) -> Tokens:
+    return Tokens(spans, vectors / np.linalg.norm(vectors.sum(axis=0)))
 
 
 class _Window(NamedTuple):
@@ -84,20 +96,24 @@ class Encoder:
         self.network, self._dense = network, dense
         self.width = len(dense.bias) if dense else network.width
 
+    @property
+    def key(self) -> str:
+        dense = self._dense
+        layer = {"weight": dense.weight, "bias": dense.bias} if dense else {}
+        return digest_of(f"{self.network.key} {dense.features if dense else ''}", layer)
+
     def encode(
-        self, texts: Sequence[str], progress: Progress = silent, on_tokens: Callable[[str, Tokens], None] | None = None
+        self, texts: Sequence[str], progress: Progress = silent, on_tokens: OnTokens | None = None
     ) -> np.ndarray:
         """Vectors of length 1, shaped (texts, width).
 
-        `on_tokens` may be handed a text's tokens, which saves reading it again.
+        `on_tokens` may be handed a way to get a text's tokens, which saves reading it again.
         """
         if self._dense:
             return unit_length(np.tanh(self._dense.of(self.means(texts, progress), list(map(encoder_input, texts)))))
         return unit_length(self.means(texts, progress, on_tokens))
 
-    def means(
-        self, texts: Sequence[str], progress: Progress = silent, on_tokens: Callable[[str, Tokens], None] | None = None
-    ) -> np.ndarray:
+    def means(self, texts: Sequence[str], progress: Progress = silent, on_tokens: OnTokens | None = None) -> np.ndarray:
         """Of each text's token states. Each distinct text is read once."""
         distinct = list(dict.fromkeys(texts))
         means = np.zeros((len(distinct), self.network.width), dtype=np.float32)
@@ -109,8 +125,7 @@ class Encoder:
             for index, states in self.token_states([window.ids for window in windows]):
                 pooled[index] = states.sum(axis=0)
                 if on_tokens and n_windows[owners[index]] == 1:
-                    shares = states / np.linalg.norm(pooled[index])
-                    on_tokens(distinct[first + owners[index]], Tokens(windows[index].spans, shares))
+                    on_tokens(distinct[first + owners[index]], partial(_tokens, windows[index].spans, states))
                 seen += len(states)
                 progress("Reading", first + len(lengths) * seen // n_tokens, len(distinct))
             np.add.at(means, first + np.array(owners), pooled / lengths[owners, None])
@@ -129,15 +144,15 @@ class Encoder:
             spans = [span for index in indices for span in windows[index].spans]
             if self._dense:
                 vectors, spans = self._dense.split_tanh(vectors, encoder_input(text)), [*spans, _NO_SPAN]
-            result.append(Tokens(spans, vectors / np.linalg.norm(vectors.sum(axis=0))))
+            result.append(_tokens(spans, vectors))
         return result
 
     def _windows(self, texts: Sequence[str]) -> tuple[list[int], list[_Window]]:
         """Every window of every text, between its markers, and the index of the text that each comes from."""
-        owners, windows, (opening, closing) = [], [], self._markers
+        owners, windows, (opening, closing) = [], [], self.markers
         room = self.network.window - len(opening) - len(closing)
         for owner, text in enumerate(texts):
-            whole = self._tokenizer.encode(encoder_input(text), add_special_tokens=False)
+            whole = self.tokenizer.encode(encoder_input(text), add_special_tokens=False)
             ids, spans = whole.ids, whole.offsets
             for first in range(0, max(len(ids), 1), room):
                 marked = [_NO_SPAN] * len(opening) + spans[first : first + room] + [_NO_SPAN] * len(closing)
@@ -154,28 +169,29 @@ class Encoder:
         for length, indices in by_length.items():
             size = max(1, _BATCH_TOKENS // length)
             batches += [indices[start : start + size] for start in range(0, len(indices), size)]
-        session = self._session
-        wanted = [tensor.name for tensor in session.get_inputs()]
+        read = self._read
 
         def run(batch: list[int]) -> np.ndarray:
-            ids = np.array([windows[index] for index in batch], dtype=np.int64)
-            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            return session.run(None, {name: feed[name] for name in wanted})[0]
+            return read(np.array([windows[index] for index in batch], dtype=np.int64))
 
         for batch, states in zip(batches, (workers().map if len(batches) > 1 else map)(run, batches), strict=True):
             yield from zip(batch, states, strict=True)
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
+    def tokenizer(self) -> Tokenizer:
         return _read_tokenizer(self.network.tokenizer_file())
 
     @cached_property
-    def _markers(self) -> tuple[list[int], list[int]]:
+    def markers(self) -> tuple[list[int], list[int]]:
         """The tokens that the network expects before a text, and after it."""
-        sample = self._tokenizer.encode("a")
+        sample = self.tokenizer.encode("a")
         own = [place for place, is_marker in enumerate(sample.special_tokens_mask) if not is_marker]
         return sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
 
     @cached_property
-    def _session(self) -> Any:
-        return self.network.session()
+    def _read(self) -> Reader:
+        return self.network.open()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels to a Ray worker unopened."""
+        return Encoder, (self.network, self._dense)

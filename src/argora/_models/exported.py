@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from argora._errors import ArgoraError
-from argora._models.runtime import open_session
+from argora._models.runtime import Reader, open_reader
 from argora._storage import reading, short_digest
 
 FOLDER, GRAPH, VOCABULARY = "encoder", "model.onnx", "tokenizer.json"
@@ -23,14 +23,18 @@ class Exported:
     def settings(self) -> dict[str, Any]:
         return {"width": self.width, "window": self.window, "digest": self.digest}
 
+    @property
+    def key(self) -> str:
+        return f"{self.digest}{self.window:x}"
+
     def tokenizer_file(self) -> Path:
         return self.folder / VOCABULARY
 
-    def session(self) -> Any:
+    def open(self) -> Reader:
         if digest_of_files(self.folder) != self.digest:
             raise ArgoraError(f"The encoder in {self.folder} is damaged: it is not the one that was trained.")
         try:
-            return open_session(str(self.folder / GRAPH))
+            return open_reader(str(self.folder / GRAPH))
         except Exception as error:  # ONNX Runtime's errors share no base class.
             raise ArgoraError(f"{self.folder / GRAPH} cannot be run: {error}") from error
 

@@ -16,10 +16,13 @@ from argora._models.cross_encoder import CrossEncoder
 from argora._models.encoder import Encoder
 from argora._models.exported import FOLDER, Exported
 from argora._models.features import Dense, TextFeatures
+from argora._models.multilingual import Multilingual
+from argora._models.shallow import Shallow
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
 
-BUNDLED = Path(__file__).parent / "bundled"
+_FOLDER = Path(__file__).parent / "bundled"
+BUNDLED = {"default": _FOLDER, "multilingual": _FOLDER / "multilingual", "fast": _FOLDER / "fast"}
 _FORMAT = 1
 _HEADS = ("polarity.weight", "polarity.bias", "traits.weight", "traits.bias", "scale", "bias")
 
@@ -54,7 +57,7 @@ class Traits(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
-    """The base encoder with the adapter in `weights`, unless it has its `own`, to which `features` may be joined.
+    """A `base` encoder with the adapter in `weights`, or its `own`, to which `features` may be joined.
 
     With a `separator`, its own encoder is a cross-encoder instead, which scores again what the base encoder finds.
     """
@@ -65,12 +68,21 @@ class Matcher:
     own: Exported | None = None
     features: TextFeatures | None = None
     separator: str | None = None
+    base: str = "default"
 
     @cached_property
     def encoder(self) -> Encoder:
         if self.own and self.separator is None:
             return Encoder(self.own, self._dense if self.features else None)
-        return Encoder(Adapted(adapter_in(self.weights)))
+        if self.base == "fast":
+            weights = {name.removeprefix("shallow."): w for name, w in self.weights.items() if "shallow." in name}
+            return Encoder(Shallow(weights, Adapted(adapter_in(_bundled("default").weights))))
+        return Encoder((Multilingual if self.base == "multilingual" else Adapted)(adapter_in(self.weights)))
+
+    @property
+    def reads_only_english(self) -> bool:
+        """Of an encoder that the user chose, it is not known."""
+        return self.base != "multilingual" and (self.own is None or self.separator is not None)
 
     @cached_property
     def cross_encoder(self) -> CrossEncoder | None:
@@ -88,6 +100,7 @@ class Matcher:
             "encoder": self.own and self.own.settings,
             "features": self.features and asdict(self.features),
             "separator": self.separator,
+            "base": None if self.base == "default" else self.base,
         }
         return asdict(self.calibration) | {name: part for name, part in parts.items() if part is not None}
 
@@ -109,26 +122,38 @@ class Matcher:
         write_text(folder / "matcher.json", json.dumps(settings, indent=2) + "\n")
 
 
-def load_matcher(folder: str | PathLike[str] | None) -> Matcher:
-    """The matcher in a folder, or the bundled one."""
-    return _bundled() if folder is None else _read(Path(folder))
+def load_matcher(model: str | PathLike[str] | None) -> Matcher:
+    """A string is a bundled model's name before it is a folder's."""
+    if model is None or (isinstance(model, str) and model in BUNDLED):
+        return _bundled(model or "default")
+    return _read(Path(model))
+
+
+def matcher_of_run(model: str | PathLike[str] | None, digest: str) -> Matcher:
+    """If none is named, the bundled one that has this digest, or else the default."""
+    bundled = map(_bundled, BUNDLED if model is None else ())
+    return next((matcher for matcher in bundled if matcher.digest == digest), None) or load_matcher(model)
 
 
 @cache
-def _bundled() -> Matcher:
-    return _read(BUNDLED)
+def _bundled(name: str) -> Matcher:
+    return _read(BUNDLED[name])
 
 
 def _read(folder: Path) -> Matcher:
     if not (folder / "matcher.json").is_file():
-        raise ArgoraError(f"{folder} holds no matcher.json. Give a folder that `argora train matcher` wrote.")
+        raise ArgoraError(
+            f"{folder} holds no matcher.json. Give {', '.join(BUNDLED)} or a folder that `argora train matcher` wrote."
+        )
     settings = read_versioned(folder / "matcher.json", newest=_FORMAT, written_by="argora train matcher")
 
     def build(weights: Mapping[str, np.ndarray]) -> Matcher:
         calibration = Calibration(settings["point"], settings["side"], settings["stance"], settings["strictness"])
+        if (base := settings.get("base", "default")) not in BUNDLED:
+            raise ArgoraError(f"{folder} needs an encoder that this release lacks: {base}. Upgrade argora.")
         own = Exported(folder.resolve() / FOLDER, **settings["encoder"]) if "encoder" in settings else None
         features = TextFeatures(**settings["features"]) if "features" in settings else None
-        return Matcher(weights, calibration, settings["name"], own, features, settings.get("separator"))
+        return Matcher(weights, calibration, settings["name"], own, features, settings.get("separator"), base)
 
     def is_whole(matcher: Matcher) -> bool:
         return matcher.digest == settings["digest"] and all(name in matcher.weights for name in _HEADS)

@@ -1,9 +1,26 @@
 """Open an ONNX model so that its results do not depend on the number of cores."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
+
+import numpy as np
+
+Reader = Callable[[np.ndarray], np.ndarray]
+"""From token ids (texts, tokens), with no padding, to their states (texts, tokens, width)."""
+
+
+def open_reader(model: str | bytes) -> Reader:
+    session = open_session(model)
+    first, *others = (tensor.name for tensor in session.get_inputs())
+
+    def read(ids: np.ndarray) -> np.ndarray:
+        constant = {name: np.full_like(ids, name == "attention_mask") for name in others}
+        return session.run(None, {first: ids, **constant})[0]
+
+    return read
 
 
 def open_session(model: str | bytes) -> Any:

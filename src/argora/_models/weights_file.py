@@ -10,7 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from argora._errors import ArgoraError
-from argora._storage import replacing
+from argora._storage import write_bytes
 
 Model = TypeVar("Model")
 
@@ -25,8 +25,7 @@ def digest_of(settings: str, weights: Mapping[str, np.ndarray]) -> str:
 
 
 def save_weights(weights: Mapping[str, np.ndarray], folder: Path) -> None:
-    with replacing(folder / _NAME) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(dict(weights)))
+    write_bytes(folder / _NAME, safetensors.numpy.save(dict(weights)))
 
 
 def load_model(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from argora._errors import ArgoraError
 from argora._reading.documents import Document, Relation, Span
-from argora._reading.tables import numbered_lines, read_text
+from argora._reading.files import numbered_lines, read_text
 from argora._storage import write_text
 
 _log = logging.getLogger(__name__)

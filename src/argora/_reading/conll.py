@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from argora._errors import ArgoraError
 from argora._reading.documents import Document, Relation, Span
-from argora._reading.tables import numbered_lines
+from argora._reading.files import numbered_lines
 from argora._reading.tags import OUTSIDE, owners_of, stretches, tags_of
 from argora._storage import write_text
 

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from argora._reading.cells import guarded
 from argora._reading.key_points import Point
 from argora._reading.labelled import read_labelled
 from argora._reading.responses import Row
-from argora._reading.tables import guarded, read_table
+from argora._reading.tables import read_table
 
 _log = logging.getLogger(__name__)
 

@@ -13,9 +13,10 @@ from argora._progress import Progress, silent
 from argora._reading.brat import read_brat
 from argora._reading.corpora import files_in
 from argora._reading.documents import Document
+from argora._reading.files import read_text
 from argora._reading.responses import Columns, Row, rows_from_table, rows_from_values
-from argora._reading.tables import PLAIN, TABLES, read_table, read_text
-from argora._storage import OWNED, owned_in
+from argora._reading.tables import PLAIN, TABLES, read_table
+from argora._storage.results import results_within
 
 _log = logging.getLogger(__name__)
 
@@ -32,18 +33,21 @@ def read_inputs(
     """
     rows: list[Row] = []
     names: dict[int, Path] = {}
+    n_read = 0
     for path in paths:
         suffix = path.suffix.lower()
         if not path.exists() and str(path) != "-":
             raise ArgoraError(f"Cannot read {path}: there is no such file or folder.")
         if not path.is_dir() and (suffix in TABLES or (by_line and suffix in PLAIN)):
-            rows += rows_from_table(read_table(path, sheet=sheet), columns, first_number=len(rows) + 1)
+            rows += rows_from_table(table := read_table(path, sheet=sheet), columns, first_number=n_read + 1)
+            n_read += len(table.rows)
             continue
         if sheet or columns != Columns():
             raise ArgoraError(f"{path} is no table, so it has no columns or sheets to name.")
         found = _folder(path, progress) if path.is_dir() else {Path(path.name): _document(path)}
         names |= dict(enumerate(found, start=len(rows)))
         rows += found.values()
+        n_read += len(found)
     return _named(rows, names)
 
 
@@ -76,7 +80,7 @@ def rows_from_texts(texts: Any, **columns: Any) -> list[Row]:
 
 
 def _folder(folder: Path, progress: Progress) -> dict[Path, Row]:
-    results = {marker.parent / name for marker in folder.rglob(OWNED) for name in owned_in(marker.parent)}
+    results = set(results_within(folder))
     files = [file for file in files_in(folder) if not (file.name.startswith("~$") or file in results)]
     documents = [file for file in files if file.suffix.lower() in DOCUMENTS]
     if not documents:
@@ -116,9 +120,9 @@ def _document(path: Path) -> Row:
 
         return Row("", read_markdown(path))
     if suffix in PLAIN:
-        return Row("", read_text(path).rstrip("\0"))
+        return Row("", read_text(path))
     raise ArgoraError(
-        f"Cannot read {suffix} files such as {path}. Save it as {_NAMED}, or as .csv, .tsv, .xlsx or .jsonl."
+        f"Cannot read {suffix} files such as {path}. Save it as {_NAMED}, or as .csv, .xlsx, .parquet or .jsonl."
     )
 
 

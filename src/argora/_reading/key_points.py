@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from argora._errors import ArgoraError
+from argora._reading.cells import cell_text, unguarded
 from argora._reading.stances import parse_stance
-from argora._reading.tables import cell_text, read_table, unguarded
+from argora._reading.tables import read_table
 from argora._storage import read_versioned
 
 KEY_POINTS_SHEET = "Key points"

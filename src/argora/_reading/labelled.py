@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from argora._errors import ArgoraError
+from argora._reading.cells import unguarded
+from argora._reading.files import json_lines
 from argora._reading.stances import parse_stance
-from argora._reading.tables import json_lines, read_table, unguarded
+from argora._reading.tables import read_table
 
 _LABELS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
 

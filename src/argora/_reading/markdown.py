@@ -8,7 +8,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from argora._reading.tables import read_text
+from argora._reading.files import read_text
 
 _FRONT_MATTER = re.compile(r"---\r?\n(?:(?:[\w-]+:|[ \t#]|- ).*\n)+?(?:---|\.\.\.)\r?\n")
 _NOTE = re.compile(r"^\[\^([^\]\s]+)\]:", re.MULTILINE)

@@ -19,6 +19,11 @@ _REFUSAL = (
     r"|(?:does not|doesnt) apply|(?:(?:would|id) )?(?:prefer|rather) not(?: to)?(?: say| answer| comment)?"
     r"|(?:see|as|same as|refer to|as (?:stated|said|mentioned|per)) (?:above|below|before|previous|earlier|last|q ?\d+)"
     r"(?: (?:answers?|comments?|questions?|responses?|above))*|(?:already )?answered(?: above| already)?|same"
+    r"|kein(?:e|en)? (?:ahnung|angabe|kommentar|meinung)|(?:ich )?weiss (?:ich |es )?nicht|nichts|nein|siehe oben"
+    r"|(?:je (?:ne )?|ne )sais pas|(?:aucune?|sans|pas de) (?:avis|idée|commentaires?|opinion)"
+    r"|rien(?: à (?:dire|ajouter|signaler))?|non|ras"
+    r"|no (?:lo )?s[eé]|sin comentarios?|ningun[oa]|não sei|sem comentários?|non (?:lo )?so|niente|nessun commento"
+    r"|geen (?:idee|mening|commentaar)|weet (?:ik )?niet|nie wiem|не знаю|不知道|没有|无|特になし|なし"
 )
 _NON_ANSWER = re.compile(rf"(?:(?:{_REFUSAL}) ?){{0,3}}")
 _LONGEST = 100

@@ -13,8 +13,10 @@ import pypdfium2
 from pypdfium2 import raw
 
 from argora._errors import ArgoraError, ScanError
+from argora._reading.archives import check_pdf
+from argora._reading.files import opened
 from argora._reading.layout import ITEM
-from argora._reading.tables import read_bytes
+from argora._reading.limits import PAGES, TEXT, check_limit
 
 _log = logging.getLogger(__name__)
 
@@ -44,9 +46,16 @@ class _Line(NamedTuple):
 
 def read_pdf(path: Path) -> tuple[str, tuple[int, ...]]:
     """The text, with a blank line between paragraphs, and the offset at which each page begins."""
+    with opened(path) as file:
+        check_pdf(path, content := file.read())
+    read, n_characters = [], 0
     try:
-        with pypdfium2.PdfDocument(read_bytes(path)) as pdf:
-            read = [_page(pdf[number], number) for number in range(len(pdf))]
+        with pypdfium2.PdfDocument(content) as pdf:
+            check_limit(path, PAGES, len(pdf))
+            for number in range(len(pdf)):
+                layer = (page := pdf[number]).get_textpage()
+                check_limit(path, TEXT, n_characters := n_characters + layer.count_chars())
+                read.append(_page(page, layer, number))
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
             raise ArgoraError(f"{path} is locked with a password. Save a copy without one.") from error
@@ -62,9 +71,9 @@ def read_pdf(path: Path) -> tuple[str, tuple[int, ...]]:
     return _flowed(_without_furniture(pages) or [line for lines in pages for line in lines], len(pages))
 
 
-def _page(page: Any, number: int) -> tuple[list[_Line], bool]:
+def _page(page: Any, layer: Any, number: int) -> tuple[list[_Line], bool]:
     """Its lines, and whether it is a scan."""
-    layer, lines = page.get_textpage(), []
+    lines = []
     _, foot, _, top = page.get_cropbox()
     codes = (raw.FPDFText_GetUnicode(layer, index) for index in range(layer.count_chars()))
     characters = "".join(chr(code) if 0 < code <= 0x10FFFF else " " for code in codes)

@@ -7,20 +7,24 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._reading.arguments import MinedText
+from argora._reading.cells import cell_text, name_key
 from argora._reading.non_answers import is_non_answer
 from argora._reading.stances import parse_stance
-from argora._reading.tables import Table, cell_text, name_key
+from argora._reading.tables import Table
 
 NOT_GIVEN = "(not given)"
 _TEXT_NAMES = {"text", "answer", "answers", "response", "responses", "comment", "comments", "argument", "feedback"}
-_ID_NAMES = ("id", "response_id", "responseid", "arg_id", "comment_id")
+_ID_NAMES = ("id", "response_id", "responseid", "respondent_id", "respondentid", "arg_id", "comment_id")
 _WEIGHT = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _HEAVIEST = 1e12
+_LEAST_PROSE = 0.05
+"""An open question with less, beside the wordiest, asks for a name or an address."""
+_CELLS_TO_INSPECT = 5000
 _POLIS_COLUMNS = ("comment-id", "author-id", "agrees", "disagrees", "moderated", "comment-body")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One input row. `excluded` gives the reason for leaving it out; `votes` are (agrees, disagrees).
 
@@ -43,9 +47,9 @@ class Row:
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """The columns that the user named."""
+    """The columns that the user named. Several `texts` are several questions."""
 
-    text: str | None = None
+    texts: Sequence[str] = ()
     id: str | None = None
     author: str | None = None
     topic: str | None = None
@@ -123,21 +127,37 @@ def _table_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
     def named(name: str | None) -> list[str] | None:
         return None if name is None else table.column(name)
 
-    return rows_from_values(
-        table.column(columns.text or text_column(table, columns)),
-        ids=named(columns.id or table.find(*_ID_NAMES)),
-        authors=named(columns.author),
-        topics=named(columns.topic),
-        stances=named(columns.stance),
-        groups={name: table.column(name) for name in columns.groups},
-        weights=named(columns.weight),
-        source=table.source,
-        first_number=first_number,
-    )
+    def answers_to(question: str) -> list[Row]:
+        return rows_from_values(
+            table.column(question),
+            ids=named(columns.id or table.find(*_ID_NAMES)),
+            authors=named(columns.author),
+            topics=named(columns.topic),
+            stances=named(columns.stance),
+            groups={name: table.column(name) for name in columns.groups},
+            weights=named(columns.weight),
+            source=table.source,
+            first_number=first_number,
+        )
+
+    questions = list(dict.fromkeys(table.find(name) or name for name in columns.texts or text_columns(table, columns)))
+    if len(questions) == 1:
+        return answers_to(questions[0])
+    if columns.topic or columns.stance:
+        raise ArgoraError(
+            "With several questions, each is its own topic. Give one --text, or no topic or stance column."
+        )
+    wordings = [table.questions.get(name, name) for name in questions]
+    topics = wordings if len(set(wordings)) == len(wordings) else questions
+    return [
+        replace(row, topic=topic, author=row.author or f"row {first_number + index}")
+        for index, theirs in enumerate(zip(*map(answers_to, questions), strict=True))
+        for row, topic in zip(theirs, topics, strict=True)
+    ]
 
 
 def _polis_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
-    columns = replace(columns, text=columns.text or "comment-body", author=columns.author or "author-id")
+    columns = replace(columns, texts=columns.texts[:1] or ("comment-body",), author=columns.author or "author-id")
 
     def numbers(name: str) -> list[int]:
         cells = [cell.replace("\u2212", "-") or "0" for cell in table.optional(name)]
@@ -153,26 +173,33 @@ def _polis_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
     ]
 
 
-def text_column(table: Table, columns: Columns) -> str:
-    """The column of answers: by far the most prose, or the usual name and no rival."""
+def text_columns(table: Table, columns: Columns) -> list[str]:
+    """Those that an export marks as open questions. Else the one with by far the most prose, or the usual name."""
     if len(table.header) == 1:
-        return table.header[0]
+        return table.header
     taken = {table.find(name) for name in (columns.id, columns.author, columns.topic, columns.stance) if name}
     taken |= set(map(table.find, columns.groups))
     prose = {name: _prose(table.column(name)) for name in table.header if name not in taken}
     most = max(prose.values(), default=0)
+    if marked := [name for name in table.open_ended if prose.get(name, 0) > most * _LEAST_PROSE]:
+        return marked
     candidates = [name for name, amount in prose.items() if amount > most / 4]
     usual = [name for name in prose if name_key(name) in _TEXT_NAMES and prose[name] >= most / 2]
     if len(candidates) == 1 and not usual:
-        return candidates[0]
+        return candidates
     if len(usual) == 1:
-        return usual[0]
+        return usual
     raise ArgoraError(
         f"It is not clear which column of {table.source} holds the answers. "
-        f"Name one with --text. The columns are: {table.list_columns()}."
+        f"Name it with --text, once for each question. The columns are: {table.list_columns()}."
     )
 
 
-def _prose(cells: Iterable[str]) -> int:
+def _prose(cells: Sequence[str]) -> int:
     """Words past the second in each distinct cell, so that names, dates and repeated labels count for little."""
-    return sum(max(len(re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", cell)) - 2, 0) for cell in set(cells))
+    distinct = sorted(set(cells))
+    step = len(distinct) // _CELLS_TO_INSPECT + 1
+    words = (
+        re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", cell) for cell in distinct[::step] if "@" not in cell or " " in cell
+    )
+    return step * sum(max(len(theirs) - 2, 0) for theirs in words)

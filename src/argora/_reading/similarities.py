@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from argora._errors import ArgoraError
-from argora._reading.tables import read_table, read_text
+from argora._reading.files import read_text
+from argora._reading.tables import read_table
 
 HELD_OUT_SUBJECTS = re.compile(
     r"uniform|affirmative|quota|positive discrim|\bguns?\b|handgun|firearm|bear arms|assault weapon|auster|deficit"

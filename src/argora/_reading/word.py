@@ -10,7 +10,9 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from argora._errors import ArgoraError, ScanError
-from argora._reading.tables import read_bytes
+from argora._reading.archives import check_word
+from argora._reading.files import opened
+from argora._reading.limits import TEXT, check_limit
 
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _HIDDEN = {
@@ -23,7 +25,10 @@ _HIDDEN = {
 
 def read_word(path: Path) -> str:
     """Paragraphs, table cells and text boxes in order, then footnotes and endnotes. Tracked changes are accepted."""
-    content = read_bytes(path)
+    with opened(path) as file:
+        check_word(path, file)
+        file.seek(0)
+        content = file.read()
     try:
         document = docx.Document(io.BytesIO(content))
         notes = [link.target_part for link in document.part.rels.values() if link.reltype.endswith("notes")]
@@ -33,6 +38,7 @@ def read_word(path: Path) -> str:
         raise ArgoraError(
             f"{path} is not a Word document that can be opened. Save it again as an ordinary one, with no password."
         ) from error
+    check_limit(path, TEXT, sum(map(len, paragraphs)))
     if not any(paragraphs) and any(link.reltype.endswith("image") for link in document.part.rels.values()):
         raise ScanError(f"{path} holds only pictures: it seems to be a scan. Run it through OCR first.")
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -5,9 +5,13 @@ import hashlib
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from argora._storage import write_bytes
+from argora._storage.results import check_own_file
 
 SHADES = 4
 
@@ -47,6 +51,11 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
+
+
+def write_page(path: Path, page: str) -> None:
+    check_own_file(path, lambda opening: '<meta name="generator" content="Argora">' in opening)
+    write_bytes(path, page.encode(errors="replace"))
 
 
 @cache

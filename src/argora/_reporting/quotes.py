@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from html import escape
 
 from argora._keypoints.records import Match, Response
 from argora._reading.arguments import Component
 from argora._reporting.grounds import Grounds, Place
 from argora._reporting.pages import Piece, shaded
 
-_QUOTE_CHARACTERS = 4_000_000
-_QUOTE_OVERHEAD = 250
+_ROOM = 4_000_000
+_QUOTE_MARKUP, _SHADE_MARKUP = 250, 25
 _CONTEXT_CHARACTERS = 1500
 """How much of a very long answer is shown on each side of the marked passage."""
 MOST_GROUNDS = 8
@@ -37,41 +37,45 @@ class Quotes:
     left_out: int
 
 
-def _cost(quote: Quote) -> int:
-    texts = [quote.before, quote.after, *(piece.text for piece in quote.passage)]
-    texts += [place.branch.component.text for place in quote.places[1 : MOST_GROUNDS + 1]]
-    return sum(map(len, texts)) + _QUOTE_OVERHEAD * (1 + len(quote.places[1 : MOST_GROUNDS + 1]))
+Evidence = Sequence[tuple[Response, Match | None]]
 
 
-def budget_for(lists: Sequence[Sequence[Quote]]) -> int:
-    """The characters that one list of quotes may take: what short lists leave goes to the long ones."""
-    remaining, costs = _QUOTE_CHARACTERS, sorted(sum(map(_cost, quotes)) for quotes in lists)
-    for n_done, cost in enumerate(costs):
-        fair = remaining // (len(costs) - n_done)
-        if cost > fair:
-            return fair
-        remaining -= cost
-    return _QUOTE_CHARACTERS
+def quotes_within_room(lists: Sequence[Evidence], grounds: Grounds) -> list[Quotes]:
+    """Each list's first quotes, and at least one. What room the short lists leave goes to the long ones."""
+    remaining, found = _ROOM, {}
+    for n_done, index in enumerate(sorted(range(len(lists)), key=lambda index: len(lists[index]))):
+        found[index], spent = _fitting(lists[index], grounds, remaining // (len(lists) - n_done))
+        remaining -= spent
+    return [found[index] for index in range(len(lists))]
 
 
-def fitting(quotes: Sequence[Quote], budget: int) -> Quotes:
-    n_shown = max(1, sum(cost <= budget for cost in accumulate(map(_cost, quotes))))
-    return Quotes(list(quotes[:n_shown]), len(quotes[n_shown:]))
-
-
-def quotes_of(pairs: Sequence[tuple[Response, Match | None]], grounds: Grounds) -> list[Quote]:
-    """One quote for each distinct text, or for each claim of it, in the order given."""
+def _fitting(pairs: Evidence, grounds: Grounds, room: int) -> tuple[Quotes, int]:
+    """One quote for each distinct text, or for each claim of it, in the order given. And the bytes that they take."""
     copies = Counter(response.text for response in {id(response): response for response, _ in pairs}.values())
-    shown: dict[tuple[str, int], Quote] = {}
+    shown: list[Quote] = []
+    seen, spent, is_full = set(), 0, False
     for response, match in pairs:
-        places = grounds.of(response, match) if match else []
-        key = response.text, places[0].branch.component.start if places else 0
-        if key not in shown:
+        places = grounds.of(response, match) if match and response.mined else []
+        if (key := (response.text, places[0].branch.component.start if places else 0)) not in seen and not is_full:
             before, after = _context(response, match, places[0].branch.component if places else None)
             passage = shaded(response.text, match.start, match.end, match.words) if match else []
-            score = match.score if match else None
-            shown[key] = Quote(response, before, passage, after, score, copies[response.text], places)
-    return list(shown.values())
+            quote = Quote(
+                response, before, passage, after, match.score if match else None, copies[response.text], places
+            )
+            if not (is_full := bool(shown) and spent + _size(quote) > room):
+                shown.append(quote)
+                spent += _size(quote)
+        seen.add(key)
+    return Quotes(shown, len(seen) - len(shown)), spent
+
+
+def _size(quote: Quote) -> int:
+    """About its bytes in the page."""
+    premises = [place.branch.component.text for place in quote.places[1 : MOST_GROUNDS + 1]]
+    about = [quote.response.id, *quote.response.groups, *quote.response.groups.values()]
+    text = "".join([quote.before, quote.after, *(piece.text for piece in quote.passage), *premises, *about])
+    markup = _QUOTE_MARKUP * (1 + len(premises)) + _SHADE_MARKUP * sum(bool(piece.shade) for piece in quote.passage)
+    return len(escape(text).encode(errors="replace")) + markup
 
 
 def _context(response: Response, match: Match | None, claim: Component | None) -> tuple[str, str]:

@@ -3,23 +3,27 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from argora._keypoints.campaigns import campaigns_in
 from argora._keypoints.groups import natural_order
 from argora._keypoints.records import KeyPoint, Response, Share
 from argora._keypoints.shares import effective_size, share_of
 from argora._keypoints.tally import Tally
 from argora._reporting.grounds import Grounds
 from argora._reporting.pages import render
-from argora._reporting.quotes import MOST_GROUNDS, budget_for, fitting, quotes_of
+from argora._reporting.quotes import MOST_GROUNDS, Evidence, quotes_within_room
 from argora._reporting.votes import vote_rankings
 
 if TYPE_CHECKING:
     from argora._api.summary import Summary
 
 STANCE_NAMES = {1: "for", -1: "against", None: ""}
+_MOST_POINTS, _MOST_GROUPS, _MOST_CELLS, _MOST_CAMPAIGNS = 800, 40, 12_000, 20
+"""With the room for quotes, these keep a report small whatever the run's size."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Section:
     scale: float
     stances: dict[str, Share]
     disputes: list[tuple[KeyPoint, KeyPoint]]
-    comparisons: list[tuple[str, list[str], list[KeyPoint]]]
+    comparisons: list[tuple[str, list[str], int, list[KeyPoint]]]
 
 
 def render_report(summary: "Summary") -> str:
@@ -60,25 +64,34 @@ def render_report(summary: "Summary") -> str:
     unmatched = [response for response in responses if response.status == "unmatched"]
     unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
     grounds = Grounds(responses)
-    listed = {id_: quotes_of(pairs, grounds) for id_, pairs in evidence.items()}
-    left_over = quotes_of([(response, None) for response in unmatched], grounds)
-    budget = budget_for([*listed.values(), left_over])
     by_topic = defaultdict(list)
     for point in summary.key_points:
         by_topic[point.topic].append(point)
-    quotes = {id_: fitting(theirs, budget) for id_, theirs in listed.items()}
+    points = _fitting_points(summary.key_points)
+    shown = {topic: [point for point in theirs if point.id in points] for topic, theirs in by_topic.items()}
+    lists: list[Evidence] = [*(evidence[id_] for id_ in points), [(response, None) for response in unmatched]]
+    *quotes, left_over = quotes_within_room(lists, grounds)
+    answers = defaultdict(list)
+    for response in filter(attrgetter("answered"), responses):
+        for topic in {None, response.topic} & shown.keys():
+            answers[topic].append(response)
+    n_columns = len({column for point in summary.key_points for column in point.groups})
+    most_groups = max(2, min(_MOST_GROUPS, _MOST_CELLS // max(1, len(points) * n_columns)))
     return render(
         "report.html",
         summary=summary,
         totals=summary.totals,
-        sections=[_section(summary, topic, points) for topic, points in by_topic.items()],
+        sections=[_section(summary, t, theirs, answers[t], most_groups) for t, theirs in shown.items() if theirs],
         any_audited=any(point.audit for point in summary.key_points),
-        quotes=quotes,
+        quotes=dict(zip(points, quotes, strict=True)),
+        n_points_left_out=len(summary.key_points) - len(points),
+        campaigns=campaigns_in(responses),
+        most_campaigns=_MOST_CAMPAIGNS,
         n_decisions=len({(r.text, id_) for r in responses for id_ in r.decisions}),
         effective=round(effective_size(Tally(responses, stances_given=False).weights))
         if summary._is_weighted
         else None,
-        unmatched=fitting(left_over, budget),
+        unmatched=left_over,
         unit=("document", "documents") if summary._counts_documents else ("person", "people"),
         item="document" if summary.tagger else "answer",
         most_grounds=MOST_GROUNDS,
@@ -113,7 +126,9 @@ def scale_of(rankings: Sequence[tuple[str, Sequence[Entry]]]) -> float:
     return max((e.shown.interval[1] for _, ranking in rankings for e in _flatten(ranking)), default=0) or 1
 
 
-def _section(summary: "Summary", topic: str | None, points: list[KeyPoint]) -> Section:
+def _section(
+    summary: "Summary", topic: str | None, points: list[KeyPoint], answers: Sequence[Response], most_groups: int
+) -> Section:
     by_id = {point.id: point for point in points}
     rankings = rankings_of(points, stances_given=summary.stances_given)
     ordered = [entry.point for _, ranking in rankings for entry in _flatten(ranking)]
@@ -123,15 +138,27 @@ def _section(summary: "Summary", topic: str | None, points: list[KeyPoint]) -> S
         topic=topic,
         rankings=rankings,
         scale=scale_of(rankings),
-        stances=_stances([r for r in summary.responses if r.answered and topic in (None, r.topic)]),
+        stances=_stances(answers),
         disputes=[
             (b, a) if a.stance == -1 else (a, b) for a, b in disputes if points.index(a) < points.index(b) and b.people
         ],
-        comparisons=[
-            (column, sorted({value for p in points for value in p.groups.get(column, {})}, key=natural_order), ordered)
-            for column in columns
-        ],
+        comparisons=[(column, *_largest_groups(points, column, most_groups), ordered) for column in columns],
     )
+
+
+def _fitting_points(points: Sequence[KeyPoint]) -> dict[str, KeyPoint]:
+    """By id. Of too many for one page, those that most people make."""
+    largest = {point.id for point in sorted(points, key=lambda point: -point.subtree_people)[:_MOST_POINTS]}
+    return {point.id: point for point in points if point.id in largest}
+
+
+def _largest_groups(points: Sequence[KeyPoint], column: str, most: int) -> tuple[list[str], int]:
+    """And how many more there are."""
+    sizes: Counter[str] = Counter()
+    for point in points:
+        sizes |= Counter({value: share.base + 1 for value, share in point.groups.get(column, {}).items()})
+    largest = sorted(sizes, key=lambda value: (-sizes[value], natural_order(value)))[:most]
+    return sorted(largest, key=natural_order), len(sizes) - len(largest)
 
 
 def _flatten(entries: Sequence[Entry]) -> Iterator[Entry]:
@@ -141,6 +168,7 @@ def _flatten(entries: Sequence[Entry]) -> Iterator[Entry]:
 
 
 def _stances(responses: Sequence[Response]) -> dict[str, Share]:
-    tally, stances = Tally(responses, stances_given=False), np.array([response.stance or 0 for response in responses])
-    everyone = np.arange(len(responses))
-    return {STANCE_NAMES[side]: tally.share(everyone[stances == side], everyone) for side in (1, -1) if stances.any()}
+    if not (stances := np.array([response.stance or 0 for response in responses])).any():
+        return {}
+    tally, everyone = Tally(responses, stances_given=False), np.arange(len(responses))
+    return {STANCE_NAMES[side]: tally.share(everyone[stances == side], everyone) for side in (1, -1)}

@@ -2,15 +2,21 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple
 from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 from typing import TYPE_CHECKING, Any
 
 import xlsxwriter
 
+from argora._keypoints.campaigns import campaigns_in
 from argora._keypoints.records import STATUSES
 from argora._reading.key_points import KEY_POINTS_SHEET
 from argora._reporting.grounds import Grounds
 from argora._reporting.report import STANCE_NAMES
+from argora._storage import writing
 
 if TYPE_CHECKING:
     from argora._api.summary import Summary
@@ -21,12 +27,25 @@ _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
 _AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
 _SUBTREE = tuple(f"subtree_{name}" for name in ("share", "low", "high", *_AUDIT[:3]))
-_PERCENT = {"share", "share_low", "share_high", *_AUDIT[:3], *_SUBTREE}
+_WITHOUT_CAMPAIGNS = tuple(f"{name}_without_campaigns" for name in ("people", "base", "share"))
+_PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", "share_low", "share_high", *_AUDIT[:3], *_SUBTREE}
+
+
+@contextmanager
+def _book(content: io.BytesIO) -> Iterator[Any]:
+    """Its rows wait on disk, in a private folder that is removed whatever happens."""
+    with writing(Path(gettempdir())), TemporaryDirectory(prefix="argora-") as scratch:
+        book = xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        yield book
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
 
 
 def workbook_bytes(summary: "Summary") -> bytes:
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
+    with _book(content) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # Fixed, so that equal results give equal files.
         _add(book, KEY_POINTS_SHEET, _key_points(summary))
         _add(book, "Responses", _responses(summary))
@@ -35,6 +54,8 @@ def workbook_bytes(summary: "Summary") -> bytes:
             _add(book, "Premises", _premises(summary))
         if any(point.groups for point in summary.key_points):
             _add(book, "Groups", _groups(summary))
+        if campaigns := campaigns_in(summary.responses):
+            _add(book, "Campaigns", iter([list(vars(campaigns[0])), *map(astuple, campaigns)]))
         _add(book, "About", _about(summary))
     return content.getvalue()
 
@@ -43,10 +64,12 @@ def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
     counts = ("people", "base", "share", "share_low", "share_high", "mentions", "subtree_people")
     audit = _AUDIT * any(point.audit for point in summary.key_points)
     nested = _SUBTREE[: 6 if audit else 3] * any(point.subtree for point in summary.key_points)
+    organic = _WITHOUT_CAMPAIGNS * any(point.without_campaigns for point in summary.key_points)
     yield (
         "key_point_id",
         "key_point",
         *counts,
+        *organic,
         *audit,
         *nested,
         "parent",
@@ -64,11 +87,13 @@ def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
             for share in (p.subtree, p.subtree_audit)
             for n in ((share.share, *share.interval) if share else [None] * 3)
         ]
+        rest = p.without_campaigns or p._own
         links = p.parent, ", ".join(p.opposes), STANCE_NAMES[p.stance], p.topic
         yield (
             p.id,
             p.text,
             *figures,
+            *(rest.people, rest.base, rest.share)[: len(organic)],
             *audited,
             *wholes[: len(nested)],
             *links,
@@ -81,7 +106,7 @@ def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
     groups = list(dict.fromkeys(column for response in summary.responses for column in response.groups))
     # A weight can give away a hidden group.
-    names = ["author", "topic", "reason", *["weight"] * (not summary.min_group)]
+    names = ["author", "topic", "reason", "campaign", *["weight"] * (not summary.min_group)]
     optional = [name for name in names if any(getattr(response, name) for response in summary.responses)]
     has_stances, has_votes = any(r.stance for r in summary.responses), any(r.votes for r in summary.responses)
     own = ["id", "text", "status", "key_point_ids", "key_points", *optional]
@@ -160,6 +185,8 @@ def _about(summary: "Summary") -> Iterator[Sequence[object]]:
         yield "audited_share", "Corrected by a random sample of audit_size people. Its interval allows for mistakes."
     if summary.min_group:
         yield "min_group", summary.min_group
+    if n_long := sum(_fitted(response.text) != response.text for response in summary.responses):
+        yield "shortened", f"Answers too long for a cell: {n_long:,}. Each ends in a note that says so."
     yield from (("warning", warning) for warning in summary.warnings)
 
 
@@ -204,6 +231,8 @@ def write_row(sheet: Any, row: int, cells: Iterable[object], style: Any = None) 
 
 def _fitted(text: str) -> str:
     """Excel counts UTF-16 units."""
+    if 2 * len(text) <= _CELL_CHARACTERS:
+        return text
     units = text.encode("utf-16-le")
     if len(units) <= 2 * _CELL_CHARACTERS:
         return text

@@ -13,7 +13,7 @@ from transformers.utils import logging as transformers_logging
 
 from argora._errors import ArgoraError
 from argora._models.encoder import encoder_input
-from argora._models.hub import TORCH_REPOSITORY, TORCH_REVISION, WINDOW_TOKENS
+from argora._models.hub import REVISIONS, TORCH_REPOSITORY, WINDOW_TOKENS
 from argora._progress import Progress, silent
 from argora._storage import writing
 from argora._training.adapter import LORA_SCALE
@@ -33,7 +33,7 @@ def encoder_folder(name: str = TORCH_REPOSITORY, revision: str | None = None) ->
     disable_progress_bars()
     folder = Path(name)
     if not folder.is_dir():
-        revision = TORCH_REVISION if name == TORCH_REPOSITORY else revision
+        revision = revision or REVISIONS.get(name)
         try:
             folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
         except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.

@@ -118,7 +118,7 @@ def split_wordings(project: Project, point: KeyPoint) -> list[str]:
         if point.id in (ids := [other.id for other in scored.points]):
             answers, rows = scored.answers, scored.scores[:, ids.index(point.id)] >= project.settings.strictness
             if len(texts := distinct(answers.pieces.texts[row] for row in np.flatnonzero(rows))[:_MOST_TO_SPLIT]) > 3:
-                space = space_of(answers.matcher, answers.subject, answers.passages, one_side=False)
+                space = space_of(answers.matcher, answers.subject, answers.sample, one_side=False)
                 halves = fcluster(linkage(residuals(answers.vectors.of(texts), space.context), "ward"), 2, "maxclust")
                 groups = [[text for text, half in zip(texts, halves, strict=True) if half == n] for n in set(halves)]
                 return Namer(answers, space, None, sorted(groups, key=len, reverse=True)).names()

@@ -12,8 +12,8 @@ from argora._keypoints.pipeline import with_stances
 from argora._keypoints.records import KeyPoint, lineage
 from argora._keypoints.scopes import points_by_scope
 from argora._keypoints.screening import is_scored
+from argora._reading.cells import cell_text
 from argora._reading.key_points import free_ids
-from argora._reading.tables import cell_text
 from argora._workbench import facts
 from argora._workbench.project import Project
 from argora._workbench.store import Changes

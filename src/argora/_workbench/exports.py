@@ -46,7 +46,7 @@ def _run(summary: Summary) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in summary._files().items():
-            archive.writestr(name, file)
+            archive.writestr(name, file if isinstance(file, bytes) else b"".join(file))
     return content.getvalue()
 
 

@@ -10,10 +10,10 @@ from argora._api.summarizing import summary_of
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._keypoints.corpus import Vectors
-from argora._keypoints.pipeline import matched, read
+from argora._keypoints.pipeline import Reading, matched, read
 from argora._keypoints.records import KeyPoint
 from argora._keypoints.sampling import Sheets
-from argora._models.matcher import Matcher
+from argora._models.matcher import matcher_of_run
 from argora._progress import Progress, silent
 from argora._reading.responses import Row
 from argora._storage import reading
@@ -25,14 +25,16 @@ from argora._workbench.store import Store
 class Project:
     """Use it within `current`, which lets one thread in at a time."""
 
-    def __init__(self, path: Path, matcher: Matcher) -> None:
-        self.name, self.store, self.matcher = path.stem, Store(path), matcher
-        self.vectors = Vectors(matcher.encoder)
-        self.vectors.known.update(self.store.vectors(matcher.digest))
+    def __init__(self, path: Path, model: str | None) -> None:
+        self.name, self.store = path.stem, Store(path)
+        with reading(path):
+            self.matcher = matcher_of_run(model, self.settings.model_digest)
+        self.vectors = Vectors(self.matcher.encoder)
+        self.vectors.known.update(self.store.vectors(self.matcher.digest))
         self._saved, self._lock = set(self.vectors.known), threading.RLock()
         self._live: tuple[list[object], Live] | None = None
         with reading(path):
-            _ = self.settings, self.points, self.live
+            _ = self.points, self.live
 
     @contextmanager
     def current(self) -> Iterator["Project"]:
@@ -61,17 +63,17 @@ class Project:
         """Read anew when a file of answers has come or gone."""
         files = [records for _, records in sorted(self.store.facts["rows"].items())]
         if self._live is None or self._live[0] != files:
-            self._live = files, self.read(facts.rows_in(self.store.facts))
+            self._live = files, Live(self.read(facts.rows_in(self.store.facts)))
         self._live = files, self._live[1]  # The same objects next time, which compare at once.
         return self._live[1]
 
-    def read(self, rows: Sequence[Row], progress: Progress = silent) -> Live:
+    def read(self, rows: Sequence[Row], progress: Progress = silent) -> Reading:
         """Passages that are new are encoded, and their vectors kept."""
-        live = Live(read(rows, self.matcher, self.vectors, progress))
+        found = read(rows, self.matcher, self.vectors, progress)
         if new := {text: self.vectors.known[text] for text in set(self.vectors.known) - self._saved}:
             self.store.keep_vectors(self.matcher.digest, new)
             self._saved |= new.keys()
-        return live
+        return found
 
     def point(self, id_: str) -> KeyPoint:
         if (point := next((point for point in self.points if point.id == id_), None)) is None:

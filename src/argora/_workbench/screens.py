@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 
 from argora._keypoints.redacting import LIMITS
 from argora._keypoints.shares import FEWEST_AUDITED
-from argora._keypoints.warnings import input_warnings
+from argora._keypoints.warnings import input_warnings, language_warnings
 from argora._reporting.pages import render, shaded
 from argora._reporting.report import STANCE_NAMES, rankings_of, scale_of
 from argora._workbench import cards
@@ -71,7 +71,11 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
     def export(name: str) -> str:
         with shelf.open(name).current() as project:
             responses = project.live.reading.responses
-            shown = {"has_groups": any(r.groups for r in responses), "warnings": list(input_warnings(responses))}
+            warnings = [
+                *language_warnings(responses if project.matcher.reads_only_english else ()),
+                *input_warnings(responses),
+            ]
+            shown = {"has_groups": any(r.groups for r in responses), "warnings": warnings}
             return _screen("export", project, exports=EXPORTS, limits=LIMITS, **shown)
 
     @router.get("/projects/{name}/history")

@@ -14,7 +14,7 @@ from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.pipeline import analyse, read
-from argora._models.matcher import load_matcher
+from argora._models.matcher import Matcher, load_matcher, matcher_of_run
 from argora._progress import Progress
 from argora._reading.key_points import Point
 from argora._reading.responses import Row
@@ -33,8 +33,8 @@ class MissingError(ArgoraError):
 
 
 class Shelf:
-    def __init__(self, folder: Path, model: Path | None) -> None:
-        self.folder, self.matcher = folder, load_matcher(model)
+    def __init__(self, folder: Path, model: str | None) -> None:
+        self.folder, self._model, self.matcher = folder, model, load_matcher(model)
         self._open: dict[str, Project] = {}
         self._lock = threading.Lock()
 
@@ -52,7 +52,7 @@ class Shelf:
         with self._lock:
             if name not in self.listed():
                 raise MissingError(f"There is no project {name!r}.")
-            project = self._open.pop(name, None) or Project(self.folder / f"{name}{SUFFIX}", self.matcher)
+            project = self._open.pop(name, None) or Project(self.folder / f"{name}{SUFFIX}", self._model)
             self._open = dict([*self._open.items(), (name, project)][-_MOST_OPEN:])
             return project
 
@@ -79,7 +79,7 @@ class Shelf:
             raise ArgoraError("That column holds no answers: every row is blank, a number or a non-answer such as N/A.")
         chosen = facts.Settings(strictness=strictness, model_digest=self.matcher.digest, **settings)
         known = {**facts.settings_fact(chosen), **facts.points_fact(analysis.points), **facts.rows_fact(1, rows)}
-        return self._create(name, f"Began with {len(rows):,} rows of {name}", known, vectors, progress)
+        return self._create(name, f"Began with {len(rows):,} rows of {name}", known, self.matcher, vectors, progress)
 
     def from_run(self, summary: Summary, name: str, progress: Progress) -> str:
         """With the run's decisions and audit. If a project began with this very run, that is the one."""
@@ -88,7 +88,8 @@ class Shelf:
             if facts.settings_in(store.Store(self.folder / f"{earlier}{SUFFIX}").facts).run_digest == digest:
                 return earlier
         rows = [facts.row_of(response, stances_given=summary.stances_given) for response in summary.responses]
-        read(rows, self.matcher, vectors := Vectors(self.matcher.encoder), progress)
+        matcher = matcher_of_run(self._model, summary.model_digest)
+        read(rows, matcher, vectors := Vectors(matcher.encoder), progress)
         kept = ("strictness", "model_digest", "tagger", "tagger_digest", "redacted", "min_group")
         settings = facts.Settings(title=summary.title or name, **{field: getattr(summary, field) for field in kept})
         topics = {row.topic for row in rows}
@@ -100,15 +101,23 @@ class Shelf:
         known = {**facts.settings_fact(settings), **facts.points_fact(summary.key_points), **facts.rows_fact(1, rows)}
         known |= {("decisions", facts.text_key(r.text)): dict(r.decisions) for r in summary.responses if r.decisions}
         known |= {("audit", key): labels for key, labels in sheets.items()}
-        return self._create(name, description, known, vectors, progress)
+        return self._create(name, description, known, matcher, vectors, progress)
 
-    def _create(self, wanted: str, description: str, known: store.Changes, vectors: Vectors, progress: Progress) -> str:
+    def _create(
+        self,
+        wanted: str,
+        description: str,
+        known: store.Changes,
+        matcher: Matcher,
+        vectors: Vectors,
+        progress: Progress,
+    ) -> str:
         progress("Saving", 0, 1)
         stem = _stem(wanted)
         with self._lock:
             names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
             name = next(name for name in names if not (self.folder / f"{name}{SUFFIX}").exists())
-            store.create(self.folder / f"{name}{SUFFIX}", description, known, self.matcher.digest, vectors.known)
+            store.create(self.folder / f"{name}{SUFFIX}", description, known, matcher.digest, vectors.known)
         return name
 
 

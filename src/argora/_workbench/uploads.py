@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from argora._errors import ArgoraError
-from argora._reading.responses import Columns, Row, rows_from_table, text_column
+from argora._reading.responses import Columns, Row, rows_from_table, text_columns
 from argora._reading.tables import read_table, sheet_names
 from argora._workbench.edits import Request
 from argora._workbench.shelf import MissingError
@@ -102,7 +102,7 @@ class Uploads:
             if not table.rows:
                 raise ArgoraError(f"{path} has no rows of answers.")
         with suppress(ArgoraError):
-            guess = table.find("comment-body") or text_column(table, Columns())
+            guess = table.find("comment-body") or text_columns(table, Columns())[0]
         rows = [
             [cell[:_CELL_SHOWN] + "…" * (len(cell) > _CELL_SHOWN) for cell in row] for row in table.rows[:_ROWS_SHOWN]
         ]
@@ -115,8 +115,9 @@ class Uploads:
         topic = answers.question
         if topic and answers.topic_column:
             raise ArgoraError("Give either the question or a column of topics, not both.")
-        named = {name: getattr(answers, name) for name in ("text", "id", "author", "stance", "weight", "groups")}
+        named = {name: getattr(answers, name) for name in ("id", "author", "stance", "weight", "groups")}
+        columns = Columns(texts=[answers.text] if answers.text else (), topic=answers.topic_column, **named)
         with self.file(answers.upload) as path:
             table = read_table(path, sheet=answers.sheet)
-            rows = rows_from_table(table, Columns(topic=answers.topic_column, **named), first_number)
+            rows = rows_from_table(table, columns, first_number)
         return path.name, [replace(row, topic=topic) for row in rows] if topic else rows

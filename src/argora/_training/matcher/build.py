@@ -8,7 +8,7 @@ from argora._errors import ArgoraError
 from argora._keypoints.corpus import Vectors
 from argora._models.encoder import Encoder
 from argora._models.exported import FOLDER
-from argora._models.hub import TORCH_REPOSITORY
+from argora._models.hub import MULTILINGUAL, TORCH_REPOSITORY
 from argora._models.matcher import Matcher, load_matcher
 from argora._progress import Progress, within
 from argora._training.adapter import adapter_of
@@ -24,6 +24,7 @@ from argora._training.matcher.steps import Bench
 from argora._training.matcher.weights import as_arrays, averaged, stacked, weight_changes
 from argora._training.transformer import Transformer, encoder_folder
 
+_BASES = {TORCH_REPOSITORY: "default", MULTILINGUAL.repository: "multilingual"}
 STAGES = "stages"
 """The subfolder that holds unfinished work."""
 
@@ -31,8 +32,8 @@ STAGES = "stages"
 def starting_point(starts: Sequence[Matcher]) -> Matcher | None:
     if any(matcher.cross_encoder for matcher in starts):
         raise ArgoraError("Training cannot go on from a cross-encoder. Give its encoder folder as --encoder.")
-    if len(starts) > 1 and any(matcher.own for matcher in starts):
-        raise ArgoraError("Only adapters of the base encoder can be averaged, and one of these has its own encoder.")
+    if len(starts) > 1 and (any(matcher.own for matcher in starts) or len({matcher.base for matcher in starts}) > 1):
+        raise ArgoraError("Only adapters of one bundled encoder can be averaged.")
     return replace(starts[0], weights=averaged([matcher.weights for matcher in starts])) if starts else None
 
 
@@ -42,8 +43,13 @@ def keeps_calibration(recipe: Recipe, start: Matcher | None) -> bool:
 
 
 def stays_an_adapter(recipe: Recipe, start: Matcher | None) -> bool:
-    is_base = recipe.encoder in (None, TORCH_REPOSITORY) and not (start and start.own)
-    return is_base and isinstance(recipe.stages[0], Joint)
+    is_bundled = _repository(recipe, start) in _BASES and not (start and start.own)
+    return is_bundled and isinstance(recipe.stages[0], Joint)
+
+
+def _repository(recipe: Recipe, start: Matcher | None) -> str:
+    is_multilingual = start and start.base == "multilingual"
+    return recipe.encoder or (MULTILINGUAL.repository if is_multilingual else TORCH_REPOSITORY)
 
 
 def build(
@@ -55,7 +61,7 @@ def build(
         return replace(start, name=name), [[]]
     labels = [f"{number}-{stage.method}" for number, stage in enumerate(recipe.stages, start=1)]
     benches = [Bench(recipe.seed, out / STAGES / label, within(progress, f"Stage {label}")) for label in labels]
-    source = start.own.folder if start and start.own else encoder_folder(recipe.encoder or TORCH_REPOSITORY)
+    source = start.own.folder if start and start.own else encoder_folder(_repository(recipe, start))
     changes, losses = weight_changes(start.weights if start else {}), []
 
     def load() -> Transformer:
@@ -78,7 +84,8 @@ def build(
         matcher = Matcher(heads, kept.calibration if kept else UNFITTED, name)
         if stays_an_adapter(recipe, start):
             weights = {**heads, **as_arrays(adapter_of(encoder.model))}
-            return replace(matcher, weights=stacked(start.weights, weights) if start else weights), [own_losses]
+            merged = stacked(start.weights, weights) if start else weights
+            return replace(matcher, weights=merged, base=_BASES[_repository(recipe, start)]), [own_losses]
         return replace(matcher, own=export(encoder, out / FOLDER)), [*losses, own_losses]
     if isinstance(last, CrossEncoder):
         counted, head, own_losses = train_cross_encoder(encoder, material.topics, last, bench)

@@ -12,11 +12,12 @@ from argora._errors import ArgoraError
 from argora._evaluation.matcher import Figures, balanced_strictness, evaluate_matching
 from argora._keypoints.corpus import Vectors
 from argora._models.features import pos_tagger
+from argora._models.hub import TORCH_REPOSITORY
 from argora._models.matcher import Matcher
 from argora._progress import Progress
+from argora._reading.cells import name_key
 from argora._reading.labelled import LabelledTopic
 from argora._reading.similarities import Similarity
-from argora._reading.tables import name_key
 from argora._storage import read_versioned, short_digest, write_text
 from argora._training.matcher import stages
 from argora._training.matcher.build import STAGES, build, keeps_calibration, starting_point, stays_an_adapter
@@ -104,14 +105,17 @@ def _check(recipe: Recipe, material: Material, start: Matcher | None) -> None:
     """Whatever can be known before hours are spent."""
     if not any(answer.labels or answer.stance for topic in material.topics for answer in topic.answers):
         raise ArgoraError("The data holds no labelled pairs.")
+    is_default = recipe.encoder in (None, TORCH_REPOSITORY) and not (start and (start.own or start.base != "default"))
     labels = {pair.label for topic in material.topics for pair in labelled_pairs(topic)}
     for stage in recipe.stages:
         if isinstance(stage, stages.Contrastive | stages.CrossEncoder) and labels != {True, False}:
             raise ArgoraError(f"The method {stage.method} needs both pairs labelled 1 and pairs labelled 0.")
         if isinstance(stage, stages.Sts | stages.Argq) and not getattr(material, stage.method):
             raise ArgoraError(f"The stage {stage.method} has no pairs to learn from. Give them with --{stage.method}.")
-        if isinstance(stage, stages.Joint) and stage.restore and not stays_an_adapter(recipe, start):
-            raise ArgoraError("`restore` moves answers back to the base encoder, so it works only on its adapters.")
+        if start and start.base == "fast" and (stage.epochs or not stays_an_adapter(recipe, start)):
+            raise ArgoraError("The fast model can be calibrated, with --epochs 0, but not trained.")
+        if isinstance(stage, stages.Joint) and stage.restore and not is_default:
+            raise ArgoraError("`restore` moves answers back to the default encoder, so it works only on that.")
         if isinstance(stage, stages.Joint) and len(recipe.stages) == 1 and not (stage.epochs or start):
             raise ArgoraError("With no epochs and a plain encoder to start from, there is no model to make.")
         if "pos" in (getattr(stage, "kind", None), getattr(stage, "features", None)):

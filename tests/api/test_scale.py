@@ -1,0 +1,141 @@
+"""Campaigns, rare points, and results that stay small."""
+
+import random
+from dataclasses import replace
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import argora
+from argora._keypoints import discovery
+from argora._keypoints.campaigns import campaign_ids
+from argora._keypoints.counting import count
+from argora._keypoints.records import KeyPoint, Match, Response
+from argora._reporting import workbook
+
+LETTER = (
+    "I object to the proposed quarry because it will ruin the valley, fill our lanes with lorries and harm wildlife."
+)
+LATE = [f"The {bus} {late}." for bus in ("bus", "town bus", "local bus") for late in ("is late", "is never on time")]
+
+
+def letters(n):
+    rng = random.Random(0)
+    openings = ["", "Dear council, ", "Hello. ", "As a resident, "]
+    return [f"{rng.choice(openings)}{LETTER} House {number}" for number in range(n)]
+
+
+def test_near_copies_are_one_campaign_and_counts_come_with_and_without_it(tmp_path, show):
+    own = ["The quarry would spoil the valley and hurt its wildlife."]
+    summary = argora.summarize(letters(200) + LATE + own)
+    (campaign,) = summary.to_dict()["campaigns"]
+    assert (campaign["people"], campaign["wordings"]) == (200, 200)
+    buses = next(point for point in summary.key_points if "bus" in point.text)
+    assert (buses.people, buses.base, buses.without_campaigns.people, buses.without_campaigns.base) == (6, 207, 6, 7)
+    assert summary.key_points[0].people >= 200
+    assert summary.key_points[0].without_campaigns.people <= 1
+
+    summary.save(tmp_path)
+    assert argora.Summary.load(tmp_path) == summary
+    assert "people_without_campaigns" in next(openpyxl.load_workbook(tmp_path / "results.xlsx")["Key points"].values)
+    assert "200 people, in 200 wordings" in show(summary).inner_text("#campaigns")
+
+
+def ids_of(texts, people=None):
+    return campaign_ids(texts, [None] * len(texts), people or range(len(texts)))
+
+
+def test_what_people_say_unprompted_or_one_person_repeats_is_no_campaign(survey):
+    assert not any(response.campaign for response in survey.responses)
+    assert not any(ids_of(["Traffic"] * 150 + [f"Answer {n}" for n in range(1000)]))
+    assert not any(ids_of(letters(50), people=["one author"] * 50))
+
+
+def test_campaigns_are_numbered_by_size_whatever_the_order():
+    other = "Please build the new school on the old depot site, where children can walk to it safely every day."
+    texts = letters(30) + [f"{other} Thanks, flat {n}" for n in range(12)] + LATE
+    assert ids_of(texts) == ids_of(texts[::-1])[::-1] == ["c1"] * 30 + ["c2"] * 12 + [None] * 6
+
+
+def test_a_point_that_one_in_two_hundred_makes_is_found_outside_the_first_sample(monkeypatch):
+    monkeypatch.setattr(discovery, "_FIRST_LOOK", 100)
+    rent = [f"{rent} {high}." for rent in ("Rent", "The rent") for high in ("is too high", "costs too much")]
+    rare = [
+        f"{verb} the {pool}." for verb in ("Reopen", "Please reopen") for pool in ("pool", "swimming pool", "town pool")
+    ]
+    summary = argora.summarize(LATE * 232 + rent * 249 + rare * 2)
+    assert [(point.people, "pool" in point.text) for point in summary.key_points][2:] == [(12, True)]
+
+
+def test_a_report_stays_small_however_much_there_is(survey):
+    points = [KeyPoint(id=f"k{n}", text=f"Point {n}", topic=f"Topic {n % 40}") for n in range(1200)]
+    words = tuple((5 * n, 5 * n + 4, 1.0) for n in range(40))
+    responses = [
+        Response(
+            id=str(n),
+            text="<房>& " * 40 + str(n),
+            status="matched",
+            matches=(Match(f"k{n % 1200}", 0, 200, 0.9, words),),
+            topic=f"Topic {n % 40}",
+            groups={"street": str(n % 23)},
+        )
+        for n in range(12_000)
+    ]
+    page = replace(
+        survey, key_points=count(points, responses, stances_given=False), responses=tuple(responses)
+    ).to_html()
+    assert len(page.encode()) < 10e6
+    assert "400 smaller key points did not fit" in page
+    assert "The workbook also has the other 8" in page
+
+
+def test_past_excels_limits_sheets_are_split_and_shortened_cells_flagged(survey, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "_SHEET_ROWS", 101)
+    long = replace(survey.responses[-1], text="🚌" * 20_000, matches=(), near_misses=())
+    replace(survey, responses=(*survey.responses[:-1], long)).save(tmp_path)
+    book = openpyxl.load_workbook(tmp_path / "results.xlsx")
+    sheets = [list(sheet.values) for sheet in book if sheet.title.startswith("Responses")]
+    assert (len(sheets) > 1, max(map(len, sheets))) == (True, 101)
+    assert [row[0] for rows in sheets for row in rows[1:]] == [response.id for response in survey.responses]
+    assert sheets[-1][-1][1].endswith("[shortened: the whole text is in responses.jsonl]")
+    assert len(sheets[-1][-1][1].encode("utf-16-le")) <= 2 * 32_767
+    assert "shortened" in dict(book["About"].values)
+
+
+WORDS = [
+    "the buses are late",
+    "rent is high",
+    "🚌",
+    "é",
+    "e\u0301",
+    "房租",
+    "ﬁx",
+    "İ",
+    ". ",
+    ", and ",
+    "\n",
+    "\u2028",
+    "\u200f",
+]
+
+
+@settings(max_examples=15)
+@given(st.lists(st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join), min_size=1, max_size=4))
+@pytest.mark.parametrize("kind", ["run", "mined"])
+def test_offsets_point_into_the_text_and_results_survive_saving(tmp_path_factory, kind, texts):
+    folder = tmp_path_factory.mktemp(kind)
+    if kind == "run":
+        result = argora.summarize(texts, key_points=["Buses are late"], strictness=0.1)
+        spans = [(r.text, m.start, m.end, m.words) for r in result.responses for m in r.matches]
+        assert [response.text for response in result.responses] == texts
+    else:
+        result = argora.mine([f"{text} We should cut fares, because wages have fallen." for text in texts])
+        spans = [(d.text, c.start, c.end, c.words) for d in result.documents for c in d.components]
+        assert all(c.text == d.text[c.start : c.end] for d in result.documents for c in d.components)
+    for text, start, end, words in spans:
+        assert 0 <= start < end <= len(text)
+        assert all(text[a:b] == text[a:b].strip() != "" for a, b in [(start, end), *(word[:2] for word in words)])
+    result.save(folder)
+    assert type(result).load(folder) == result
