@@ -15,8 +15,9 @@ from argora._keypoints.corpus import Vectors
 from argora._models.matcher import load_matcher
 from argora._progress import silent
 from argora._reading.labelled import read_labelled
+from argora._training.matcher.planning import Data
 from argora._training.matcher.recipe import read_recipe
-from argora._training.matcher.train import Data, train_matcher
+from argora._training.matcher.train import train_matcher
 
 FOLDS = 3
 

@@ -60,7 +60,8 @@ RUNS = {
 
 def measure(name: str, data: Path, work: Path, progress: Progress) -> dict[str, Any]:
     """Trained on all of the train split, and calibrated on dev."""
-    from argora._training.matcher.train import Data, train_matcher
+    from argora._training.matcher.planning import Data
+    from argora._training.matcher.train import train_matcher
 
     splits = {split: read_labelled([data / "argkp2021"], split=split) for split in ("train", "dev", "test")}
     recipe, start = RUNS[name]

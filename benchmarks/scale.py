@@ -6,13 +6,14 @@ A run is TOOL-SIZE, such as default-3000, fast-1000000 or bertopic-30000. Each f
 benchmarks/results/scale.json and is not run again. Use an idle machine. The cache of vectors starts empty, and that of
 encoders full. BERTopic has compiled its code beforehand.
 
-The answers are made up by a Markov chain over the Austin survey's words. One in 200 asks for a skate park.
+The answers are made up by a Markov chain over the Austin survey's words. One in 200 asks to keep bees.
 """
 
 import csv
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -27,9 +28,9 @@ RUNS += ["bertopic-3000", "bertopic-30000", "fast-1000000"]
 MOST_WORDS, RARE_EVERY = 30, 200
 RARE = [
     ("", "Please ", "The city should ", "I wish you would ", "We need you to ", "It is time to "),
-    ("build", "open", "fund", "create", "add", "provide"),
-    (" a skate park", " a new skate park", " a skateboard park", " more skate parks", " a place to skateboard"),
-    ("", " for teenagers", " for young people", " for the kids", " for skaters", " for everyone"),
+    ("allow", "permit", "encourage", "support", "legalize", "promote"),
+    (" beekeeping", " backyard beehives", " keeping bees", " urban beekeeping", " honey bee hives"),
+    ("", " at home", " in gardens", " on rooftops", " in yards", " on empty lots"),
     ("", " soon", " next year", " in my area", " on the east side", " downtown", " near the river", " up north"),
 ]
 TIMED = """
@@ -88,7 +89,9 @@ def run(tool: str, source: Path, work: Path) -> dict[str, object]:
         "encoder_seconds": round(float((work / "inside").read_text()), 2),
         "report_megabytes": round((work / "out/report.html").stat().st_size / 1e6, 1),
         "key_points": len(points),
-        "rare_point_share": max((round(p["share"], 4) for p in points if "skate" in p["text"].lower()), default=None),
+        "rare_point_share": max(
+            (round(p["share"], 4) for p in points if re.search(r"\bbee(?!n)|hive", p["text"].lower())), default=None
+        ),
     }
 
 

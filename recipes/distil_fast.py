@@ -38,7 +38,8 @@ class Student(nn.Module):
 
     def __init__(self, table: Tensor, teacher: Matcher) -> None:
         super().__init__()
-        self.table, width = table, table.shape[1]
+        self.register_buffer("table", table)
+        width = table.shape[1]
         self.heads = [torch.tensor(teacher.weights[f"{head}.weight"]) for head in ("polarity", "traits")]
         self.down, self.up, self.gate = nn.Linear(width, HIDDEN), nn.Linear(HIDDEN, width), nn.Linear(HIDDEN, 1)
         self.near, self.far = nn.Linear(3 * HIDDEN, HIDDEN), nn.Linear(3 * HIDDEN, HIDDEN)
@@ -56,8 +57,10 @@ class Student(nn.Module):
 
     def loss(self, ids: Tensor, targets: Tensor) -> Tensor:
         """Errors that the heads would read count again, since sides turn on a few directions."""
-        errors = self(ids) - targets
-        return errors.square().sum(dim=1).mean() + sum(0.1 * (errors @ head.T).square().mean() for head in self.heads)
+        errors = self(ids.to(self.table.device)) - targets.to(self.table)
+        return errors.square().sum(dim=1).mean() + sum(
+            0.1 * (errors @ head.to(errors).T).square().mean() for head in self.heads
+        )
 
 
 def main(public: Path, work: Path, out: Path) -> None:

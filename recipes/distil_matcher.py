@@ -90,9 +90,11 @@ class Student(MatcherNetwork):
         return torch.stack(losses).sum() / sum(map(len, items))
 
     def _topic_loss(self, items: Sequence[tuple[str, int]], n_points: int, vectors: Tensor, mean_weight: int) -> Tensor:
-        taught, first = (torch.stack([known[text] for text, _ in items]) for known in (self.taught, self.anchors))
+        taught, first = (
+            torch.stack([known[text] for text, _ in items]).to(vectors) for known in (self.taught, self.anchors)
+        )
         target = similarities(first, mean_weight).lerp(similarities(taught, mean_weight), TEACHERS_SHARE)
-        stances = torch.tensor([stance for _, stance in items])
+        stances = torch.tensor([stance for _, stance in items], device=vectors.device)
         same_side = (torch.outer(stances, stances) > 0).float()
         # Pairs count for more if they are on one side, if they are alike, and if one is a key point.
         weights = (1 + 2 * same_side[1:, 1:] * (1 + 3 * target.clamp(min=0))).fill_diagonal_(0)
@@ -104,7 +106,8 @@ class Student(MatcherNetwork):
             40 * (weights * (similarities(vectors, mean_weight) - target) ** 2).sum() / weights.sum()
             + 0.3 * (sides[1:, 1:].mean() + sides[: n_points + 1].mean())
             + 0.5 * (1 - (vectors * first).sum(dim=1).mean())
-            + 0.03 * F.mse_loss(self.traits(HEAD_GAIN * vectors), F.linear(first, *self.first_traits))
+            + 0.03
+            * F.mse_loss(self.traits(HEAD_GAIN * vectors), F.linear(first, *(t.to(first) for t in self.first_traits)))
         )
 
 

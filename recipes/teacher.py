@@ -61,7 +61,7 @@ def main(public: Path, work: Path) -> None:
     texts, topics = lesson_texts(records), training_topics(work, "argkp") + training_topics(work, "argq")
     encoder = Transformer.load(encoder_folder(REPOSITORY, REVISION), MAX_TOKENS)
     with showing_progress(quiet=False) as progress:
-        rng = (bench := Bench(SEED, work / "teacher", progress)).rng()
+        rng = (bench := Bench(SEED, None, progress)).rng()
         encoder.add_adapter(STAGE.rank, TOP_NINE_LAYERS)
         learn(MatcherNetwork(encoder).lesson(chunk_batches(topics, STAGE, rng), rng), STAGE, bench)
         means = encoder.read(texts, progress)

@@ -35,4 +35,4 @@ stage argora-matcher-1 argkp --start student --epochs 0 --seed 7 --calibrate-on 
 [ -d shallow ] || python "$recipes/distil_fast.py" "$public" . shallow
 stage argora-fast-1 argkp --start shallow --epochs 0 --calibrate-on calibration.jsonl
 stage argora-multilingual-1 "argkp opposites remedies civic feedback reviews" --rank 8 --anchor 2 --learning-rate 1e-3 \
-    --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --calibrate-on calibration.jsonl
+    --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --held-out 0.12 --calibrate-on calibration.jsonl

@@ -139,3 +139,22 @@ def test_offsets_point_into_the_text_and_results_survive_saving(tmp_path_factory
         assert all(text[a:b] == text[a:b].strip() != "" for a, b in [(start, end), *(word[:2] for word in words)])
     result.save(folder)
     assert type(result).load(folder) == result
+
+
+def test_a_campaign_hides_neither_its_opposite_nor_what_many_senders_add():
+    plea = "The council should build more protected bike lanes along the main roads in our town."
+    texts = [plea] * 15 + [f"{plea} We need a new swimming pool."] * 15 + [plea.replace("should", "should not")] * 25
+    summary = argora.summarize(texts)
+    assert sorted(point.people for point in summary.key_points) == [15, 25, 30]
+    assert [response.campaign for response in summary.responses[29:31]] == ["c1", "c2"]
+
+
+def test_a_group_that_is_hidden_under_one_question_is_not_given_away_under_another():
+    people = [*range(20), 0, *range(10, 20)]
+    summary = argora.summarize(
+        ["The bus is late."] * 31,
+        topic=["First"] * 20 + ["Second"] * 11,
+        authors=people,
+        groups={"team": ["Legal" if person < 10 else "Sales" for person in people]},
+    ).for_publishing(min_group=5)
+    assert {response.groups["team"] for response in summary.responses if response.author == "0"} == {"(hidden)"}

@@ -53,3 +53,15 @@ def test_no_word_is_lost(words):
     covered = {index for passage in found for index in range(passage.start, passage.end)}
     assert all(0 <= passage.start < passage.end <= len(text) for passage in found)
     assert all(index in covered for index, character in enumerate(text) if character.isalpha())
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("Konsum (z.B. bei Kleidung) reduzieren, bzw. Obst, Reis und Brot verschenken.", []),
+        ("Die Miete ist zu hoch und die Busse kommen zu spät.", ["Die Miete ist zu hoch", "die Busse kommen zu spät."]),
+        ("房租太高，公交车总是晚点", ["房租太高", "公交车总是晚点"]),
+    ],
+)
+def test_other_languages_are_not_cut_by_english_rules(text, parts):
+    assert [text[start:end] for start, end, _ in passages(text)] == [text, *parts]

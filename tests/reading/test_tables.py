@@ -101,6 +101,9 @@ def test_stances_in_any_spelling(spellings):
     [
         ("cp1252", "Die Straßen sind überfüllt, und das Café schließt"),
         ("cp1252", "It’s £5 – too much"),
+        ("cp1252", "It costs £££ these days, déjà vu €€€"),
+        ("cp1252", "Hyvää päivää, bussit ovat myöhässä"),
+        ("cp1252", "¿Por qué llegan tarde? ¡Más autobuses!"),
         ("cp1251", "Автобусы постоянно опаздывают, а аренда слишком дорогая"),
         ("cp932", "家賃が高すぎるので、もっと安い住宅が必要です"),
         ("gb18030", "房租太高了，我们需要更多的公共住房和公交车"),
@@ -109,6 +112,45 @@ def test_stances_in_any_spelling(spellings):
 def test_a_spreadsheets_own_encoding_is_recognised(tmp_path, encoding, text):
     rows = [["id", "answer"], *([n, text] for n in range(5))]
     assert read(save(tmp_path / "a.csv", rows, encoding))[0].text == text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",answer\n0,{}\n1,{}\n",
+        "Survey:,Town 2025\nid,age,answer\n1,30,{}\n2,40,{}\n",
+        "Town survey\n\nanswer\n{}\n{}\n",
+        "id,type,answer\n1,Open-ended response,{}\n2,Open-ended response,{}\n",
+        "Nr;Was soll sich tun, und warum?\n1;{}\n2;{}\n",
+    ],
+)
+def test_the_header_and_the_separator_are_found(tmp_path, content):
+    answers = [f"Well, {answer}" if ";" in content else answer for answer in DISLIKES]
+    (tmp_path / "a.csv").write_text(content.format(*answers))
+    assert [row.text for row in read(tmp_path / "a.csv")] == answers
+
+
+def test_an_export_keeps_short_answers_but_not_names_or_previews(tmp_path):
+    ids = [json.dumps({"ImportId": name}) for name in ("status", "QID1_TEXT", "QID2_TEXT", "QID3_1")]
+    rows = [["Status", "Q1", "Q2", "Q3"], ["Response Type", "Biggest problem?", "Your name and address", DISLIKE], ids]
+    rows += [
+        [kind, "Traffic", "A Resident, Rose Cottage, Leeds", DISLIKES[0]] for kind in ("IP Address", "Survey Preview")
+    ]
+    found = read(save(tmp_path / "a.csv", rows))
+    assert [(row.topic, bool(row.excluded)) for row in found[:3]] == [
+        ("Biggest problem?", False),
+        (DISLIKE, False),
+        ("Biggest problem?", True),
+    ]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_only_the_columns_that_are_named_are_kept(tmp_path, monkeypatch, suffix):
+    monkeypatch.setitem(limits.LIMITS, limits.CELLS, 10)
+    path = save(
+        tmp_path / f"wide{suffix}", [["id", "said", *"abcdefgh"], *([str(n), LIKES[n], *"12345678"] for n in range(2))]
+    )
+    assert [(row.id, row.text) for row in read(path, texts=["Said"])] == [("0", LIKES[0]), ("1", LIKES[1])]
 
 
 def test_one_stray_byte_does_not_garble_a_whole_file(tmp_path):

@@ -16,6 +16,7 @@ from argora._keypoints.scopes import Scope
 from argora._keypoints.scoring import Setting
 from argora._reading.arguments import mined_from, structure_record
 from argora._reporting.grounds import SOURCES
+from argora._reporting.workbook import is_as_written
 from argora._storage import json_bytes, read_versioned, reading
 from argora._storage.results import Content, check_replaceable, write_results
 
@@ -64,6 +65,7 @@ def _unlisted(folder: Path) -> list[str]:
         overview = read_versioned(folder / "summary.json", newest=FORMAT, written_by="argora summarize")
         pages = rf"{SOURCES}(-\d+)?\.html" if overview.get("tagger") else ""
         names = [path.name for path in folder.iterdir() if path.is_file()] if "model_digest" in overview else []
+        names = [name for name in names if name != "results.xlsx" or is_as_written(folder / name)]
         return [name for name in names if name in _FILES or re.fullmatch(pages, name)]
     return []
 

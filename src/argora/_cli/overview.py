@@ -30,7 +30,11 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
         for point in points[:_POINTS_SHOWN]:
             text = f"\n{'':29}".join(textwrap.wrap(_SIDES[point.stance] + printable(point.text), width))
             print(f"{point.people:7,} {point.share:5.0%}  {bar(point.share / largest, 12):12}  {text}")
-            if (rest := point.without_campaigns) and rest.people < point.people:
+            if (
+                (rest := point.without_campaigns)
+                and f"{rest.share:.0%}" != f"{point.share:.0%}"
+                and rest.people < point.people
+            ):
                 print(f"{rest.people:7,} {rest.share:5.0%}  {'':12}  without campaigns")
             if audit := point.audit:
                 low, high = audit.interval

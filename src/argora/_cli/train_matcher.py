@@ -34,7 +34,7 @@ def matcher(
     ] = None,
     start: Annotated[
         list[str] | None,
-        Option(metavar="DIR", help="Go on from this matcher, or from `base`, the plain encoder. Several are averaged."),
+        Option(metavar="NAME|DIR", help="Go on from this matcher, or `base` for none. Several are averaged."),
     ] = None,
     adapt: Annotated[
         Literal["tsdae", "mlm", "simcse", "contrastive-tension"] | None,
@@ -53,7 +53,7 @@ def matcher(
     epochs: Annotated[
         int | None, Option(metavar="N", min=0, help="Passes over the labelled data. 0 only calibrates.")
     ] = None,
-    learning_rate: Annotated[float | None, Option(metavar="RATE", help="The peak learning rate.")] = None,
+    learning_rate: Annotated[float | None, Option(metavar="RATE", help="The learning rate.")] = None,
     anchor: Annotated[float | None, Option(metavar="W", help="How hard to hold vectors where they start.")] = None,
     restore: Annotated[
         float | None, Option(metavar="SHARE", help="With --anchor, move open answers back to the base encoder.")
@@ -88,11 +88,13 @@ def matcher(
         raise ArgoraError("A matcher to go on from cannot be combined with `--start base` or --encoder.")
     if not data and recipe == "argora" and not (start or encoder or show_recipe):
         raise ArgoraError("Give labelled data to train on, or a paper's --recipe to train on ArgKP-2021.")
-    if not data and held_out is None and calibrate_on is None and not show_recipe:
-        held_out, calibrate_on = 0.0, _BENCHMARK
-    encoder, start = (TORCH_REPOSITORY, None) if start == ["base"] else (encoder, start)
+    if not data and held_out is None and not show_recipe:
+        calibrate_on = calibrate_on or _BENCHMARK
+    held_out = 0.0 if calibrate_on and held_out is None else held_out
+    plan = read_recipe(recipe)
+    encoder, start = (plan.encoder or TORCH_REPOSITORY, None) if start == ["base"] else (encoder, start)
     plan = with_options(
-        read_recipe(recipe),
+        plan,
         {"encoder": encoder, "held_out": held_out, "seed": seed},
         {"epochs": epochs, "learning_rate": learning_rate, "rank": rank, "anchor": anchor, "restore": restore},
         adapt=adapt,
@@ -119,7 +121,8 @@ def matcher(
     )
 
     from argora._evaluation.matcher import MEANINGS
-    from argora._training.matcher.train import Data, train_matcher
+    from argora._training.matcher.planning import Data
+    from argora._training.matcher.train import train_matcher
 
     with showing_progress(quiet=quiet) as progress:
         plan = plan.model_copy(update={"encoder": None}) if starts else plan

@@ -86,14 +86,16 @@ class Pair:
         passage = self.text[start:end]
         tokens = next(self.vectors.tokens([passage]))
         shifted = replace(tokens, spans=[(start + a, start + b) for a, b in tokens.spans])
-        return split_over_words(self.text, shifted, similarity_direction(self.scorer, self.column, self._vector))
+        return split_over_words(
+            word_spans(self.text), shifted, similarity_direction(self.scorer, self.column, self._vector)
+        )
 
     def key_point_tokens(self) -> np.ndarray:
         setting = self.scorer.setting
         own = without_context(self.scorer.points[self.column], setting.context)
         length = np.linalg.norm(own) * np.linalg.norm(own / np.linalg.norm(own) + setting.pull[self.column])
         direction = without_context(residuals(self._vector, setting.context), setting.context) / length
-        return split_over_words(self.key_point, self.scorer.matcher.encoder.tokens([self.key_point])[0], direction)
+        return split_over_words(word_spans(self.key_point), next(self.vectors.tokens([self.key_point])), direction)
 
     @property
     def is_scorable(self) -> bool:

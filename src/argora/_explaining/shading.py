@@ -12,7 +12,7 @@ from argora._explaining.words import word_spans
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.pipeline import Analysis
 from argora._keypoints.records import Match, Response
-from argora._keypoints.scopes import scope_of
+from argora._keypoints.scopes import Scope, scope_of
 from argora._keypoints.scoring import Scorer
 from argora._keypoints.vocabulary import FUNCTION_WORD
 from argora._models.encoder import Tokens
@@ -27,11 +27,13 @@ def with_shading(analysis: Analysis, vectors: Vectors) -> Analysis:
     places = _places(analysis.responses, vectors)
     passages, changed = sorted(places, key=len), dict[int, list[Match]]()
     for passage, tokens in zip(passages, vectors.tokens(passages), strict=True):
+        shaded: dict[tuple[Scope, Match], Match] = {}
         for row, number in places[passage]:
             response = analysis.responses[row]
-            scorer, ids = analysis.scorers[scope_of(response, stances_given=analysis.stances_given)]
-            matches = changed.setdefault(row, list(response.matches))
-            matches[number] = with_words(matches[number], passage, tokens, vectors.known[passage], scorer, ids)
+            scope, match = key = scope_of(response, stances_given=analysis.stances_given), response.matches[number]
+            if key not in shaded:
+                shaded[key] = with_words(match, passage, tokens, vectors.known[passage], *analysis.scorers[scope])
+            changed.setdefault(row, list(response.matches))[number] = shaded[key]
     responses = tuple(
         replace(response, matches=tuple(changed[row])) if row in changed else response
         for row, response in enumerate(analysis.responses)
@@ -46,9 +48,10 @@ def with_words(
 ) -> Match:
     """Weighed against the point's nearest wording. `ids` are those of the scorer's wordings."""
     directions = [similarity_direction(scorer, n, vector) for n, id_ in enumerate(ids) if id_ == match.key_point]
-    weights = split_over_words(passage, tokens, max(directions, key=vector.__matmul__)).round(3).tolist()
-    spans = [(match.start + start, match.start + end) for start, end in word_spans(passage)]
-    return replace(match, words=tuple((*span, weight) for span, weight in zip(spans, weights, strict=True)))
+    spans = word_spans(passage)
+    weights = split_over_words(spans, tokens, max(directions, key=vector.__matmul__)).round(3).tolist()
+    words = ((match.start + a, match.start + b, weight) for (a, b), weight in zip(spans, weights, strict=True))
+    return replace(match, words=tuple(words))
 
 
 def _places(responses: Sequence[Response], vectors: Vectors) -> Mapping[str, list[tuple[int, int]]]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -31,6 +32,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
     return [found.span() for found in _WORD.finditer("".join(map(_kind, text)))]
 
 
+@cache
 def _kind(character: str) -> str:
     category = unicodedata.category(character)
     if category == "So" or _UNSPACED.match(character):

@@ -24,7 +24,10 @@ _ALIKE = 0.6
 _N_BANDS, _BAND = 16, 4
 _TEXTS_AT_ONCE = 2048
 _MULTIPLIERS = np.random.RandomState(0).randint(2**31, size=_N_BANDS * _BAND, dtype=np.uint32) * 2 + 1
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_UNSPACED = re.compile(r"[\u3040-\u9fff]")
+_WORD = re.compile(r"[\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]+|[\u0300-\u036f\u0591-\u065f\u0900-\u0eff])+")
+"""A Chinese or Japanese character, which is about half a word; or letters with their vowel signs."""
+_NEGATION = re.compile(r"\b(?:not?|never|cannot|t|nicht|keine?|pas|non|não|niet|nie)\b")
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def campaign_ids(texts: Sequence[str], topics: Sequence[Hashable], people: Seque
         for wordings in _families(sorted(rows, key=lambda wording: (-len(rows[wording]), wording)), rows):
             members = [index for wording in wordings for index in rows[wording]]
             n_people = len({people[index] for index in members})
-            if n_people >= _fewest(wordings[0].count(" ") + 1, n_answers):
+            if n_people >= _fewest(_n_words(wordings[0]), n_answers):
                 found.append((-n_people, wordings[0], str(topic), members))
     ids: list[str | None] = [None] * len(texts)
     for number, (*_, members) in enumerate(sorted(found), start=1):
@@ -85,15 +88,31 @@ def _fewest(n_words: int, n_answers: int) -> float:
 
 def _families(wordings: list[str], rows: dict[str, list[int]]) -> Iterator[list[str]]:
     """The sets of near copies that have enough rows. MinHash with banding (Broder 1997) takes linear time."""
-    long = [wording for wording in wordings if wording.count(" ") + 1 >= _NEAR_WORDS]
+    long = [wording for wording in wordings if _n_words(wording) >= _NEAR_WORDS]
     taken: set[str] = set()
     if len(long) > 1:
         copies = np.array([len(rows[wording]) for wording in long])
         batches = (long[first : first + _TEXTS_AT_ONCE] for first in range(0, len(long), _TEXTS_AT_ONCE))
         for members in _near_copies(np.concatenate(list(map(_signatures, batches))), copies):
             taken.update(family := [long[index] for index in members])
-            yield family
+            yield from _by_side(family, rows)
     yield from ([wording] for wording in wordings if len(rows[wording]) >= _FEWEST_PEOPLE and wording not in taken)
+
+
+def _by_side(family: list[str], rows: dict[str, list[int]]) -> list[list[str]]:
+    """A counter-campaign may only add "not". A few who happen to write it stay with the rest."""
+    sides = defaultdict(list)
+    for wording in family:
+        sides[len(_NEGATION.findall(wording))].append(wording)
+    sizes = {n: sum(len(rows[wording]) for wording in theirs) for n, theirs in sides.items()}
+    largest = max(sorted(sizes), key=sizes.__getitem__)
+    for n in [n for n in sorted(sizes) if n != largest and sizes[n] < _FEWEST_PEOPLE]:
+        sides[largest] += sides.pop(n)
+    return list(sides.values())
+
+
+def _n_words(wording: str) -> int:
+    return wording.count(" ") + 1 - (0 if wording.isascii() else len(_UNSPACED.findall(wording)) // 2)
 
 
 def _near_copies(signatures: np.ndarray, copies: np.ndarray) -> Iterator[np.ndarray]:

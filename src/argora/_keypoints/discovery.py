@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,11 @@ _MOST_PASSAGES = 6000
 """Clustering takes quadratic memory, so it sees no more than these. Those with many authors are likelier to be seen."""
 _MANY_PEOPLE, _RARE, _GROUPED = 2000, 0.0035, 0.6
 """A later look keeps a point that this share of people make, if its group holds this share of so many."""
-_N_LATER_LOOKS, _WORTH_ANOTHER_LOOK = 2, 10
+_TIGHTER, _FURTHER = 0.25, 0.08
+"""What is left over is mostly loose talk around the known points. A rare point must be tighter, and further off."""
+_CORE = 0.4
+"""Its group must be this share of the people whom it then matches, or it is a catch-all."""
+_N_LATER_LOOKS = 2
 _MOST_GROUPS, _MOST_POINTS = 50, 30
 _SUPPORT = 0.6
 """A point needs this many people for each square root of the largest group's distinct passages."""
@@ -45,7 +50,7 @@ def discover(answers: Answers, known: Sequence[KeyPoint], strictness: float) -> 
         for _ in range(_N_LATER_LOOKS):
             rare = _look(sample, [*known, *found], strictness, _RARE * len(set(sample.authors.tolist())))
             found += rare
-            if len(rare) < _WORTH_ANOTHER_LOOK:
+            if len(rare) < _MOST_POINTS:
                 break
     return found
 
@@ -54,23 +59,34 @@ def _in_drawing_order(answers: Answers) -> np.ndarray:
     """Any first stretch is a fair sample of the answers, with copies in proportion, whatever the rows' order."""
     seen: Counter[str] = Counter()
     lots = []
-    for text in answers.texts:
-        lots.append(lot(f"{seen[text]} {text}"))
-        seen[text] += 1
+    for text, author in zip(answers.texts, answers.author_names, strict=True):
+        said = f"{author or ''} {text}"
+        lots.append(lot(f"{seen[said]} {said}"))
+        seen[said] += 1
     return np.argsort(np.array(lots, dtype=np.uint64))
 
 
 def _drawn(answers: Answers, order: np.ndarray, n_passages: int) -> Answers:
-    """Everyone in a campaign is taken to have sent its usual text, so that its variants do not crowd out the rest."""
-    sizes = np.bincount(answers.pieces.owners, minlength=len(order))[order]
-    drawn = sorted(order[np.cumsum(sizes) - sizes < n_passages].tolist())
+    """A campaign's endless variants would crowd out the rest. So for a sentence that no other sender has, a sender is
+    taken to have sent the usual text.
+    """
+    pieces, edges = answers.pieces, np.searchsorted(answers.pieces.owners, np.arange(len(order) + 1))
+    sizes = np.diff(edges)[order]
+    rows = {
+        n: list(range(edges[n], edges[n + 1])) for n in sorted(order[np.cumsum(sizes) - sizes < n_passages].tolist())
+    }
     members = defaultdict(list)
-    for index in drawn:
+    for index in rows:
         members[answers.campaigns[index]].append(index)
     members.pop(None, None)
-    texts = {id_: usual_text(Counter(answers.texts[index] for index in theirs)) for id_, theirs in members.items()}
-    stand_ins = {id_: next(n for n in theirs if answers.texts[n] == texts[id_]) for id_, theirs in members.items()}
-    return answers.among([stand_ins.get(answers.campaigns[index], index) for index in drawn], drawn)
+    for senders in members.values():
+        text = usual_text(Counter(answers.texts[index] for index in senders))
+        usual = next(rows[index] for index in senders if answers.texts[index] == text)
+        uses = Counter(pieces.texts[row] for index in senders for row in rows[index])
+        for index in senders:
+            shared = [row for row in rows[index] if uses[pieces.texts[answers.sentence_of(row)]] > 1]
+            rows[index] = shared if shared == rows[index] else shared + usual
+    return answers.among(rows)
 
 
 def _look(answers: Answers, known: Sequence[KeyPoint], strictness: float, rare: float | None) -> list[KeyPoint]:
@@ -93,7 +109,7 @@ def _look(answers: Answers, known: Sequence[KeyPoint], strictness: float, rare: 
     passages = vectors.of(texts)
     fewest = 1 if len(set(answers.authors.tolist())) <= _FEW_PEOPLE else 2
     authors_of = [authors[text] for text in texts]
-    groups = cluster(space, passages, authors_of, fewest)
+    groups = cluster(replace(space, slack=space.slack + _TIGHTER) if rare else space, passages, authors_of, fewest)
     opinion = matcher.traits(passages).opinion
     groups = [group for group in groups if opinion[group].mean() >= _LEAST_GROUP_OPINION] or groups
     if rare is not None:
@@ -104,16 +120,17 @@ def _look(answers: Answers, known: Sequence[KeyPoint], strictness: float, rare: 
     groups = supported(groups, authors_of, fewest)
 
     namer = Namer(answers, space, claim, [[texts[index] for index in group] for group in groups[:_MOST_GROUPS]])
-    named = list(zip(namer.names(), map(len, groups), strict=False))
-    found: list[str] = []
-    alone = [(text, size) for text, size in named if namer.stands_alone(text)]
-    for text, size in alone if alone or rare else named:
+    named = list(zip(namer.names(), groups, strict=False))
+    found: dict[str, int] = {}
+    alone = [(text, group) for text, group in named if namer.stands_alone(text)]
+    for text, group in alone if alone or rare else named:
         repeats = space.closeness(vectors.of([*(point.text for point in known), *found]), vectors.of([text]))
-        doubt = _LARGE_GROUP_MARGIN * (size >= _LARGE_GROUP)
+        doubt = -_FURTHER if rare else _LARGE_GROUP_MARGIN * (len(group) >= _LARGE_GROUP)
         if not (repeats >= _SAME_WORDING + _WORDING_SLACK * space.slack + doubt).any():
-            found.append(text)
+            found[text] = len(set().union(*(authors_of[index] for index in group)))
     points = [KeyPoint(id="", text=text, topic=topic, stance=stance, discovered=True) for text in found]
-    return pruned(answers, known, points, rare or fewest)[:_MOST_POINTS]
+    most = [people / share_seen / _CORE if rare else math.inf for people in found.values()]
+    return pruned(answers, known, points, rare or fewest, most)[:_MOST_POINTS]
 
 
 def _authors_by_passage(answers: Answers, covered: np.ndarray | None, *, by_clause: bool) -> dict[str, set[int]]:

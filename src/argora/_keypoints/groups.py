@@ -63,10 +63,23 @@ def with_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str,
 def with_small_groups_hidden(responses: Sequence[Response], fewest: int, *, stances_given: bool) -> list[Response]:
     """Within each topic and stance. More groups are hidden until there are `fewest` people in them all together.
 
-    Otherwise a small group's figures could be had by taking the others from the total.
+    Otherwise a small group's figures could be had by taking the others from the total. What is hidden for one of a
+    person's answers is hidden for all, since their author ties them together.
     """
     columns = dict.fromkeys((column for response in responses for column in response.groups), NOT_GIVEN)
     responses = [replace(response, groups={**columns, **response.groups}) for response in responses]
+    while True:
+        responses = _hidden_by_scope(responses, fewest, stances_given=stances_given)
+        secret = {(r.author, c) for r in responses if r.answered and r.author for c in columns if r.groups[c] == HIDDEN}
+        if not any((r.author, c) in secret and r.groups[c] != HIDDEN for r in responses for c in columns):
+            return responses
+        responses = [
+            replace(r, groups={c: HIDDEN if (r.author, c) in secret else value for c, value in r.groups.items()})
+            for r in responses
+        ]
+
+
+def _hidden_by_scope(responses: Sequence[Response], fewest: int, *, stances_given: bool) -> list[Response]:
     people: dict[object, dict[str, set[object]]] = defaultdict(lambda: defaultdict(set))
     for index, response in enumerate(responses):
         for column, value in response.groups.items() if response.answered else ():

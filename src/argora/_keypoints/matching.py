@@ -1,7 +1,7 @@
 """Score the answers of one scope against its key points."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -66,8 +66,8 @@ class Answers:
     ) -> None:
         self.matcher, self.vectors, self.scope, self.texts = matcher, vectors, scope, texts
         self.pieces, self.campaigns = cut(texts, within), campaigns or [None] * len(texts)
-        first = {author: index for index, author in enumerate(authors) if author}
-        self.authors = np.array([first[a] if a else i for i, a in enumerate(authors or [None] * len(texts))], dtype=int)
+        self.author_names = authors or [None] * len(texts)
+        self.authors = numbered(author or index for index, author in enumerate(self.author_names))
 
     @cached_property
     def sample(self) -> np.ndarray:
@@ -81,20 +81,24 @@ class Answers:
         known = [text for text in (self.scope.topic, name) if text and text != NOT_GIVEN]
         return self.vectors.of(known).sum(axis=0) if known else None
 
-    def among(self, readings: Sequence[int], authors: Sequence[int]) -> "Answers":
-        """Some of these answers, each given to the author of another, or of its own."""
-        firsts, lasts = (np.searchsorted(self.pieces.owners, readings, side) for side in ("left", "right"))
-        rows = [row for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True) for row in range(first, last)]
+    def among(self, passages: Mapping[int, Sequence[int]]) -> "Answers":
+        """Some of these answers, by index, each taken to consist of the given passages."""
+        rows = [row for theirs in passages.values() for row in theirs]
         some = Answers(self.matcher, self.vectors, self.scope, [])
-        some.texts, some.authors = [self.texts[n] for n in readings], numbered(self.authors[list(authors)].tolist())
-        some.campaigns = [None] * len(readings)
+        some.texts, some.authors = [self.texts[n] for n in passages], numbered(self.authors[list(passages)].tolist())
         some.pieces = Pieces(
             [self.pieces.texts[row] for row in rows],
             [self.pieces.spans[row] for row in rows],
-            np.repeat(np.arange(len(readings)), lasts - firsts),
+            np.repeat(np.arange(len(passages)), list(map(len, passages.values()))),
             self.pieces.is_part[rows],
         )
         return some
+
+    def sentence_of(self, row: int) -> int:
+        """The passage that this one is a part of, or itself."""
+        while self.pieces.is_part[row]:
+            row -= 1
+        return row
 
     def scorer(self, points: Sequence[KeyPoint]) -> Scorer:
         scorer = build_scorer(
@@ -154,7 +158,7 @@ class Answers:
         found = (rows, columns, self.pieces.owners[rows], scores[rows, columns])
         for row, column, owner, score in zip(*(values[order].tolist() for values in found), strict=True):
             span, better = self.pieces.spans[row], kept[owner, column]
-            start, end = self._sentence(row) if better else span[:2]
+            start, end, _ = self.pieces.spans[self.sentence_of(row)] if better else span
             if all(match.end <= start or end <= match.start for match in better):
                 better.append(Match(points[column].id, span.start, span.end, score))
         for answer, column in confirmed:
@@ -202,8 +206,3 @@ class Answers:
         """Each passage's row in `passages`."""
         row = {text: index for index, text in enumerate(self._distinct)}
         return np.array([row[text] for text in self.pieces.texts], dtype=int)
-
-    def _sentence(self, row: int) -> tuple[int, int]:
-        while self.pieces.is_part[row]:
-            row -= 1
-        return self.pieces.spans[row].start, self.pieces.spans[row].end

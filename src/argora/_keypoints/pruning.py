@@ -30,8 +30,13 @@ class _Passages(NamedTuple):
         return scorer.probabilities(self.vectors[rows], self.is_part[rows])
 
 
-def pruned(answers: Answers, known: Sequence[KeyPoint], found: Sequence[KeyPoint], fewest: float) -> list[KeyPoint]:
-    """Those of `found` that are the best match for `fewest` people, and repeat no other. The smallest go first."""
+def pruned(
+    answers: Answers, known: Sequence[KeyPoint], found: Sequence[KeyPoint], fewest: float, most: Sequence[float]
+) -> list[KeyPoint]:
+    """Those of `found` that are the best match for from `fewest` to their `most` people, and repeat no other.
+
+    The smallest go first.
+    """
     if not found:
         return []
     points, strictness = [*known, *found], answers.matcher.calibration.strictness
@@ -61,7 +66,8 @@ def pruned(answers: Answers, known: Sequence[KeyPoint], found: Sequence[KeyPoint
 
     for point in sorted(range(len(known), len(points)), key=lambda point: (people(point), -point)):
         heirs = _best(instead := without(point), _NEARLY * strictness)
-        stays = people(point) >= fewest and (fewest == 1 or expected_people(point) >= _SURE * fewest)
+        stays = fewest <= people(point) <= most[point - len(known)]
+        stays = stays and (fewest == 1 or expected_people(point) >= _SURE * fewest)
         if stays and (heirs >= 0).mean() >= _ABSORBED:
             heir = int(np.bincount(heirs[heirs >= 0]).argmax())
             reverse = (_best(without(heir), _NEARLY * strictness) == point).sum()

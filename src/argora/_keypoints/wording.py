@@ -2,6 +2,7 @@
 
 import re
 
+from argora._reading.language import leans_foreign
 from argora._reading.passages import passages
 
 _LEAD_IN = re.compile(
@@ -18,7 +19,8 @@ _REASON = re.compile(
 )
 _DANGLING_START = re.compile(
     r"(?:it|its|it['’]s|this|that|these|those|they|their|them|he|she|his|her|which|such|both|instead|especially|"
-    r"(?:the )?same|including|like|e\.?g|i\.?e|doing so|for example)\b",
+    r"(?:the )?same|including|like|e\.?g|i\.?e|doing so|for example|"
+    r"(?:das|dies|diese|sie) (?:ist|sind|soll\w*|muss|müssen|kann|wird|wäre|würde)|cela|ça|esto|eso|isso|ciò)\b",
     re.IGNORECASE,
 )
 _DUMMY_IT = re.compile(r"it(?: is|['’]s| was| has become| would be| takes)\b.*\b(?:to|that)\s\w", re.IGNORECASE)
@@ -70,7 +72,7 @@ def shortenings(text: str) -> list[str]:
     """The wording without a detail at its end. "No parking in May" is never cut: it would say more than was said."""
     cuts = [
         text[: found.start()]
-        for found in ([] if _LIMITING.search(text) else _DETAIL.finditer(text))
+        for found in ([] if _LIMITING.search(text) or leans_foreign(text) else _DETAIL.finditer(text))
         if _ASIDE.fullmatch(found[0]) or _HOLDS_IN_GENERAL.search(text, 0, found.start())
     ]
     return [cut for cut in cuts if len(cut.split()) >= _FEWEST_WORDS and not _UNFINISHED.search(cut)][:2]

@@ -34,7 +34,7 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def log_sigmoid(logits: np.ndarray) -> np.ndarray:
-    return np.minimum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))
+    return np.minimum(logits, 0) - np.log(1 + np.exp(-np.abs(logits)))  # Several times as fast as log1p.
 
 
 @dataclass(frozen=True)

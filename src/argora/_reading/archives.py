@@ -15,7 +15,7 @@ _BLOCK = 1 << 22
 _CELL = re.compile(rb"""c\s(?:[^>]*?\s)?r=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 _SHARED_CELL = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
 _SHARED_STRING = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
-_ROW_END = re.compile(rb"</(?:\w+:)?row>")
+_ROW_END = re.compile(rb"</(?:\w+:)?row>|<(?:\w+:)?row\s[^>]*/>")
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _PICTURE = re.compile(rb"/Subtype\s*/Image")
 
@@ -27,12 +27,13 @@ def check_workbook(path: Path, file: BinaryIO) -> None:
     with _archive(path, file) as archive:
         lengths, n_characters = [], 0
         for member in sorted(archive.infolist(), key=lambda member: "sharedstrings" not in member.filename.lower()):
-            if "sharedstrings" in member.filename.lower():
+            name = member.filename.lower() * (not member.filename.lower().endswith(".bin"))
+            if "sharedstrings" in name:
                 pieces = _pieces(path, archive, member, _SHARED_STRING)
                 lengths += [len(string) for piece in pieces for string in _SHARED_STRING.split(piece)[:-1]]
                 continue
             columns, last_row, n_rows = {b"A"}, 0, 0
-            is_sheet = "sheets/" in member.filename.lower()
+            is_sheet = "sheets/" in name
             for piece in _pieces(path, archive, member, _ROW_END if is_sheet else None):
                 if is_sheet and (cells := _CELL.findall(piece)):
                     letters, numbers = zip(*cells, strict=True)

@@ -2,8 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import datetime, time
+from pathlib import Path
 
+from argora._reading.limits import TEXT, UNPACKED, check_limit, check_shape
+
+_MOST_SHARED = 100_000
 _FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
 
 
@@ -38,3 +43,18 @@ def cell_text(value: object) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def stored(path: Path, rows: Iterable[list[str]]) -> list[list[str]]:
+    """All the rows, if they are within the limits. Cells that repeat, as a group's name does, share their memory."""
+    shared: dict[str, str] = {}
+    table, n_characters = [], 0
+    for row in rows:
+        table.append([shared.setdefault(cell, cell) for cell in row])
+        lengths = list(map(len, row))
+        check_shape(path, len(table), len(row))
+        check_limit(path, TEXT, max(lengths, default=0))
+        check_limit(path, UNPACKED, n_characters := n_characters + sum(lengths))
+        if len(shared) > _MOST_SHARED:
+            shared.clear()
+    return table

@@ -89,4 +89,6 @@ def _fit(opening: Sequence[str], delimiter: str) -> float:
         header = rows[widths.index(width)]
         if len(below) < 2 or 1 in below[:-2] or any(cell.startswith(" ") for cell in header[1:]):
             return 0.0
-    return count / len(widths) + width * 1e-6
+    # In prose a space follows a comma, and in a table it seldom does.
+    spaced = sum(cell.startswith(" ") for row in rows for cell in row[1:]) / (sum(widths) - len(widths))
+    return count / len(widths) * (1 - spaced / 2) + width * 1e-6

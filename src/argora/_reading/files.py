@@ -29,7 +29,8 @@ _MARKS = {
 _WESTERN = "cp1252"
 _LEGACY = [*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)), "gb18030", "mac_roman"]
 """What spreadsheets save in, other than Unicode."""
-_BENEFIT_OF_DOUBT = 0.03
+_GARBLED = re.compile(r"[À-ÿ]{4}|[^\x00-\x7f]{6}|\ufffd|[a-z][À-ÞŠŒŽŸƒ†‡ˆ‰¹³¼½¾¿]|[¹³¿ˆ‰][a-z]{2}(?<!¿..)")
+_GARBLED_SHARE = 0.2
 
 
 @contextmanager
@@ -106,7 +107,7 @@ def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
 
 
 def _encoding(path: Path, file: BinaryIO) -> str:
-    """Unicode if the file is. Otherwise Windows-1252, unless another encoding clearly reads better."""
+    """Unicode if the file is. Otherwise Windows-1252, unless that garbles it."""
     opening = file.read(4)
     if marked := next((name for mark, name in _MARKS.items() if opening.startswith(mark)), None):
         return marked
@@ -125,16 +126,22 @@ def _encoding(path: Path, file: BinaryIO) -> str:
     if broken and 2 * len(broken) <= len(telling):
         shown = re.sub(r"(?s)^.*?(.{0,30}\ufffd.{0,30}).*", r"\1", broken[0].decode(errors="replace"), count=1)
         raise ArgoraError(f"{path} is in UTF-8, but for some characters, as in {shown!r}. Mend those, and save it.")
-    readings = from_bytes(b"\n".join(telling[:2000]), cp_isolation=_LEGACY, preemptive_behaviour=False)
-    best, western = readings.best(), next((r for r in readings if _WESTERN in r.could_be_from_charset), None)
-    is_sparse = not any(re.search(rb"[\x80-\xff]{3}", line) for line in telling)
-    if best is None or (western and is_sparse and western.chaos <= best.chaos + _BENEFIT_OF_DOUBT):
-        return _WESTERN
-    if best is not western:
-        _log.warning(
-            "%s is not in UTF-8, and was read as %s. If it looks wrong, save it as UTF-8.", path, best.encoding
-        )
-    return best.encoding
+    sample = b"\n".join(telling[:2000])
+    western, encoding = sample.decode(_WESTERN, errors="replace"), _WESTERN
+    words = [word for word in western.split() if not word.isascii()]
+    if sum(map(_is_garbled, words)) > _GARBLED_SHARE * len(words):
+        best = from_bytes(sample, cp_isolation=_LEGACY, preemptive_behaviour=False).best()
+        encoding = best.encoding if best else _WESTERN
+    example = next((word for word in sample.decode(encoding, errors="replace").split() if not word.isascii()), "")
+    _log.warning(
+        "%s is not in UTF-8, and was read as %s. If %r looks wrong, save it as UTF-8.", path, encoding, example[:30]
+    )
+    return encoding
+
+
+def _is_garbled(word: str) -> bool:
+    """Letters of another alphabet come out as runs of accents, or as signs and capitals within a word."""
+    return bool(_GARBLED.search(word)) and any(map(str.isalpha, word))
 
 
 def _not_text(path: Path) -> ArgoraError:

@@ -1,13 +1,18 @@
 """Find a table's header among title rows, blank rows, and the extra rows of Qualtrics and SurveyMonkey."""
 
 import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from argora._errors import ArgoraError
-from argora._reading.cells import name_key
+from argora._reading.cells import name_key, stored
 
 ROWS_TO_INSPECT = 200
+TEXT_NAMES = {"text", "answer", "answers", "response", "responses", "comment", "comments", "argument", "feedback"}
+_USUAL_NAMES = {*TEXT_NAMES, "id", "key_point", "key_points"}
+_TITLE_ROWS = 8
 _IMPORT_ID = re.compile(r'\s*\{\s*"ImportId"')
 _QUALTRICS_FIELDS = {"startdate", "enddate", "responseid", "recordeddate", "ipaddress"}
 _MONKEY_FIELDS = {"respondentid", "collectorid"}
@@ -21,47 +26,85 @@ class Headed(NamedTuple):
     open_ended: list[str]
 
 
+class Wanted(NamedTuple):
+    """If the table has all of `names`, only those columns and any of the `optional` ones are kept."""
+
+    names: Sequence[str] = ()
+    optional: Sequence[str] = ()
+
+    def among(self, spellings: Sequence[Sequence[str]]) -> list[int]:
+        """Their places, among columns that go by these spellings."""
+        keys, needed = [set(map(name_key, theirs)) for theirs in spellings], set(map(name_key, self.names))
+        if not needed or needed - set().union(*keys):
+            return list(range(len(keys)))
+        return [place for place, theirs in enumerate(keys) if theirs & {*needed, *map(name_key, self.optional)}]
+
+
 class _Column(NamedTuple):
     name: str
     question: str = ""
     is_open: bool = False
 
 
-def with_header(path: Path, rows: list[list[str]]) -> Headed:
-    """A blank row is dropped, unless it may be a lone column's blank answer."""
-    n_filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    if not any(n_filled):
+def with_header(path: Path, rows: Iterator[list[str]], wanted: Wanted) -> Headed:
+    """A blank row is dropped, unless it may be a lone column's blank answer. The rows are gone through once."""
+    numbered = dropwhile(lambda pair: not _n_filled(pair[1]), enumerate(rows, start=1))
+    if not (opening := list(islice(numbered, ROWS_TO_INSPECT))):
         return Headed([], [], {}, [])
-    widest = max(n_filled[:ROWS_TO_INSPECT]) or max(n_filled)
-    first = next(index for index, n in enumerate(n_filled) if n >= min(widest, max(2, 0.6 * widest)))
-    top = [index for index, n in enumerate(n_filled[: first + ROWS_TO_INSPECT]) if n]
-    columns, start = [_Column(name) for name in _tidy(rows[first], 0)], first + 1
-    for place in range(top.index(first) + 1):
-        width = max(len(rows[index]) for index in top[place : place + 3])
-        if found := _survey_columns(*(_tidy(rows[index], width) for index in top[place : place + 3])):
-            columns, start = found[0], top[place + found[1] - 1] + 1
-            break
-    last = max(index for index, n in enumerate(n_filled) if n)
-    body, width = [], len(columns)
-    for number, row in enumerate(rows[start : last + 1], start=start + 1):
-        if any(cell.strip() for cell in row[width:]):
-            raise ArgoraError(
-                f"{path}, row {number}, has {len(row)} cells but the header has {width}. "
-                "Put quotes around cells that contain the separator."
-            )
-        if n_filled[number - 1] or widest == 1:
-            body.append(row if len(row) == width else row[:width] + [""] * (width - len(row)))
-    kept = [index for index, column in enumerate(columns) if column.name or any(row[index].strip() for row in body)]
+    columns, n_above = _header([row for _, row in opening], wanted)
+    kept = wanted.among([(column.name, column.question) for column in columns])
+    is_lone, width = all(_n_filled(row) < 2 for _, row in opening), len(columns)
+
+    def body_rows() -> Iterator[list[str]]:
+        n_blank = 0
+        for number, row in chain(opening[n_above:], numbered):
+            if _n_filled(row[width:]):
+                raise ArgoraError(
+                    f"{path}, row {number}, has {len(row)} cells but the header has {width}. "
+                    "Put quotes around cells that contain the separator."
+                )
+            if not any(map(str.strip, row)):
+                n_blank += is_lone
+                continue
+            yield from ([""] * len(kept) for _ in range(n_blank))
+            n_blank = 0
+            yield [row[index] if index < len(row) else "" for index in kept]
+
+    body = stored(path, body_rows())
+    used = [place for place, index in enumerate(kept) if columns[index].name or any(row[place].strip() for row in body)]
     named: dict[str, _Column] = {}
-    for index in kept:
+    for index in map(kept.__getitem__, used):
         name = columns[index].name or f"column {index + 1}"
         named[f"{name} (column {index + 1})" if name in named else name] = columns[index]
     return Headed(
         list(named),
-        body if len(kept) == width else [[row[index] for index in kept] for row in body],
+        body if len(used) == len(kept) else [[row[place] for place in used] for row in body],
         {name: column.question for name, column in named.items() if column.question},
         [name for name, column in named.items() if column.is_open],
     )
+
+
+def _header(rows: list[list[str]], wanted: Wanted) -> tuple[list[_Column], int]:
+    """The columns, and the number of rows above the data."""
+    n_filled = list(map(_n_filled, rows))
+    widest, top = max(n_filled), [index for index, n in enumerate(n_filled) if n]
+    first = next(index for index, n in enumerate(n_filled) if n >= min(widest, max(2, 0.6 * widest)))
+    for place in range(top.index(first) + 1):
+        width = max(len(rows[index]) for index in top[place : place + 3])
+        if found := _survey_columns(*(_tidy(rows[index], width) for index in top[place : place + 3])):
+            return found[0], top[place + found[1] - 1] + 1
+    usual = {*_USUAL_NAMES, *map(name_key, wanted.names)}
+    has_name = [index for index in top[:_TITLE_ROWS] if usual & set(map(name_key, rows[index]))]
+    later = has_name[0] if len(has_name) == 1 and has_name[0] > first else None
+    if later and (n_filled[later] > max(n_filled[:later]) or not n_filled[later - 1]):
+        first = later
+    elif first and rows[first][0].isdecimal() and list(map(bool, rows[first - 1])) == [False, True]:
+        first -= 1  # A data frame's index has no name.
+    return [_Column(name) for name in _tidy(rows[first], 0)], first + 1
+
+
+def _n_filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
 
 
 def _tidy(row: list[str], width: int) -> list[str]:
@@ -87,8 +130,9 @@ def _survey_columns(names: list[str], *below: list[str]) -> tuple[list[_Column],
         return list(map(_Column, names, second)), 2
     kinds = [cell.casefold() for cell in second]
     metadata = [cell for name, cell in pairs if name in _MONKEY_FIELDS]
-    has_kinds = _MONKEY_OPEN in kinds or (_MONKEY_CHOICE in kinds and bool(metadata) and not any(metadata))
-    if not has_kinds or not (metadata or sum(map(bool, names)) > 1 or len(names) == 1):
+    is_marked = _MONKEY_OPEN in kinds and set(kinds) <= {"", _MONKEY_OPEN, _MONKEY_CHOICE}
+    has_parts = bool({_MONKEY_OPEN, _MONKEY_CHOICE} & set(kinds)) or not all(names)
+    if not (is_marked or (metadata and not any(metadata) and has_parts)):
         return None
     columns, question = [], ""
     for name, part, kind in zip(names, second, kinds, strict=True):

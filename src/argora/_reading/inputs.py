@@ -39,7 +39,8 @@ def read_inputs(
         if not path.exists() and str(path) != "-":
             raise ArgoraError(f"Cannot read {path}: there is no such file or folder.")
         if not path.is_dir() and (suffix in TABLES or (by_line and suffix in PLAIN)):
-            rows += rows_from_table(table := read_table(path, sheet=sheet), columns, first_number=n_read + 1)
+            table = read_table(path, sheet=sheet, wanted=columns.wanted)
+            rows += rows_from_table(table, columns, first_number=n_read + 1)
             n_read += len(table.rows)
             continue
         if sheet or columns != Columns():

@@ -57,6 +57,8 @@ def read_labelled(paths: Iterable[Path], *, split: str) -> list[LabelledTopic]:
             found = _from_pairs(path)
         if not any(topic.answers for topic in found):
             raise ArgoraError(f"{path} holds no labelled answers.")
+        if not all(all(a.text.strip() for a in t.answers) and all(p.text.strip() for p in t.points) for t in found):
+            raise ArgoraError(f"{path} has an answer or a key point without any text.")
         topics += found
     return topics
 

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from nupunkt import sent_spans
 
+from argora._reading.language import leans_foreign
+
 _WINDOW_WORDS = 24
 _LONGEST_SENTENCE_WORDS = 64
 _LONGEST_LIST_WORDS = 14
+_FEWEST_CLAUSE_WORDS = 4
 
 _WORD = re.compile(r"\S+")
 _HARD_BREAK = re.compile(
@@ -45,6 +48,9 @@ _DEPENDENT = re.compile(
 )
 _AWAITS_MORE = re.compile(r"(?:\b(?:i|we|you|they|he|she|both|between|\w{4,}able|be \w+ed)|-)$", re.IGNORECASE)
 """The words before "and" that share what comes after it: "affordable and healthy food", "be built and run"."""
+_ABBREVIATION = re.compile(r"(?:\b\w\. ?\w|\b\w|\b\d\d|\b(?:z[bB]|bzw|usw|ca|inkl|evtl|ggf|vgl|Mio|Nr|ej|ex|np))\.$")
+_FOREIGN_JOINT = re.compile(r"\s*[;；，]\s*|,?\s+(?:und|aber|et|mais|y|pero|e|ma|mas|maar|och|ale|и|но)\s+")
+_FOREIGN_WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")
 
 
 class Passage(NamedTuple):
@@ -60,9 +66,9 @@ def passages(text: str) -> list[Passage]:
 
     A sentence too long to make one point is given as overlapping windows instead.
     """
-    found = []
-    for start, end in sentences(text):
-        clauses = _clauses(text, start, end)
+    found, is_foreign = [], leans_foreign(text)
+    for start, end in _rejoined(text, sentences(text)) if is_foreign else sentences(text):
+        clauses = (_foreign_clauses if is_foreign else _clauses)(text, start, end)
         if _n_words(text[start:end]) > _LONGEST_SENTENCE_WORDS:
             windows = {window for clause in clauses for window in _windows(text, *clause)}
             found += [Passage(*window) for window in sorted({*windows, *_ends(text, start, end)})]
@@ -122,6 +128,33 @@ def _clauses(text: str, start: int, end: int) -> list[tuple[int, int]]:
             is_item = is_list and not (_FINITE.search(text, joint.end(), end) or _AWAITS_MORE.search(left))
             cut = is_item or (_stands_alone(left) and _stands_alone(right))
         if cut:
+            clauses.append(_trim(text, start, joint.start()))
+            start = joint.end()
+    return [*clauses, _trim(text, start, end)]
+
+
+def _rejoined(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The splitter knows English abbreviations only. So a full stop after what looks like one ends no sentence."""
+    joined: list[tuple[int, int]] = []
+    for start, end in spans:
+        first, last = joined[-1] if joined else (0, 0)
+        runs_on = text[last - 1 : last] == "." and text[start].islower()
+        if (
+            joined
+            and "\n" not in text[last:start]
+            and (runs_on or _ABBREVIATION.search(text, max(first, last - 8), last))
+        ):
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
+
+
+def _foreign_clauses(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Without a grammar, cut only at a semicolon or a plain "and" or "but", and only between long enough halves."""
+    clauses = []
+    for joint in _FOREIGN_JOINT.finditer(text, start, end):
+        halves = text[start : joint.start()], text[joint.end() : min(end, joint.end() + 200)]
+        if all(len(_FOREIGN_WORD.findall(half)) >= _FEWEST_CLAUSE_WORDS for half in halves):
             clauses.append(_trim(text, start, joint.start()))
             start = joint.end()
     return [*clauses, _trim(text, start, end)]

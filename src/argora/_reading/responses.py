@@ -1,5 +1,6 @@
 """Turn tables, or plain Python values, into responses."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,18 +9,23 @@ from typing import Any
 from argora._errors import ArgoraError
 from argora._reading.arguments import MinedText
 from argora._reading.cells import cell_text, name_key
+from argora._reading.headers import TEXT_NAMES, Wanted
 from argora._reading.non_answers import is_non_answer
 from argora._reading.stances import parse_stance
 from argora._reading.tables import Table
 
+_log = logging.getLogger(__name__)
+
 NOT_GIVEN = "(not given)"
-_TEXT_NAMES = {"text", "answer", "answers", "response", "responses", "comment", "comments", "argument", "feedback"}
 _ID_NAMES = ("id", "response_id", "responseid", "respondent_id", "respondentid", "arg_id", "comment_id")
 _WEIGHT = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _HEAVIEST = 1e12
-_LEAST_PROSE = 0.05
-"""An open question with less, beside the wordiest, asks for a name or an address."""
+_PERSONAL = re.compile(
+    r"\b(?:(?:your|full|first|last) name|^names?|surname|e-?mail|(?:your|home|and|^) ?address|phone|post ?code|zip)\b",
+    re.I,
+)
+_NO_RESPONSES = {"survey preview": "a preview of the survey", "survey test": "a test of the survey", "spam": "spam"}
 _CELLS_TO_INSPECT = 5000
 _POLIS_COLUMNS = ("comment-id", "author-id", "agrees", "disagrees", "moderated", "comment-body")
 
@@ -56,6 +62,12 @@ class Columns:
     stance: str | None = None
     weight: str | None = None
     groups: Sequence[str] = ()
+
+    @property
+    def wanted(self) -> Wanted:
+        """Unless the answers' column is named, all are needed in order to find it."""
+        named = *self.texts, self.id, self.author, self.topic, self.stance, self.weight, *self.groups
+        return Wanted(list(filter(None, named)) if self.texts else (), (*_ID_NAMES, *_POLIS_COLUMNS, "status"))
 
 
 def as_strings(values: Iterable[Any], name: str) -> list[str]:
@@ -128,7 +140,7 @@ def _table_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
         return None if name is None else table.column(name)
 
     def answers_to(question: str) -> list[Row]:
-        return rows_from_values(
+        rows = rows_from_values(
             table.column(question),
             ids=named(columns.id or table.find(*_ID_NAMES)),
             authors=named(columns.author),
@@ -139,6 +151,10 @@ def _table_rows(table: Table, columns: Columns, first_number: int) -> list[Row]:
             source=table.source,
             first_number=first_number,
         )
+        if not table.questions:
+            return rows
+        reasons = (_NO_RESPONSES.get(status.casefold()) for status in table.optional("status"))
+        return [replace(row, excluded=reason) if reason else row for row, reason in zip(rows, reasons, strict=True)]
 
     questions = list(dict.fromkeys(table.find(name) or name for name in columns.texts or text_columns(table, columns)))
     if len(questions) == 1:
@@ -181,10 +197,17 @@ def text_columns(table: Table, columns: Columns) -> list[str]:
     taken |= set(map(table.find, columns.groups))
     prose = {name: _prose(table.column(name)) for name in table.header if name not in taken}
     most = max(prose.values(), default=0)
-    if marked := [name for name in table.open_ended if prose.get(name, 0) > most * _LEAST_PROSE]:
-        return marked
+    if any(name in prose for name in table.open_ended):
+        asked = [
+            name for name in prose if (name in table.open_ended and _has_words(table, name)) or prose[name] > most / 4
+        ]
+        chosen = [name for name in asked if not _PERSONAL.search(table.questions.get(name, name))]
+        if left_out := [name for name in asked if name not in chosen] if chosen else ():
+            _log.warning("Left out, as they seem to ask who people are: %s. --text can name them.", ", ".join(left_out))
+        if chosen:
+            return chosen
     candidates = [name for name, amount in prose.items() if amount > most / 4]
-    usual = [name for name in prose if name_key(name) in _TEXT_NAMES and prose[name] >= most / 2]
+    usual = [name for name in prose if name_key(name) in TEXT_NAMES and prose[name] >= most / 2]
     if len(candidates) == 1 and not usual:
         return candidates
     if len(usual) == 1:
@@ -193,6 +216,10 @@ def text_columns(table: Table, columns: Columns) -> list[str]:
         f"It is not clear which column of {table.source} holds the answers. "
         f"Name it with --text, once for each question. The columns are: {table.list_columns()}."
     )
+
+
+def _has_words(table: Table, name: str) -> bool:
+    return any(re.search(r"[^\W\d_]{2}", cell) and not is_non_answer(cell) for cell in table.column(name))
 
 
 def _prose(cells: Sequence[str]) -> int:

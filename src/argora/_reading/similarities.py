@@ -40,13 +40,14 @@ def read_sts(path: Path) -> list[Similarity]:
 
 
 def read_argq(path: Path) -> list[Similarity]:
-    """Each argument with its topic and its quality, without the topics on ArgKP's dev and test subjects."""
+    """Each argument with its topic and its quality, without the published topics that ArgKP tests on."""
     table = read_table(path / "arg_quality_rank_30k.csv" if path.is_dir() else path)
+    is_published = table.find("MACE-P")
     rows = zip(table.column("argument", "text"), table.column("topic"), table.column("WA", "quality"), strict=True)
     return [
         Similarity(argument, topic, _score(quality, 1, f"{table.source}, data row {number}"))
         for number, (argument, topic, quality) in enumerate(rows, start=1)
-        if not HELD_OUT_SUBJECTS.search(topic)
+        if not (is_published and HELD_OUT_SUBJECTS.search(topic))
     ]
 
 

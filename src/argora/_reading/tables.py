@@ -8,11 +8,11 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._reading.archives import check_workbook
-from argora._reading.cells import cell_text, name_key
+from argora._reading.cells import cell_text, name_key, stored
 from argora._reading.delimited import delimited_rows
 from argora._reading.files import json_lines, numbered_lines, opened
-from argora._reading.headers import with_header
-from argora._reading.limits import TEXT, UNPACKED, check_limit, check_shape
+from argora._reading.headers import Wanted, with_header
+from argora._reading.limits import UNPACKED, check_limit, check_shape
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _DELIMITED = {".csv", ".tsv", ".tab"}
@@ -21,7 +21,7 @@ _PARQUET = {".parquet", ".pq"}
 TABLES = _WORKBOOKS | _DELIMITED | _JSON_LINES | _PARQUET
 PLAIN = {".txt", ".text", ""}
 _PARQUET_ROWS = 64
-_MOST_SHARED = 100_000
+_EVERYTHING = Wanted()
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ class Table:
         return ", ".join(map(repr, self.header))
 
 
-def read_table(path: Path, *, sheet: str | None = None, usual_sheet: str | None = None) -> Table:
+def read_table(
+    path: Path, *, sheet: str | None = None, usual_sheet: str | None = None, wanted: Wanted = _EVERYTHING
+) -> Table:
     """Read a file by its extension. "-" is standard input, one answer a line.
 
     Of a workbook it reads `sheet`, else `usual_sheet` if that exists, else the only sheet with anything on it.
@@ -73,12 +75,12 @@ def read_table(path: Path, *, sheet: str | None = None, usual_sheet: str | None 
         raise ArgoraError(f"{path} is a folder. Give the files in it.")
     if suffix in _WORKBOOKS | _DELIMITED:
         rows = _workbook_rows(path, sheet, usual_sheet) if suffix in _WORKBOOKS else delimited_rows(path)
-        header, body, questions, open_ended = with_header(path, _as_text(path, rows))
+        header, body, questions, open_ended = with_header(path, (list(map(cell_text, row)) for row in rows), wanted)
         return Table(str(path), header, body, questions=questions, open_ended=open_ended)
     if suffix in _JSON_LINES:
         return _from_records(path, (v if isinstance(v, dict) else {"text": v} for _, v in json_lines(path)))
     if suffix in _PARQUET:
-        return _from_records(path, _parquet_records(path))
+        return _from_records(path, _parquet_records(path, wanted))
     if suffix in PLAIN:
         lines = (line for _, raw in numbered_lines(path) for line in cell_text(raw).split("\n"))
         return Table(str(path), ["text"], [[line] for line in lines if line.strip()], plain=True)
@@ -93,48 +95,37 @@ def sheet_names(path: Path) -> list[str]:
         return _filled(book)
 
 
-def _as_text(path: Path, rows: Iterable[Iterable[Any]]) -> list[list[str]]:
-    """Cells that repeat, as a group's name does, share their memory."""
-    shared: dict[str, str] = {}
-    table, width, n_characters = [], 0, 0
-    for row in rows:
-        cells = list(map(cell_text, row))
-        table.append([shared.setdefault(cell, cell) for cell in cells])
-        lengths, width = list(map(len, cells)), max(width, len(cells))
-        check_shape(path, len(table) - 1, width)
-        check_limit(path, TEXT, max(lengths, default=0))
-        check_limit(path, UNPACKED, n_characters := n_characters + sum(lengths))
-        if len(shared) > _MOST_SHARED:
-            shared.clear()
-    return table
-
-
 def _from_records(path: Path, records: Iterable[Mapping[str, Any]]) -> Table:
     header: dict[str, None] = {}
 
-    def cells() -> Iterator[Iterable[Any]]:
+    def cells() -> Iterator[list[str]]:
         for record in records:
             header.update(dict.fromkeys(record))
-            yield map(record.get, header)
+            yield [cell_text(record.get(name)) for name in header]
 
-    rows = _as_text(path, cells())
+    rows = stored(path, cells())
     for row in rows:
         row += [""] * (len(header) - len(row))
     return Table(str(path), list(map(cell_text, header)), rows)
 
 
-def _parquet_records(path: Path) -> Iterator[Mapping[str, Any]]:
+def _parquet_records(path: Path, wanted: Wanted) -> Iterator[Mapping[str, Any]]:
     import pyarrow.parquet
 
     with opened(path) as file:
         try:
             table = pyarrow.parquet.ParquetFile(file)
             about = table.metadata
-            check_shape(path, about.num_rows, about.num_columns)
             check_limit(path, UNPACKED, sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
             names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
+            names = [names[place] for place in wanted.among([[name] for name in names])]
+            check_shape(path, about.num_rows, len(names))
             for batch in table.iter_batches(_PARQUET_ROWS, columns=names, use_threads=False):
-                yield from batch.to_pylist()
+                # Python's own times have no nanoseconds.
+                fields = [
+                    f.with_type(pyarrow.string()) if getattr(f.type, "unit", "") == "ns" else f for f in batch.schema
+                ]
+                yield from batch.cast(pyarrow.schema(fields)).to_pylist()
         except (pyarrow.ArrowException, ValueError, OverflowError) as error:
             raise ArgoraError(f"{path} is not a Parquet file that can be opened: {error}") from error
 

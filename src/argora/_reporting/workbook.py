@@ -1,8 +1,9 @@
 """Write a summary as an Excel workbook in which every user's text stays text."""
 
 import io
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import astuple
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +22,8 @@ from argora._storage import writing
 if TYPE_CHECKING:
     from argora._api.summary import Summary
 
+_DATE = datetime(2000, 1, 1)
+"""Fixed, so that equal results give equal files."""
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
@@ -46,7 +49,7 @@ def _book(content: io.BytesIO) -> Iterator[Any]:
 def workbook_bytes(summary: "Summary") -> bytes:
     content = io.BytesIO()
     with _book(content) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # Fixed, so that equal results give equal files.
+        book.set_properties({"created": _DATE})
         _add(book, KEY_POINTS_SHEET, _key_points(summary))
         _add(book, "Responses", _responses(summary))
         _add(book, "Matches", _matches(summary))
@@ -58,6 +61,13 @@ def workbook_bytes(summary: "Summary") -> bytes:
             _add(book, "Campaigns", iter([list(vars(campaigns[0])), *map(astuple, campaigns)]))
         _add(book, "About", _about(summary))
     return content.getvalue()
+
+
+def is_as_written(path: Path) -> bool:
+    """A spreadsheet that saves the workbook gives it a new date."""
+    with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return archive.read("docProps/core.xml").count(_DATE.isoformat().encode()) == 2
+    return False
 
 
 def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:

@@ -30,6 +30,17 @@ def settle(folder: Path, plan: dict[str, Any], command: str) -> None:
 
 
 @contextmanager
+def dropping_failed_plan(folder: Path) -> Iterator[None]:
+    """If the block fails before it has left any work, the folder is free for a corrected command."""
+    try:
+        yield
+    except ArgoraError:
+        if [path.name for path in folder.glob("[!.]*")] == [_PLAN]:
+            (folder / _PLAN).unlink()
+        raise
+
+
+@contextmanager
 def claimed(folder: Path, name: str, *, wait: bool) -> Iterator[bool]:
     """Whether this process now has `name` to itself. The system frees the claim of a process that dies."""
     lock = FileLock(folder / ".locks" / name)

@@ -2,6 +2,7 @@
 
 import random
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 from statistics import fmean
 
@@ -19,11 +20,12 @@ from argora._models.matcher import load_matcher
 from argora._progress import silent
 from argora._reading.similarities import Similarity
 from argora._training.matcher import chain, cross_encoder, features, joint, steps
+from argora._training.matcher.planning import Data
 from argora._training.matcher.recipe import checked
 from argora._training.matcher.siamese import contrastive_loss, labelled_pairs, pair_batches
 from argora._training.matcher.stages import Siamese
 from argora._training.matcher.steps import Bench
-from argora._training.matcher.train import Data, train_matcher
+from argora._training.matcher.train import train_matcher
 from argora._training.matcher.unsupervised import damaged
 from argora._training.transformer import Transformer
 
@@ -130,15 +132,17 @@ def test_a_saved_model_scores_as_the_trained_one_did_and_serves_every_task(
 
 
 def test_a_cross_encoder_scores_again_what_the_default_finds(tiny, topics, lessons, tmp_path):
-    stage = {"method": "cross-encoder", "features": "tfidf", **QUICK, "epochs": 60, "batch_size": 60}
-    recipe = plan(tiny("bert"), stage).model_copy(update={"held_out": 0.0})
+    stage = {"method": "cross-encoder", "features": "tfidf", **QUICK, "epochs": 12}
+    recipe, topics = plan(tiny("bert"), stage), [replace(topic, points=topic.points[:1]) for topic in topics]
     assert falls(train_matcher(Data({"pairs": topics}), [], recipe, tmp_path, silent)["losses"][0])
     saved, (encoder, head) = load_matcher(tmp_path), lessons[0]
     pairs = [Wording(text, "Code red", "North") for text in TEXTS]
     with torch.no_grad():
         means = encoder.means([one_sequence(pair, saved.separator) for pair in pairs])
         trained = head(torch.hstack([means, torch.from_numpy(saved.features.of(list(map(for_features, pairs))))]))
-    assert np.allclose(saved.cross_encoder.logits(pairs), trained[:, 0], atol=1e-4)
+    assert np.corrcoef(saved.cross_encoder.logits(pairs), trained[:, 0])[0, 1] == pytest.approx(
+        1, abs=1e-6
+    )  # It is calibrated.
 
     text, near, far = "My bus is never on time.", "Buses are unreliable.", "Cheese is tasty."
     ours, default = (argora.match([text], [near, far], model=model)["1"] for model in (tmp_path, None))
@@ -155,9 +159,9 @@ def test_a_cross_encoder_scores_again_what_the_default_finds(tiny, topics, lesso
 
 def test_calibrating_a_cross_encoder_makes_its_mean_score_the_share_of_matches(tiny, topics, tmp_path):
     train_matcher(
-        Data({"pairs": topics}, topics), [], plan(tiny("bert"), {"method": "cross-encoder"}), tmp_path, silent
+        Data({"pairs": topics[1:]}, topics[:1]), [], plan(tiny("bert"), {"method": "cross-encoder"}), tmp_path, silent
     )
-    pairs = [Wording(*pair[:3]) for topic in topics for pair in labelled_pairs(topic)]
+    pairs = [Wording(*pair[:3]) for pair in labelled_pairs(topics[0])]
     logits = load_matcher(tmp_path).cross_encoder.logits(pairs)
     assert fmean(1 / (1 + np.exp(-logits))) == pytest.approx(1 / 3, abs=0.005)
 
@@ -192,6 +196,20 @@ def test_one_topic_is_calibrated_on_answers_that_were_not_trained_on(tiny, topic
         graph.write(b"spoiled")
     with pytest.raises(argora.ArgoraError, match="is damaged"):
         argora.match(TEXTS, POINTS, model=tmp_path)
+
+
+def test_no_epochs_only_calibrates_and_never_on_what_is_trained_on(tiny, topics, tmp_path):
+    stages = SIAMESE | {"epochs": 1}, {"method": "features", "kind": "tfidf", "epochs": 1}
+    with pytest.raises(argora.ArgoraError, match="They must differ"):
+        train_matcher(Data({"pairs": topics}, topics), [], plan(tiny("bert"), *stages), tmp_path / "a", silent)
+    train_matcher(Data({"pairs": topics}), [], plan(tiny("bert"), *stages), tmp_path / "a", silent)
+    again = checked({"stages": [{"method": "joint", "epochs": 0}]}, "The recipe")
+    train_matcher(
+        Data({"pairs": topics}, topics[:2]), [first := load_matcher(tmp_path / "a")], again, tmp_path / "b", silent
+    )
+    second = load_matcher(tmp_path / "b")
+    assert np.array_equal(*(model.polarity(model.encoder.encode(TEXTS)) for model in (first, second)))
+    assert first.calibration != second.calibration
 
 
 def test_tfidf_is_scikit_learns():

@@ -1,5 +1,6 @@
 """Run a recipe's stages, and put together the matcher that they make. It is not calibrated yet."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from argora._models.exported import FOLDER
 from argora._models.hub import MULTILINGUAL, TORCH_REPOSITORY
 from argora._models.matcher import Matcher, load_matcher
 from argora._progress import Progress, within
+from argora._storage import writing
 from argora._training.adapter import adapter_of
 from argora._training.export import export
 from argora._training.matcher.calibration import UNFITTED
@@ -39,12 +41,20 @@ def starting_point(starts: Sequence[Matcher]) -> Matcher | None:
 
 def keeps_calibration(recipe: Recipe, start: Matcher | None) -> bool:
     """Whether the model's scores will still mean about what they meant at the start."""
-    return bool(start and not start.features and isinstance(recipe.stages[-1], Joint))
+    return bool(start and isinstance(recipe.stages[0], Joint) and (only_calibrates(recipe) or not start.features))
+
+
+def only_calibrates(recipe: Recipe) -> bool:
+    return len(recipe.stages) == 1 and not recipe.stages[0].epochs
 
 
 def stays_an_adapter(recipe: Recipe, start: Matcher | None) -> bool:
     is_bundled = _repository(recipe, start) in _BASES and not (start and start.own)
     return is_bundled and isinstance(recipe.stages[0], Joint)
+
+
+def first_encoder(recipe: Recipe, start: Matcher | None) -> Path:
+    return start.own.folder if start and start.own else encoder_folder(_repository(recipe, start))
 
 
 def _repository(recipe: Recipe, start: Matcher | None) -> str:
@@ -57,11 +67,14 @@ def build(
 ) -> tuple[Matcher, list[list[float]]]:
     """The matcher, and each stage's losses."""
     last, name = recipe.stages[-1], out.resolve().name
-    if start and stays_an_adapter(recipe, start) and not last.epochs:
+    if start and only_calibrates(recipe):
+        if start.own:
+            with writing(out / FOLDER):
+                shutil.copytree(start.own.folder, out / FOLDER, dirs_exist_ok=True)
         return replace(start, name=name), [[]]
     labels = [f"{number}-{stage.method}" for number, stage in enumerate(recipe.stages, start=1)]
     benches = [Bench(recipe.seed, out / STAGES / label, within(progress, f"Stage {label}")) for label in labels]
-    source = start.own.folder if start and start.own else encoder_folder(_repository(recipe, start))
+    source = first_encoder(recipe, start)
     changes, losses = weight_changes(start.weights if start else {}), []
 
     def load() -> Transformer:
@@ -78,8 +91,8 @@ def build(
             source = bench.folder
 
     encoder, bench = load(), benches[-1]
-    if isinstance(last, Joint):
-        kept = start if keeps_calibration(recipe, start) else None
+    if isinstance(last, Joint) and last.epochs:
+        kept = start if start and not start.features else None
         heads, own_losses = train_jointly(encoder, material.topics, last, kept.weights if kept else None, bench)
         matcher = Matcher(heads, kept.calibration if kept else UNFITTED, name)
         if stays_an_adapter(recipe, start):

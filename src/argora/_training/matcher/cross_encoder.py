@@ -1,5 +1,6 @@
 """The classifier that Schroter et al. compare with, after Kapadnis et al. 2021 (team Enigma)."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -57,9 +58,10 @@ def calibrate_cross_encoder(matcher: Matcher, topics: Sequence[LabelledTopic]) -
     logits = torch.from_numpy(matcher.cross_encoder.logits(list(map(_wording, pairs)))).double()
     labels = torch.tensor([pair.label for pair in pairs]).double()
     (line,) = minimise(
-        lambda fit: F.binary_cross_entropy_with_logits(fit[0] * logits + fit[1], labels), {"scale": 1.0, "shift": 0.0}
+        lambda fit: F.binary_cross_entropy_with_logits(fit[0].exp() * logits + fit[1], labels),
+        {"log_scale": 0.0, "shift": 0.0},
     )
-    weight, bias = (line["scale"] * matcher.weights[f"dense.{part}"] for part in ("weight", "bias"))
+    weight, bias = (math.exp(line["log_scale"]) * matcher.weights[f"dense.{part}"] for part in ("weight", "bias"))
     return replace(matcher, weights={**matcher.weights, "dense.weight": weight, "dense.bias": bias + line["shift"]})
 
 

@@ -14,6 +14,9 @@ from argora._training.matcher.stages import Contrastive, Siamese
 from argora._training.matcher.steps import Lesson
 from argora._training.transformer import Transformer
 
+_TOPIC_WORDS = 20
+"""A longer question would push the key point past the tokens that are read."""
+
 
 class Pair(NamedTuple):
     text: str
@@ -56,7 +59,10 @@ def pair_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: rando
 
 def sides_of(pairs: Sequence[Pair], stage: Contrastive) -> tuple[list[str], list[str]]:
     """What each half of the network reads."""
-    points = [f"{pair.topic} {pair.key_point}".strip() if stage.topic_first else pair.key_point for pair in pairs]
+    points = [
+        " ".join([*pair.topic.split()[:_TOPIC_WORDS], pair.key_point]) if stage.topic_first else pair.key_point
+        for pair in pairs
+    ]
     return [pair.text for pair in pairs], points
 
 

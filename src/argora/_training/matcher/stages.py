@@ -1,8 +1,8 @@
 """The stages that a recipe is made of. Each default is the paper's, or that of the method's own paper."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Rate = Annotated[float, Field(gt=0, le=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -14,7 +14,7 @@ class Settings(BaseModel):
 
 
 class Schedule(Settings):
-    """AdamW. The rate rises over the `warm_up` share of the steps, and then falls to zero."""
+    """AdamW. The rate falls in a line from `learning_rate` to zero, but first rises to meet it over `warm_up`."""
 
     epochs: Annotated[int, Field(ge=0)] = 1
     batch_size: Count = 32
@@ -83,6 +83,12 @@ class Joint(Schedule):
     rank: Count = 32
     anchor: Annotated[float, Field(ge=0)] = 0.0
     restore: Share = 0.0
+
+    @model_validator(mode="after")
+    def _check_anchor(self) -> Self:
+        if self.restore and not self.anchor:
+            raise ValueError("`restore` moves the anchors, so it needs `anchor`")
+        return self
 
 
 Unsupervised = Tsdae | Mlm | Simcse | Tension

@@ -27,7 +27,7 @@ def tsdae(encoder: Transformer, folder: Path, texts: Sequence[str], stage: Tsdae
     reader = modules.Transformer(str(folder), max_seq_length=encoder.max_tokens)
     model = SentenceTransformer(modules=[reader, modules.Pooling(encoder.width, "cls")]).float()
     try:
-        loss = losses.DenoisingAutoEncoderLoss(model)
+        loss = losses.DenoisingAutoEncoderLoss(model).float()
     except ValueError as error:
         kind = encoder.model.config.model_type
         raise ArgoraError(f"TSDAE needs an encoder that can also decode, as BERT can. {kind} cannot.") from error
