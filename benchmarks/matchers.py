@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from argora._cli.terminal import showing_progress
 from argora._evaluation.matcher import evaluate_matcher
 from argora._models.hub import TORCH_REPOSITORY
-from argora._models.matcher import load_matcher
+from argora._models.matcher import BUNDLED, load_matcher
 from argora._progress import Progress, within
 from argora._reading.labelled import read_labelled
 from argora._reading.similarities import read_argq, read_sts
@@ -28,7 +28,7 @@ JOINT = {"method": "joint"}
 
 
 class Run(NamedTuple):
-    """`start` is an earlier run to go on from. Without a recipe, the bundled model is measured."""
+    """`start` is an earlier run to go on from. Without a recipe, the bundled model of that name is measured."""
 
     recipe: Recipe | None
     start: str | None = None
@@ -39,7 +39,7 @@ def small(*stages: dict[str, Any], seed: int = 0) -> Recipe:
 
 
 RUNS = {
-    "default": Run(None),
+    **{name: Run(None) for name in BUNDLED},
     "snn": Run(read_recipe("snn")),
     "tsdae-snn": Run(read_recipe("tsdae-snn")),
     # Its first stage is the run "snn".
@@ -70,7 +70,7 @@ def measure(name: str, data: Path, work: Path, progress: Progress) -> dict[str, 
         given = Data({"argkp2021": splits["train"]}, splits["dev"], (), *auxiliary)
         recipe = recipe.model_copy(update={"held_out": 0.0} | ({"encoder": None} if start else {}))
         train_matcher(given, [load_matcher(work / start)] if start else [], recipe, work / name, progress)
-    matcher = load_matcher(work / name if recipe else None)
+    matcher = load_matcher(work / name if recipe else name)
     strictness = matcher.calibration.strictness
     figures = {split: evaluate_matcher(matcher, splits[split], strictness, progress) for split in ("dev", "test")}
     return {"recipe": recipe and recipe.model_dump(exclude_none=True), "strictness": strictness, **figures}

@@ -63,7 +63,9 @@ class Lines:
             for line in iter(partial(reader.readline, LIMITS[TEXT] + 1), ""):
                 if len(line) > LIMITS[TEXT] or "\0" in line:
                     if "\0" in (line := line.rstrip("\0")):
-                        raise _not_text(self.path)
+                        raise ArgoraError(
+                            f"{self.path} holds NUL characters, so it is not plain text. Save it as UTF-8."
+                        )
                     check_limit(self.path, TEXT, len(line))
                 yield line
         except UnicodeError as error:
