@@ -32,6 +32,16 @@ def test_format_1_opens(root):
     assert summary.key_points[0].text in summary.to_html()
 
 
+def test_format_1_with_a_campaign_opens_is_explained_and_can_be_replaced(root, tmp_path):
+    folder = shutil.copytree(root / "tests/fixtures/campaign-run-format-1", tmp_path / "run")
+    summary = argora.Summary.load(folder)
+    assert [(point.people, point.without_campaigns.people) for point in summary.key_points] == [(10, 0), (2, 2)]
+    # So a model that has been released must stay bundled, beside any that follows it.
+    assert argora.explain("11", run=folder).score == pytest.approx(summary.responses[10].matches[0].score, abs=1e-3)
+    summary.recount(0.9).save(folder)
+    assert argora.Summary.load(folder).strictness == 0.9
+
+
 def test_recounting_equals_a_run_at_that_strictness(survey):
     texts = [response.text for response in survey.responses]
     for strictness in (0.15, 0.8):

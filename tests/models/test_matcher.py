@@ -9,6 +9,7 @@ from argora._models.encoder import Encoder
 from argora._models.hub import MULTILINGUAL
 from argora._models.matcher import BUNDLED, load_matcher
 from argora._models.multilingual import Multilingual
+from argora._training.matcher.recipe import read_recipe
 from argora._training.transformer import encoder_folder
 
 
@@ -17,6 +18,13 @@ def test_format_1_opens_and_scores(root):
         ["Buses are late."], ["The bus is late", "Rent is high"], model=root / "tests/fixtures/matcher-format-1"
     )
     assert scores["1"]["k1"] > 10 * scores["1"]["k2"]
+
+
+def test_format_1_with_its_own_encoder_and_features_opens_and_scores(root):
+    folder = root / "tests/fixtures/own-matcher-format-1"
+    scores = argora.match(["My worry is buses."], ["Code red", "Code green"], model=folder)
+    assert scores["1"] == pytest.approx({"k1": 1, "k2": 0}, abs=1e-3)
+    assert read_recipe(str(folder / "recipe.toml")).stages[1].kind == "tfidf"
 
 
 def test_weights_from_another_model_are_refused(root, tmp_path):

@@ -1,4 +1,4 @@
-"""The files of a saved run, format 1. docs/results.md describes them."""
+"""The files of a saved run, format 1. docs/formats.md describes them."""
 
 import json
 import re

@@ -64,7 +64,7 @@ def tagger(
         int | None, Option(metavar="N", min=1, max=384, help="Of the encoder's adapter. Default: 32.")
     ] = None,
     start: Annotated[
-        str | None, Option(metavar="DIR|bundled", help="Go on from this encoder tagger, not from the plain encoder.")
+        str | None, Option(metavar="default|DIR", help="Go on from this encoder tagger, not from the plain encoder.")
     ] = None,
     context_length: Annotated[
         int | None, Option(metavar="N", min=4, max=2048, help="Longer sequences go through windows. Default: 200.")
@@ -123,7 +123,7 @@ def tagger(
     defaults = ENCODER_RECIPE if network == "encoder" else Recipe()
     recipe = defaults.changed({**settings, "task": chosen, "vectors": vectors, "seed": seed})
     recipe = (
-        recipe.starting_from(load_tagger(None if start == "bundled" else Path(start)), settings) if start else recipe
+        recipe.starting_from(load_tagger(None if start == "default" else Path(start)), settings) if start else recipe
     )
     splits = folds(read) if leave_one_out or fold else [fixed_split(read)]
     if fold and fold > len(splits):

@@ -1,4 +1,4 @@
-"""The measures of the KPA-2021 shared task, and those of counts, sides and discovery. See docs/accuracy.md."""
+"""The measures of the KPA-2021 shared task, and those of counts, sides and discovery. See docs/figures.md."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence

@@ -50,23 +50,28 @@ def quotes_within_room(lists: Sequence[Evidence], grounds: Grounds) -> list[Quot
 
 
 def _fitting(pairs: Evidence, grounds: Grounds, room: int) -> tuple[Quotes, int]:
-    """One quote for each distinct text, or for each claim of it, in the order given. And the bytes that they take."""
-    copies = Counter(response.text for response in {id(response): response for response, _ in pairs}.values())
+    """One quote for each distinct text or campaign, or for each claim of it, in the order given. And their bytes."""
+    copies = Counter(_source(response) for response in {id(response): response for response, _ in pairs}.values())
     shown: list[Quote] = []
     seen, spent, is_full = set(), 0, False
     for response, match in pairs:
         places = grounds.of(response, match) if match and response.mined else []
-        if (key := (response.text, places[0].branch.component.start if places else 0)) not in seen and not is_full:
+        if (key := (_source(response), places[0].branch.component.start if places else 0)) not in seen and not is_full:
             before, after = _context(response, match, places[0].branch.component if places else None)
             passage = shaded(response.text, match.start, match.end, match.words) if match else []
             quote = Quote(
-                response, before, passage, after, match.score if match else None, copies[response.text], places
+                response, before, passage, after, match.score if match else None, copies[_source(response)], places
             )
             if not (is_full := bool(shown) and spent + _size(quote) > room):
                 shown.append(quote)
                 spent += _size(quote)
         seen.add(key)
     return Quotes(shown, len(seen) - len(shown)), spent
+
+
+def _source(response: Response) -> tuple[str | None, str]:
+    """Near copies of a document have their claims in different places, so those stay apart."""
+    return (response.campaign, "") if response.campaign and not response.mined else (None, response.text)
 
 
 def _size(quote: Quote) -> int:
