@@ -34,14 +34,21 @@ class Run(NamedTuple):
     start: str | None = None
 
 
+def quicker(recipe: Recipe) -> Recipe:
+    """In mixed precision, wherever the encoder is trained."""
+    stages = [stage.model_copy(update={"bfloat16": stage.method != "features"}) for stage in recipe.stages]
+    return recipe.model_copy(update={"stages": stages})
+
+
 def small(*stages: dict[str, Any], seed: int = 0) -> Recipe:
-    return checked({"encoder": TORCH_REPOSITORY, "max_tokens": 70, "seed": seed, "stages": list(stages)}, "A run")
+    settings = {"encoder": TORCH_REPOSITORY, "max_tokens": 70, "seed": seed, "stages": list(stages)}
+    return quicker(checked(settings, "A run"))
 
 
 RUNS = {
     **{name: Run(None) for name in BUNDLED},
     "snn": Run(read_recipe("snn")),
-    "tsdae-snn": Run(read_recipe("tsdae-snn")),
+    "tsdae-snn": Run(quicker(read_recipe("tsdae-snn"))),
     # Its first stage is the run "snn".
     "snn-pos": Run(read_recipe("snn-pos").model_copy(update={"stages": read_recipe("snn-pos").stages[1:]}), "snn"),
     **{f"small-{seed}": Run(small(SHORT, seed=seed)) for seed in range(3)},
@@ -53,8 +60,8 @@ RUNS = {
     },
     "small-argq": Run(small({"method": "argq", "arguments_per_topic": 100}, SHORT)),
     "small-joint": Run(small(JOINT)),
-    "alshomary": Run(read_recipe("alshomary")),
-    "enigma": Run(read_recipe("enigma")),
+    "alshomary": Run(quicker(read_recipe("alshomary"))),
+    "enigma": Run(quicker(read_recipe("enigma"))),
 }
 
 

@@ -83,6 +83,17 @@ def test_a_first_stage_learns_and_changes_the_encoder(tiny, topics, tmp_path, ki
     assert not torch.allclose(before, after, atol=0.05)
 
 
+@pytest.mark.parametrize("method", ["siamese", "cross-encoder", "joint"])
+def test_mixed_precision_rounds_the_loss_but_follows_it(tiny, topics, tmp_path, method):
+    def losses(bfloat16):
+        recipe = plan(tiny("bert"), {"method": method, "epochs": 1, "bfloat16": bfloat16})
+        return train_matcher(Data({"pairs": topics}), [], recipe, tmp_path / str(bfloat16), silent)["losses"][0]
+
+    full, mixed = losses(False), losses(True)
+    assert mixed != full
+    assert mixed == pytest.approx(full, rel=0.05)
+
+
 @pytest.fixture
 def lessons(monkeypatch):
     """The networks as training left them."""

@@ -20,6 +20,7 @@ class Schedule(Settings):
     batch_size: Count = 32
     learning_rate: Rate = 2e-5
     warm_up: Share = 0.1
+    bfloat16: bool = False
 
 
 class Tsdae(Schedule):

@@ -73,7 +73,8 @@ def learn(lesson: Lesson, schedule: Schedule, bench: Bench) -> list[float]:
         for group in optimizer.param_groups:
             group["lr"] = group["factor"] * share * schedule.learning_rate
         torch.manual_seed(seed * 1_000_003 + done)
-        loss = lesson.steps[done]()
+        with torch.autocast(best_device().type, torch.bfloat16, enabled=schedule.bfloat16):
+            loss = lesson.steps[done]()
         if not loss.isfinite():
             raise ArgoraError(f"The loss is {loss.item()} at step {done + 1}. Try a lower learning rate.")
         optimizer.zero_grad()
