@@ -11,6 +11,8 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
+
 from argora._cli.terminal import showing_progress
 from argora._evaluation.matcher import evaluate_matcher
 from argora._models.hub import TORCH_REPOSITORY
@@ -35,8 +37,9 @@ class Run(NamedTuple):
 
 
 def quicker(recipe: Recipe) -> Recipe:
-    """In mixed precision, wherever the encoder is trained."""
-    stages = [stage.model_copy(update={"bfloat16": stage.method != "features"}) for stage in recipe.stages]
+    """The encoder is trained in mixed precision, if the processor has instructions for it. The result says which."""
+    helps = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    stages = [stage.model_copy(update={"bfloat16": helps and stage.method != "features"}) for stage in recipe.stages]
     return recipe.model_copy(update={"stages": stages})
 
 

@@ -14,7 +14,7 @@ GLOVE = "the 1 2\nCourt 3 4\n. . . 2 3\ncourt 6 7\n"
     [
         ("glove.txt", GLOVE.encode()),
         ("fasttext.vec", ("4 2\n" + GLOVE.replace("\n", " \r\n")).encode()),
-        ("komninos.gz", gzip.compress(GLOVE.encode())),
+        ("komninos.gz", gzip.compress(GLOVE.encode(), mtime=0)),
     ],
 )
 def test_a_word_is_looked_up_as_written_then_in_lower_case_then_as_unknown(tmp_path, name, content):
