@@ -40,10 +40,13 @@ def measure(http: httpx.Client, content: str) -> dict[str, float]:
     for n in range(REPEATS):
         card = http.get("/api/projects/a/doubtful").json()["cards"][0]
         for page, edit in (
-            ("/review", {"kind": "decide", "answer": card["answer"], "point": card["point"], "label": bool(n % 2)}),
-            ("", {"kind": "rename", "point": ids[n], "text": f"Route {n} needs more buses"}),
+            (
+                "/review",
+                {"kind": "decide", "answer": card["answer"], "key_point": card["key_point"], "label": bool(n % 2)},
+            ),
+            ("", {"kind": "reword", "key_point": ids[n], "text": f"Route {n} needs more buses"}),
             ("", {"kind": "add", "text": f"Park {n} needs more shade"}),
-            ("", {"kind": "merge", "point": ids[-1 - n], "into": ids[n]}),
+            ("", {"kind": "merge", "key_point": ids[-1 - n], "into": ids[n]}),
         ):
             start = time.perf_counter()
             saved = http.post("/api/projects/a/edits", json={"revision": revision, "edit": edit}).raise_for_status()

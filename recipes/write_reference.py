@@ -4,7 +4,7 @@ python recipes/write_reference.py
 """
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from enum import EnumType
 from pathlib import Path
@@ -13,15 +13,26 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import typer
 
 import argora
+from argora._api.word_tables import WordWeight
 from argora._cli import app
+from argora._evaluation import matcher, tagger
+from argora._explaining.pair import Steps
+from argora._explaining.words import Word
 from argora._keypoints.records import KeyPoint, Match, Response, Share
+from argora._reading.arguments import Component, Link, MinedText
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 OPENING = """# Reference
 
-Later releases keep every command, option, function, argument and field on this page. Any other name is private.
+Later releases keep every command, option, function, argument and field on this page, the keys that `--json` prints, the
+[formats](formats.md), and the [workbench's routes](workbench.md#the-server). Any other name is private.
 A user's mistake gives one message and exit status 2, or raises `argora.ArgoraError`. Progress goes to stderr.
 `python recipes/write_reference.py` writes this page."""
+COMMANDS = """## Commands
+
+`argora --version` prints the version, and every command has `--help`. These variables are read:
+[`ARGORA_CACHE` and `OMP_NUM_THREADS`](scale.md),
+and [`ARGORA_ENCODER` and `ARGORA_MULTILINGUAL_ENCODER`](summarizing.md)."""
 
 
 def commands(group: Any, name: str) -> Iterator[str]:
@@ -31,10 +42,18 @@ def commands(group: Any, name: str) -> Iterator[str]:
             continue
         yield f"### {name} {own}\n\n{' '.join(inspect.cleandoc(command.help).partition(chr(8))[0].split())}"
         hints = get_type_hints(command.callback)
-        rows = [
-            f"| `{' '.join(spelling(parameter, hints))}` | {parameter.help or ''} |" for parameter in command.params
-        ]
-        yield "\n".join(["| Argument | Meaning |", "|---|---|", *rows])
+        yield table("Argument", {" ".join(spelling(p, hints)): meaning(p) for p in command.params})
+        if keys := {"argora evaluate matcher": matcher, "argora evaluate tagger": tagger}.get(f"{name} {own}"):
+            yield table("Key of `--json`", keys.MEANINGS)
+
+
+def table(heading: str, meanings: Mapping[str, str]) -> str:
+    return "\n".join([f"| {heading} | Meaning |", "|---|---|", *(f"| `{k}` | {v} |" for k, v in meanings.items())])
+
+
+def meaning(parameter: Any) -> str:
+    has_default = parameter.default is not None and not isinstance(parameter.default, bool)
+    return (parameter.help or "") + f" Default: {parameter.default}." * has_default
 
 
 def choices(hint: Any) -> list[str]:
@@ -49,7 +68,7 @@ def spelling(parameter: Any, hints: dict[str, Any]) -> list[str]:
     value = (parameter.metavar or "/".join(choices(hints[parameter.name]))).replace("|", "/")
     if not parameter.opts[0].startswith("-"):
         return [value or parameter.name.upper()]
-    return list(filter(None, [", ".join([parameter.opts[0], *parameter.secondary_opts]), value]))
+    return list(filter(None, [", ".join([*parameter.opts, *parameter.secondary_opts]), value]))
 
 
 def call(name: str, function: Any) -> str:
@@ -78,11 +97,11 @@ def summary(member: Any) -> str:
 
 
 def page() -> str:
-    parts = [OPENING, "## Commands", *commands(typer.main.get_command(app), "argora"), "## Python"]
+    parts = [OPENING, COMMANDS, *commands(typer.main.get_command(app), "argora"), "## Python"]
     for name in sorted(argora.__all__, key=lambda name: name[0].isupper()):
         parts += python(f"argora.{name}", getattr(argora, name))
-    parts.append("## The parts of a summary\n\nThese are reached through a `Summary`, and are not imported.")
-    for kind in (KeyPoint, Response, Match, Share):
+    parts.append("## The parts of results\n\nThese are reached through a result, and are not imported.")
+    for kind in (KeyPoint, Response, Match, Share, MinedText, Component, Link, Word, Steps, WordWeight):
         parts += python(kind.__name__, kind)
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -101,7 +101,7 @@ def brat_corpus(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tagger_folder(brat_corpus, command, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tagger") / "model"
-    command("train", "tagger", brat_corpus, "--out", folder, "--units", 16, "--batch-size", 8, "--epochs", 12)
+    command("train", "tagger", brat_corpus, "--out", folder, "--lstm-units", 16, "--batch-size", 8, "--epochs", 12)
     return folder
 
 

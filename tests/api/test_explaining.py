@@ -77,9 +77,12 @@ def test_any_score_function_can_be_explained():
 def test_a_word_table_puts_the_subject_first(survey):
     point = next(point for point in survey.key_points if "librar" in point.text)
     table = argora.word_table(survey, point.id)
-    assert table.words[0].word == point.telling_words[0] == "library"
+    assert table.words[0].text == point.telling_words[0] == "library"
     assert table.words[0].passages <= table.passages
     assert "library" in table._repr_html_()
+    assert table.to_dict()["words"][0]["text"] == "library"
+    with pytest.raises(argora.ArgoraError, match="1 or more"):
+        argora.word_table(survey, point.id, passages=0)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import textwrap
 from collections import Counter
@@ -145,8 +146,11 @@ def test_mistakes_are_named(letter_file):
     assert "English" in argora.mine("Die Mieten sind zu hoch, und das ist nicht gerecht.").warnings[0]
 
 
-def test_stored_formats_still_open(root):
-    found = Arguments.load(root / "tests/fixtures/arguments-format-1")
+def test_stored_formats_still_open(root, tmp_path):
+    folder = shutil.copytree(root / "tests/fixtures/arguments-format-1", tmp_path / "mined")
+    found = Arguments.load(folder)
+    found.save(folder)
+    assert Arguments.load(folder) == found
     assert Counter(c.type for c in found.components).keys() == {"claim", "premise"} and found.relations
     assert "lido" in found.to_html()
     model = root / "tests/fixtures/encoder-tagger-format-1"

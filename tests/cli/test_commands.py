@@ -1,4 +1,5 @@
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -102,6 +103,15 @@ def test_a_cached_model_runs_without_connecting(command, tmp_path):
         hub.setblocking(False)
         with pytest.raises(BlockingIOError):
             hub.accept()
+
+
+def test_behind_a_firewall_the_encoder_comes_from_a_folder(command, tmp_path):
+    (tmp_path / "encoder/onnx").mkdir(parents=True)
+    for name in ENGLISH.digests:
+        shutil.copy(ENGLISH.file(name), tmp_path / "encoder" / name)
+    empty = {name: str(tmp_path / "cache") for name in ("HF_HOME", "HF_HUB_CACHE", "ARGORA_CACHE")}
+    offline = {"HF_HUB_OFFLINE": "1", "ARGORA_ENCODER": str(tmp_path / "encoder"), **empty}
+    assert json.loads(command("explain", "My bus is late", "Buses are late", "--json", **offline).stdout)["matched"]
 
 
 def test_a_missing_encoder_says_how_to_get_it(command, tmp_path):

@@ -39,6 +39,19 @@ def test_a_sheet_goes_out_and_comes_back_as_audited_shares(survey, command, tmp_
     assert "audited_share" in next(openpyxl.load_workbook(tmp_path / "results.xlsx").active.values)
 
 
+def test_a_stored_audit_sheet_key_points_and_decisions_still_apply(root, command, tmp_path):
+    folder = root / "tests/fixtures/reviewed-run-format-1"
+    summary = argora.Summary.load(folder)
+    assert [(p.audit.people, p.audit.base) for p in audited(summary, folder / "audit.xlsx").key_points] == [
+        (9, 35),
+        (1, 35),
+    ]
+    review = "--key-points", folder / "key-points.csv", "--decisions", folder / "decisions.csv"
+    command("summarize", "-", *review, "--out", tmp_path, stdin="better busses\nThe rent is far too high\n")
+    rejected, other = argora.Summary.load(tmp_path).responses
+    assert rejected.decisions == {"k1": False} and other.matches[0].key_point == "k2"
+
+
 def test_a_sheet_may_be_sorted_and_saved_as_csv(survey, tmp_path):
     header, *rows = openpyxl.load_workbook(filled(survey, tmp_path / "a.xlsx")).active.values
     with (tmp_path / "a.csv").open("w", encoding="cp1252", errors="replace", newline="") as file:

@@ -47,7 +47,7 @@ def test_a_format_1_tagger_opens(root, brat_corpus, command):
 def test_a_format_1_search_goes_on(root, brat_corpus, command, tmp_path):
     folder = shutil.copytree(root / "tests/fixtures/tagger-format-1", tmp_path / "search")
     (earlier,) = json.loads((folder / "search.json").read_text())["trials"]
-    settings = "--units 8 --batch-size 4 --epochs 12 --attention context --activation tanh --context-length 24 "
+    settings = "--lstm-units 8 --batch-size 4 --epochs 12 --attention context --activation tanh --context-length 24 "
     settings += "--character-width 4 --characters lstm --output crf --learning-rate 0.01 --search 2 --json"
     vectors = root / "tests/fixtures/word-vectors.txt"
     done = command("train", "tagger", brat_corpus, "--out", folder, "--vectors", vectors, *settings.split())
@@ -70,6 +70,13 @@ def test_the_strange_passage_is_suggested_first_as_brat(tagger_folder, command, 
     assert "not empty" in command(*arguments, "--out", tmp_path / "one", status=2).stderr
     again = command(*arguments, "--annotated", tmp_path / "one", "--out", tmp_path / "two", status=2)
     assert "No passage is left" in again.stderr
+
+
+def test_passages_are_suggested_from_a_named_column_by_the_default_tagger(command, tmp_path):
+    (tmp_path / "in.csv").write_text(f"before,after\n{FAMILIAR},Fares must fall because wages have stalled.\n")
+    arguments = "suggest", tmp_path / "in.csv", "--model", "default", "--out", tmp_path / "out", "--json"
+    assert "--text" in command(*arguments, status=2).stderr
+    assert json.loads(command(*arguments, "--text", "after").stdout)["passages"][0]["text"].startswith("Fares")
 
 
 def test_cue_words_come_with_what_they_signal(brat_corpus, tagger_folder, command, base_install, tmp_path):

@@ -27,6 +27,14 @@ def test_format_1_with_its_own_encoder_and_features_opens_and_scores(root):
     assert read_recipe(str(folder / "recipe.toml")).stages[1].kind == "tfidf"
 
 
+def test_format_1_with_a_cross_encoder_opens_and_scores_only_the_candidates_again(root):
+    plain, crossed = (
+        argora.match(["Buses are late."], ["The bus is late", "Rent is high"], model=root / "tests/fixtures" / name)
+        for name in ("matcher-format-1", "cross-encoder-format-1")
+    )
+    assert crossed["1"] == pytest.approx({"k1": 0.057, "k2": plain["1"]["k2"]}, abs=1e-3)
+
+
 def test_weights_from_another_model_are_refused(root, tmp_path):
     shutil.copy(root / "tests/fixtures/matcher-format-1/weights.safetensors", tmp_path)
     shutil.copy(BUNDLED["default"] / "matcher.json", tmp_path)

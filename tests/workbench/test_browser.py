@@ -107,7 +107,7 @@ def test_a_second_tab_is_told_and_brought_up_to_date(visit, survey, tmp_path):
     first.locator("[data-upload=run]").set_input_files(tmp_path / "earlier")
     first.locator("#point-k1").click()
     settled(first)
-    second = visit("/projects/earlier?point=k2")
+    second = visit("/projects/earlier?key_point=k2")
     press(first, "Delete")
     press(second, "Delete")
     expect(second.locator("#fault")).to_contain_text("another tab")

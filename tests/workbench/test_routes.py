@@ -21,7 +21,7 @@ def project(server, survey_file):
 
 
 def makers(project, point):
-    return {card["answer"] for card in project.get("/matches", point=point, limit=200)["cards"]}
+    return {card["answer"] for card in project.get("/matches", key_point=point, limit=200)["cards"]}
 
 
 def exported(project, folder):
@@ -32,7 +32,7 @@ def exported(project, folder):
 def label(project, n_people, says=lambda text: ["k1"] * ("bus" in text.lower())):
     for _ in range(n_people):
         turn = project.get("/audit")
-        project.edit("label", person=turn["person"], points=says(turn["texts"][0]))
+        project.edit("audit", person=turn["person"], key_points=says(turn["texts"][0]))
 
 
 def test_it_counts_as_summarize_does(project, survey_rows):
@@ -42,11 +42,11 @@ def test_it_counts_as_summarize_does(project, survey_rows):
 
 def test_a_merge_counts_the_people_of_both_and_a_split_offers_them_back(project):
     both = makers(project, "k1") | makers(project, "k3")
-    project.edit("merge", point="k3", into="k1")
+    project.edit("merge", key_point="k3", into="k1")
     assert makers(project, "k1") == both and "k3" not in project.points()
-    assert project.get("/split", point="k1") == [POINTS[0], POINTS[2]]
-    halves = project.get("/split", point="k2")
-    project.edit("split", point="k2", texts=halves)
+    assert project.get("/split", key_point="k1") == [POINTS[0], POINTS[2]]
+    halves = project.get("/split", key_point="k2")
+    project.edit("split", key_point="k2", texts=halves)
     assert {p["text"] for p in project.points().values()} == {POINTS[0], POINTS[3], *halves}
 
 
@@ -54,12 +54,12 @@ def test_every_edit_can_be_undone_and_redone(project):
     card, states = project.get("/doubtful")["cards"][0], [project.get()]
     stray = project.get("/unmatched")["cards"][0]["answer"]
     for kind, fields in [
-        ("decide", {"answer": card["answer"], "point": card["point"], "label": card["score"] < 0.4}),
-        ("rename", {"point": "k2", "text": "Housing is unaffordable"}),
+        ("decide", {"answer": card["answer"], "key_point": card["key_point"], "label": card["score"] < 0.4}),
+        ("reword", {"key_point": "k2", "text": "Housing is unaffordable"}),
         ("add", {"text": "Parks need more care", "answer": stray}),
-        ("nest", {"point": "k3", "parent": "k1"}),
-        ("merge", {"point": "k1", "into": "k3"}),
-        ("delete", {"point": "k4"}),
+        ("nest", {"key_point": "k3", "parent": "k1"}),
+        ("merge", {"key_point": "k1", "into": "k3"}),
+        ("delete", {"key_point": "k4"}),
         ("configure", {"strictness": 0.7}),
     ]:
         project.edit(kind, **fields)
@@ -76,10 +76,10 @@ def test_every_edit_can_be_undone_and_redone(project):
 def test_a_decision_overrides_the_model_through_rewording_new_answers_and_a_rerun(
     project, command, survey_file, tmp_path
 ):
-    surest, stray = project.get("/matches", point="k1")["cards"][0], project.get("/unmatched")["cards"][0]
-    project.edit("decide", answer=surest["answer"], point="k1", label=False)
-    project.edit("decide", answer=stray["answer"], point="k1", label=True)
-    project.edit("rename", point="k1", text="The buses are always late")
+    surest, stray = project.get("/matches", key_point="k1")["cards"][0], project.get("/unmatched")["cards"][0]
+    project.edit("decide", answer=surest["answer"], key_point="k1", label=False)
+    project.edit("decide", answer=stray["answer"], key_point="k1", label=True)
+    project.edit("reword", key_point="k1", text="The buses are always late")
     more = project.server.upload("more.csv", f'id,answer\nn1,"{surest["text"]}"\nn2,My bus never comes on time.\n')
     assert project.server.finished(project.post("/answers", answers={"upload": more}))["state"] == "done"
     project.server.finished(project.post("/discovery"))
@@ -99,19 +99,19 @@ def test_a_decision_overrides_the_model_through_rewording_new_answers_and_a_reru
 
 def test_decisions_move_the_scores_of_similar_answers(project):
     def scores():
-        return {card["answer"]: card["score"] for card in project.get("/matches", point="k1", limit=200)["cards"]}
+        return {card["answer"]: card["score"] for card in project.get("/matches", key_point="k1", limit=200)["cards"]}
 
     before = scores()
     for answer in list(before)[:3]:
-        project.edit("decide", answer=answer, point="k1", label=False)
+        project.edit("decide", answer=answer, key_point="k1", label=False)
     assert all(scores().get(answer, 0) < before[answer] for answer in list(before)[3:6])
 
 
 def test_the_export_has_the_figures_of_the_page_and_opens_again_whole(project, start, tmp_path):
     for card in project.get("/doubtful", limit=5)["cards"]:
-        project.edit("decide", answer=card["answer"], point=card["point"], label=True)
-    project.edit("merge", point="k4", into="k2")
-    project.edit("nest", point="k3", parent="k1")
+        project.edit("decide", answer=card["answer"], key_point=card["key_point"], label=True)
+    project.edit("merge", key_point="k4", into="k2")
+    project.edit("nest", key_point="k3", parent="k1")
     label(project, 30)
     fields = ("people", "share", "interval", "audit", "subtree", "subtree_audit", "also", "parent")
     shown = {id_: [point[name] for name in fields] for id_, point in project.points().items()}
@@ -126,7 +126,7 @@ def test_the_audit_stays_a_fair_sample(project):
     label(project, 30)
     assert [point["people"] for point in project.points().values()] == people
     assert b"bus" not in project.export("decisions.csv").lower()
-    project.edit("merge", point="k2", into="k1")
+    project.edit("merge", key_point="k2", into="k1")
     project.edit("add", text="Parks need more care")
     audits = {point["text"]: point["audit"] for point in project.points().values()}
     assert audits[POINTS[0]]["base"] == 30 and audits["Parks need more care"] is None
@@ -134,18 +134,18 @@ def test_the_audit_stays_a_fair_sample(project):
     more = project.server.upload("more.txt", "\n".join(f"Bus {n} is late." for n in range(200)))
     project.server.finished(project.post("/answers", answers={"upload": more}))
     assert not any(point["audit"] for point in project.points().values())
-    project.edit("label", 400, person="p000000000000-1", points=[])
+    project.edit("audit", 400, person="p000000000000-1", key_points=[])
 
 
 def test_a_split_needs_a_new_audit_and_a_merge_keeps_a_rejection(project):
     label(project, 30, says=lambda text: [])
-    project.edit("split", point="k3", texts=["Roads need repair", "Pavements need repair"])
+    project.edit("split", key_point="k3", texts=["Roads need repair", "Pavements need repair"])
     assert [p["text"] for p in project.points().values() if not p["audit"]] == [
         p["text"] for p in project.points().values() if "repair" in p["text"]
     ]
-    rejected = project.get("/matches", point="k2")["cards"][0]["answer"]
-    project.edit("decide", answer=rejected, point="k2", label=False)
-    project.edit("merge", point="k4", into="k2")
+    rejected = project.get("/matches", key_point="k2")["cards"][0]["answer"]
+    project.edit("decide", answer=rejected, key_point="k2", label=False)
+    project.edit("merge", key_point="k4", into="k2")
     assert rejected not in makers(project, "k2")
     project.server.call("GET", f"{project.path}/exports/report.html?revision=1", 409)
 
@@ -163,8 +163,8 @@ def test_a_file_without_ids_is_not_added_twice_and_a_deleted_project_is_forgotte
 def test_masking_holds_for_every_export_and_text_stays_text(server):
     content = "answer\n=1+1 Buses are late. Write to kim@example.org\nThe bus is late; ring 0161 496 0000\n"
     project = server.begin(content, ["Buses are late, says kim@example.org"])
-    for card in project.get("/matches", point="k1")["cards"] + project.get("/unmatched")["cards"]:
-        project.edit("decide", answer=card["answer"], point="k1", label=True)
+    for card in project.get("/matches", key_point="k1")["cards"] + project.get("/unmatched")["cards"]:
+        project.edit("decide", answer=card["answer"], key_point="k1", label=True)
     project.edit("configure", redacted=True)
     files = [project.export(name) for name in ("report.html", "key-points.csv", "decisions.csv")]
     for name in ("results.xlsx", "run.zip"):
@@ -177,8 +177,8 @@ def test_masking_holds_for_every_export_and_text_stays_text(server):
 def test_an_edit_from_an_old_view_is_refused_even_by_another_server(project, projects_folder, start):
     other = start(project.name, "--projects", projects_folder)
     revision = other.get()["revision"]
-    project.edit("delete", point="k1")
-    stale = {"revision": revision, "edit": {"kind": "rename", "point": "k2", "text": "Lost"}}
+    project.edit("delete", key_point="k1")
+    stale = {"revision": revision, "edit": {"kind": "reword", "key_point": "k2", "text": "Lost"}}
     for one in (project, other):
         assert "another tab" in one.server.call("POST", f"{one.path}/edits", 409, json=stale)["error"]
     assert other.points() == project.points()
@@ -206,14 +206,14 @@ def test_a_job_can_be_cancelled(server):
 
 
 def test_mistakes_are_refused_with_their_cause(project):
-    project.edit("nest", point="k2", parent="k1")
+    project.edit("nest", key_point="k2", parent="k1")
     for status, kind, fields, cause in [
-        (400, "nest", {"point": "k1", "parent": "k2"}, "itself under"),
-        (400, "merge", {"point": "k1", "into": "k1"}, "different"),
+        (400, "nest", {"key_point": "k1", "parent": "k2"}, "itself under"),
+        (400, "merge", {"key_point": "k1", "into": "k1"}, "different"),
         (400, "add", {"text": POINTS[1].upper()}, "already"),
-        (400, "decide", {"answer": "x", "point": "k1", "label": True}, "no answer"),
+        (400, "decide", {"answer": "x", "key_point": "k1", "label": True}, "no answer"),
         (400, "configure", {"strictness": 7}, "between"),
-        (422, "rename", {"point": "k1", "text": " - "}, "one word"),
+        (422, "reword", {"key_point": "k1", "text": " - "}, "one word"),
     ]:
         assert cause in project.edit(kind, status, **fields)["error"]
     upload = project.server.upload("../../broken.xlsx", "not a workbook")
@@ -245,7 +245,7 @@ def test_a_project_of_format_1_opens_and_a_newer_one_says_so(root, start, comman
     file = shutil.copy(root / "tests/fixtures/project-format-1.argora", tmp_path)
     project = start("project-format-1", file)
     assert project.points()["k1"]["also"] and project.get("/audit")["done"] == 1
-    assert any(card["decision"] for card in project.get("/matches", point="k1")["cards"])
+    assert any(card["decision"] for card in project.get("/matches", key_point="k1")["cards"])
     project.post("/history/undo")
     with closing(sqlite3.connect(file)) as db:
         db.execute("PRAGMA user_version = 2")

@@ -11,7 +11,7 @@ from argora._api.replay import Replay
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.deletion import leave_one_out, lime, shapley
-from argora._explaining.pair import SHADING_ROOM, Pair
+from argora._explaining.pair import PAIR_ROOM, Pair
 from argora._explaining.verdict import verdict
 from argora._explaining.words import Game, weighted_words, word_spans
 from argora._keypoints.corpus import Vectors
@@ -80,7 +80,7 @@ def explain(
         return _explain_function(score, text, key_point, topic, method, side, seed, samples)
 
     matcher = load_matcher(model)
-    answers = Answers(matcher, Vectors(matcher.encoder, SHADING_ROOM), Scope(topic, None), [text])
+    answers = Answers(matcher, Vectors(matcher.encoder, PAIR_ROOM), Scope(topic, None), [text])
     if not answers.pieces.texts:
         raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
     points = [KeyPoint(id="k1", text=key_point)]

@@ -21,7 +21,7 @@ from argora._spreading import on_ray
 
 
 def mine(
-    text: str | PathLike[str] | Iterable[Any],
+    texts: str | PathLike[str] | Iterable[Any],
     *,
     ids: Iterable[Any] | None = None,
     model: Folder | None = None,
@@ -35,24 +35,25 @@ def mine(
             print(component.type, component.text)
 
     Args:
-        text: One text; a `Path` to a text, Markdown, Word or PDF file or to a folder of them; or several of either.
+        texts: One text; a `Path` to a text, Markdown, Word or PDF file or to a folder of them; or several of either.
         ids: One for each text. Default: its number, from 1, or its file's name.
-        model: A folder that `argora train tagger` wrote. Default: the bundled model.
+        model: "default", or a folder that `argora train tagger` wrote.
         ray: Do the work on this Ray cluster: "HOST:PORT", or "auto".
         progress: Called with the name of a stage, the work done and its total.
     """
-    texts = [text] if isinstance(text, str) else list(text) if isinstance(text, Iterator) else text
+    is_alone = isinstance(texts, str)
+    texts = [texts] if is_alone else list(texts) if isinstance(texts, Iterator) else texts
     rows = rows_from_texts(texts, ids=[ids] if isinstance(ids, str) else ids)
     for index, own in enumerate(texts if isinstance(texts, Iterable) else ()):
         if isinstance(own, str):
-            if _names_a_file(own, is_alone=isinstance(text, str)):
+            if _names_a_file(own, is_alone=is_alone):
                 raise ArgoraError(f"{own!r} is the name of a file, not its text. To read the file, give Path({own!r}).")
             rows[index] = replace(rows[index], text=own)  # With its own line ends, so that offsets hold for it.
     return arguments_of(rows, model=model, ray=ray, progress=checked_progress(progress))
 
 
 def arguments_of(rows: Sequence[Row], *, model: Folder | None, ray: str | None, progress: Progress) -> Arguments:
-    tagger = load_tagger(None if model is None else Path(model))
+    tagger = load_tagger(model)
     with on_ray(ray):
         documents = tuple(mine_rows(tagger, rows, progress))
     return Arguments(

@@ -6,7 +6,7 @@ import numpy as np
 
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
-from argora._explaining.pair import SHADING_ROOM, Pair
+from argora._explaining.pair import PAIR_ROOM, Pair
 from argora._keypoints.corpus import Vectors
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint, Response, by_wording
@@ -23,7 +23,7 @@ class Replay:
                 f"This run was made with the model {summary.model} ({summary.model_digest}), not with {matcher.name} "
                 f"({matcher.digest}). Name its model, or summarise again with the run's summary.json as key points."
             )
-        self.summary, self._matcher, self._vectors = summary, matcher, Vectors(matcher.encoder, SHADING_ROOM)
+        self.summary, self._matcher, self._vectors = summary, matcher, Vectors(matcher.encoder, PAIR_ROOM)
 
     @cached_property
     def points(self) -> dict[str, KeyPoint]:

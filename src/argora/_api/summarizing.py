@@ -67,7 +67,7 @@ def summarize(
         units: With "claims", each text counts only for the claims that `mine` finds in it.
         strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
         model: "default", "multilingual", "fast", or a folder that `argora train matcher` wrote.
-        tagger: For "claims", a folder that `argora train tagger` wrote. Default: the bundled one.
+        tagger: For "claims": "default", or a folder that `argora train tagger` wrote.
         cache: Keep the texts' vectors on disk, so that the next run need not make them again.
         ray: Do the heavy work on this Ray cluster: "HOST:PORT", or "auto".
         progress: Called with the name of a stage, the work done and its total.
@@ -182,7 +182,7 @@ def _miner(units: Units, folder: Folder | None) -> Tagger | None:
         if folder is not None:
             raise ArgoraError('A tagger finds claims, so it needs the units "claims".')
         return None
-    tagger = load_tagger(None if folder is None else Path(folder))
+    tagger = load_tagger(folder)
     if not any(component_type(label) in CLAIMS for label in tagger.labels):
         raise ArgoraError(f"The tagger {tagger.name} marks no claims, only {', '.join(tagger.labels)}.")
     return tagger

@@ -1,8 +1,9 @@
 """Which words matter for a key point, over all the passages that match it."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
+from numbers import Integral
+from typing import Any
 
 from argora._api.explaining import Method, check_method, pair_weights
 from argora._api.replay import Replay
@@ -11,15 +12,16 @@ from argora._errors import ArgoraError
 from argora._explaining.words import weighted_words
 from argora._keypoints.corpus import distinct
 from argora._keypoints.records import KeyPoint, Match, Response
-from argora._progress import Progress, silent
+from argora._progress import Progress, checked_progress
 from argora._reading.passages import on_one_line
 from argora._reporting.explanation import in_notebook, word_tables_page
 
 
-class WordWeight(NamedTuple):
+@dataclass(frozen=True)
+class WordWeight:
     """`weight` is the word's mean over all the passages, counting 0 where it is absent. `passages` hold it."""
 
-    word: str
+    text: str
     weight: float
     passages: int
 
@@ -32,6 +34,11 @@ class WordTable:
     method: str
     passages: int
     words: tuple[WordWeight, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `argora words --json` prints for one key point."""
+        about = {"id": self.key_point.id, "text": self.key_point.text, "passages": self.passages}
+        return {**about, "words": list(map(asdict, self.words))}
 
     def to_html(self) -> str:
         """A page with a bar chart."""
@@ -56,6 +63,9 @@ def word_table(
     Where more than `passages` different ones match, a fixed sample of that many is explained.
     """
     check_method(method, seed, None)
+    if not isinstance(passages, Integral) or passages < 1:
+        raise ArgoraError(f"The number of passages must be a whole number, 1 or more, not {passages!r}.")
+    progress = checked_progress(progress)
     summary = run if isinstance(run, Summary) else Summary.load(run)
     replay = Replay(summary, model)
     point, *others = replay.find_points(key_point)
@@ -64,14 +74,14 @@ def word_table(
     quotes: dict[str, tuple[Response, Match]] = {
         on_one_line(r.text[m.start : m.end]): (r, m) for r, m in summary._evidence()[point.id]
     }
-    sample = distinct(quotes)[: max(passages, 1)]
+    sample = distinct(quotes)[:passages]
     totals: dict[str, float] = defaultdict(float)
     holders: dict[str, set[str]] = defaultdict(set)
     for done, passage in enumerate(sample):
-        (progress or silent)(f"Explaining {point.id}", done, len(sample))
+        progress(f"Explaining {point.id}", done, len(sample))
         pair = replay.pairs(passage, replay.scope(quotes[passage][0]))[point.id]
         for word in weighted_words(passage, pair_weights(pair, method, "text", seed, None)) if pair.is_scorable else ():
             totals[word.text.casefold()] += word.weight
             holders[word.text.casefold()].add(passage)
     words = [WordWeight(word, total / len(sample), len(holders[word])) for word, total in totals.items()]
-    return WordTable(point, method, len(sample), tuple(sorted(words, key=lambda word: (-word.weight, word.word))))
+    return WordTable(point, method, len(sample), tuple(sorted(words, key=lambda word: (-word.weight, word.text))))

@@ -6,7 +6,9 @@ from typer import Option
 
 
 def cache(
-    clear: Annotated[bool, Option("--clear", help="Delete it all. It is made again when needed.")] = False,
+    clear: Annotated[
+        bool, Option("--clear", help="Delete the vectors and encoders. They are made again when needed.")
+    ] = False,
 ) -> None:
     """Show what is kept on this machine to save work, or delete it.
 

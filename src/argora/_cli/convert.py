@@ -9,6 +9,7 @@ from typer import Option
 from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_empty
+from argora._cli.public import located
 
 
 def convert(
@@ -25,7 +26,7 @@ def convert(
     from argora._reading.conll import write_conll
     from argora._reading.corpora import read_corpus
 
-    documents, parts, _ = read_corpus(corpus)
+    documents, parts, _ = read_corpus([located(path, quiet=False) for path in corpus])
     if out.suffix.lower() != ".conll":
         check_empty(out)
         write_brat([replace(d, id=_within(parts.get(d.id), d.id)) for d in documents], out)

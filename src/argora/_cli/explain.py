@@ -35,7 +35,7 @@ def explain(
     key_point: Annotated[
         str | None, Argument(help="A key point. With --run, the id or text of one; leave it out for the nearest.")
     ] = None,
-    topic: Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")] = None,
+    topic: options.Topic = None,
     method: Annotated[
         options.Method, Option(help="tokens is instant. The others delete words and score again.")
     ] = options.Method.tokens,

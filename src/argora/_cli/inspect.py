@@ -7,13 +7,15 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
+from argora._cli.public import located
 from argora._cli.terminal import showing_progress
 
 
 def inspect(
     corpus: options.Corpus,
     model: Annotated[
-        list[Path], Option(metavar="DIR", help="A folder that `argora train tagger` wrote. Repeat it to compare.")
+        list[str],
+        Option(metavar="NAME|DIR", help="default, or a folder from `argora train tagger`. Repeat it to compare."),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The HTML page to write.")],
     split: options.TaggerSplit = "test",
@@ -37,8 +39,9 @@ def inspect(
 
     if out.suffix.lower() not in (".html", ".htm") or (cues and cues.suffix.lower() != ".md"):
         raise ArgoraError("--out takes a name that ends in .html, and --cues one that ends in .md.")
+    documents = read_corpus([located(path, quiet=quiet) for path in corpus]).documents
     with showing_progress(quiet=quiet) as progress:
-        inspection = gather(model, read_corpus(corpus).documents, split, progress)
+        inspection = gather(model, documents, split, progress)
     if cues:
         table = cue_table(inspection)
         check_own_file(cues, lambda opening: opening[:12] == table[:12])

@@ -22,6 +22,9 @@ def match(
     key_points: Annotated[Path, Argument(help="A table with key_point_id and key_point, and optionally the same.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the JSON. Default: stdout.")] = None,
     topic: Annotated[str | None, Option(metavar="TEXT", help="The topic of arguments that name none.")] = None,
+    text: Annotated[
+        str | None, Option(metavar="COLUMN", help="The arguments, if their column has another name.")
+    ] = None,
     model: options.Model = None,
     cache: options.Cache = True,
     ray: options.Ray = None,
@@ -48,7 +51,7 @@ def match(
         check_own_file(out, _SCORES.match)
     table = read_table(arguments)
     columns = Columns(
-        texts=[name] if (name := table.find("argument", "text")) else (),
+        texts=[name] if (name := text or table.find("argument", "text")) else (),
         id=table.find("arg_id", "id"),
         topic=table.find("topic"),
         stance=table.find("stance"),

@@ -28,9 +28,7 @@ def mine(
         Argument(metavar="INPUT...", help="Text, Markdown, DOCX or PDF files, folders of them, or tables. - is stdin."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the page and the results.")],
-    text: Annotated[
-        str | None, Option(metavar="COLUMN", help="A table's documents. Default: the one column of prose.")
-    ] = None,
+    text: options.DocumentColumn = None,
     id_: options.IdColumn = None,
     sheet: options.Sheet = None,
     formats: Annotated[

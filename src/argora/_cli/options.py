@@ -36,16 +36,26 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 LABELLED_DATA = "Tables with text, key_point and label columns, KPA-2021 folders, or topics in JSON Lines."
 LabelledData = Annotated[list[Path], Argument(metavar="DATA...", help=LABELLED_DATA)]
 Corpus = Annotated[
-    list[Path], Argument(metavar="CORPUS...", help="Folders of brat files (.txt and .ann), or CoNLL files.")
+    list[Path],
+    Argument(metavar="CORPUS...", help="Folders of brat files (.txt and .ann), CoNLL files, or public:NAME."),
 ]
 TaggerSplit = Annotated[
     Literal["test", "dev", "train", "all"],
     Option(help="Which documents. `test` is all that the model has neither trained nor stopped on."),
 ]
-TaggerModel = Annotated[
-    Path | None, Option(metavar="DIR", help="A folder that `argora train tagger` wrote. Default: the bundled tagger.")
+TaggerModel = Annotated[str | None, Option(metavar="NAME|DIR", help="default, or a folder from `argora train tagger`.")]
+IdColumn = Annotated[
+    str | None,
+    Option(
+        "--id",
+        metavar="COLUMN",
+        help="Each row's id. Default: a column such as id or response_id, else the row's number.",
+    ),
 ]
-IdColumn = Annotated[str | None, Option("--id", metavar="COLUMN", help="Each row's id. Default: its number.")]
+DocumentColumn = Annotated[
+    str | None, Option("--text", metavar="COLUMN", help="A table's documents. Default: the one column of prose.")
+]
+Topic = Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an XLSX input.")]
 Run = Annotated[Path, Argument(metavar="RUN", help="A folder that `argora summarize` wrote.")]
 Redact = Annotated[bool, Option("--redact", help="Mask e-mail addresses, phone numbers and the like. Not names.")]

@@ -19,6 +19,8 @@ def suggest(
         list[Path], Argument(metavar="TEXTS...", help="Unlabelled documents, folders of them, or tables.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the passages, as pre-annotated brat files.")],
+    text: options.DocumentColumn = None,
+    sheet: options.Sheet = None,
     model: options.TaggerModel = None,
     method: Annotated[
         Literal["uncertainty", "attention", "random"],
@@ -49,7 +51,7 @@ def suggest(
     check_empty(out)
     tagger = load_tagger(model)
     seen = {digest for digests in tagger.seen.values() for digest in digests}
-    unlabelled = [document for document in read_unannotated(texts) if document.digest not in seen]
+    unlabelled = [document for document in read_unannotated(texts, text, sheet) if document.digest not in seen]
     done = sequences_of(read_corpus(annotated or []).documents, tagger.task)
     with showing_progress(quiet=quiet) as progress:
         pool = sequences_of(unlabelled, tagger.task)

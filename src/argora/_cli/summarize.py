@@ -32,7 +32,7 @@ def summarize(
     id_: options.IdColumn = None,
     author: Annotated[str | None, Option(metavar="COLUMN", help="Rows by one author count as one person.")] = None,
     group: Annotated[list[str] | None, Option(metavar="COLUMN", help="Give shares by this column. Repeatable.")] = None,
-    topic: Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")] = None,
+    topic: options.Topic = None,
     topic_column: Annotated[
         str | None, Option(metavar="COLUMN", help="Each row's topic, if there are several.")
     ] = None,

@@ -57,7 +57,7 @@ def tagger(
     output: Annotated[Literal["softmax", "crf"] | None, Option(help="The last layer. Default: crf.")] = None,
     characters: Annotated[Literal["none", "cnn", "lstm"] | None, Option(help="Default: cnn.")] = None,
     character_width: Annotated[int | None, Option(metavar="N", min=1, max=512, help="Default: 32.")] = None,
-    units: Annotated[
+    lstm_units: Annotated[
         int | None, Option(metavar="N", min=1, max=2048, help="Of each LSTM. Default: 50; encoder 128.")
     ] = None,
     rank: Annotated[
@@ -101,7 +101,7 @@ def tagger(
     argora train tagger corpus --task claim --attention none --leave-one-out --out folds
     """
     given = {"attention": attention, "activation": activation, "output": output, "characters": characters}
-    sizes = {"character_width": character_width, "units": units, "context_length": context_length, "rank": rank}
+    sizes = {"character_width": character_width, "units": lstm_units, "context_length": context_length, "rank": rank}
     schedule = {"dropout": dropout, "batch_size": batch_size, "learning_rate": learning_rate, "epochs": epochs}
     settings = {name: v for name, v in {**given, **sizes, **schedule, "patience": patience}.items() if v is not None}
     check_extra("train", "torch", "optuna", "peft")
@@ -122,9 +122,7 @@ def tagger(
     chosen = task_for(read.documents, task, _renamed(label or []), sequences)
     defaults = ENCODER_RECIPE if network == "encoder" else Recipe()
     recipe = defaults.changed({**settings, "task": chosen, "vectors": vectors, "seed": seed})
-    recipe = (
-        recipe.starting_from(load_tagger(None if start == "default" else Path(start)), settings) if start else recipe
-    )
+    recipe = recipe.starting_from(load_tagger(start), settings) if start else recipe
     splits = folds(read) if leave_one_out or fold else [fixed_split(read)]
     if fold and fold > len(splits):
         raise ArgoraError(f"There is no fold {fold}: the corpus has {len(splits)} different texts.")

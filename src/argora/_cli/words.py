@@ -1,7 +1,6 @@
 """argora words"""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -13,7 +12,7 @@ _WORDS_SHOWN = 10
 
 
 def words(
-    run: Annotated[Path, Argument(metavar="RUN", help="A folder that `argora summarize` wrote.")],
+    run: options.Run,
     key_points: Annotated[
         list[str] | None, Argument(metavar="[KEY_POINT]...", help="Ids or texts. Default: all.")
     ] = None,
@@ -45,18 +44,10 @@ def words(
     if html:
         write_page(html, word_tables_page(tables))
     if as_json:
-        records = [
-            {
-                "id": t.key_point.id,
-                "text": t.key_point.text,
-                "passages": t.passages,
-                "words": [w._asdict() for w in t.words],
-            }
-            for t in tables
-        ]
+        records = [table.to_dict() for table in tables]
         print(json.dumps({"format": 1, "method": method.value, "key_points": records}, indent=2))
         return
     for table in tables:
         print(printable(f"{table.key_point.id}: {table.key_point.text} (passages: {table.passages})"))
-        print_weights([(word.word, word.weight) for word in table.words[:_WORDS_SHOWN]])
+        print_weights([(word.text, word.weight) for word in table.words[:_WORDS_SHOWN]])
         print()

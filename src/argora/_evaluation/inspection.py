@@ -16,13 +16,13 @@ from argora._reporting.attention import Inspection, Trial, View
 from argora._storage import read_versioned
 
 
-def inspect(folders: Sequence[Path], documents: Sequence[Document], split: str, progress: Progress) -> Inspection:
+def inspect(names: Sequence[str], documents: Sequence[Document], split: str, progress: Progress) -> Inspection:
     """A search's folder stands for the best model of each variant. Cue words are counted over every document."""
-    trials, models = [], []
-    for folder in folders:
-        searched = _searched(folder)
+    trials, models = [], list[str | Path]()
+    for name in names:
+        searched = _searched(folder := Path(name))
         trials += [trial for trial, _ in searched]
-        models += [folder / model for _, model in searched if model] or [folder]
+        models += [folder / model for _, model in searched if model] or [name]
     views = []
     for number, tagger in enumerate(map(load_tagger, models), start=1):
         stage = within(progress, f"Model {number} of {len(models)}")

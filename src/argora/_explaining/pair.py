@@ -13,7 +13,7 @@ from argora._keypoints.corpus import Pieces, Vectors, best_of_each, cut
 from argora._keypoints.scoring import Scorer
 from argora._reading.passages import Passage
 
-SHADING_ROOM = 20_000
+PAIR_ROOM = 20_000
 """For how many characters token vectors are kept, so that "tokens" need not read its passage twice."""
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,11 @@ _NETWORKS: dict[str, tuple[Any, Any]] = {
 }
 
 
-def load_tagger(folder: Path | None) -> Tagger:
-    """Without a folder, the bundled one."""
-    if folder is None:
+def load_tagger(name: str | PathLike[str] | None) -> Tagger:
+    """A folder's. Without one, or as "default", the bundled one."""
+    if name in (None, "default"):
         return _bundled()
+    folder = Path(name or "")
     if not (folder / "tagger.json").is_file():
         inner = sorted(path.parent for path in folder.glob("*/tagger.json"))
         hint = f", such as {inner[0]}" if inner else ""

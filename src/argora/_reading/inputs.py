@@ -52,12 +52,13 @@ def read_inputs(
     return _named(rows, names)
 
 
-def read_unannotated(paths: Sequence[Path]) -> list[Document]:
+def read_unannotated(paths: Sequence[Path], column: str | None = None, sheet: str | None = None) -> list[Document]:
     """Without the texts that have an .ann file with something in it."""
     files = [file for path in paths for file in (files_in(path, (".txt",)) if path.is_dir() else [path])]
     marks = [file.with_suffix(".ann") for file in files if file.with_suffix(".ann").is_file()]
     done = {document.digest for document in (read_brat(file, "") for file in marks) if document.spans}
-    documents = (Document(row.id, row.text) for row in read_inputs(paths, Columns(), by_line=False))
+    rows = read_inputs(paths, Columns(texts=(column,) if column else ()), sheet=sheet, by_line=False)
+    documents = (Document(row.id, row.text) for row in rows)
     return [document for document in documents if document.digest not in done]
 
 

@@ -49,7 +49,7 @@ def explanation_page(explanation: "Explanation") -> str:
 
 
 def word_tables_page(tables: Sequence["WordTable"]) -> str:
-    charts = [(table, bars([(word.word, word.weight) for word in table.words])) for table in tables]
+    charts = [(table, bars([(word.text, word.weight) for word in table.words])) for table in tables]
     return render("word_tables.html", charts=charts, methods=METHOD_NAMES)
 
 

@@ -27,7 +27,7 @@ class Card:
     id: str
     text: str
     copies: int
-    point: str | None = None
+    key_point: str | None = None
     start: int = 0
     end: int = 0
     score: float = 0.0
@@ -45,14 +45,14 @@ class Cards:
 
 @dataclass(frozen=True)
 class AuditTurn:
-    """The first sampled `person` who lacks a label for one of their `points`. `earlier` has their labels so far."""
+    """The first sampled `person` who lacks a label for one of their `key_points`. `earlier` has those so far."""
 
     done: int
     total: int
     person: str | None
     topics: list[str | None]
     texts: list[str]
-    points: list[str]
+    key_points: list[str]
     earlier: dict[str, bool]
 
 
@@ -107,7 +107,7 @@ def audit_turn(project: Project) -> AuditTurn:
         person=key,
         topics=[response.topic for response in responses],
         texts=[response.text for response in responses],
-        points=[point.id for point in sorted(drawn[waiting[0]], key=lambda point: point.text.casefold())],
+        key_points=[point.id for point in sorted(drawn[waiting[0]], key=lambda point: point.text.casefold())],
         earlier=dict(sheets.get(key, {})),
     )
 

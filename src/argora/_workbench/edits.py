@@ -66,17 +66,17 @@ class Add(Request):
         return Outcome(f"Added “{self.text}”", {**facts.points_fact(points), **confirmed})
 
 
-class Rename(Request):
+class Reword(Request):
     """Answers are then matched to the new wording, and to the other wordings in `also`. `stance` changes its side."""
 
-    kind: Literal["rename"]
+    kind: Literal["reword"]
     stance: Literal[1, -1] | None = None
-    point: str
+    key_point: str
     text: Wording
     also: Annotated[list[Wording], Field(max_length=100)] | None = None
 
     def outcome(self, project: Project) -> Outcome:
-        old, others = project.point(self.point), [point for point in project.points if point.id != self.point]
+        old, others = project.point(self.key_point), [point for point in project.points if point.id != self.key_point]
         also = tuple(text for text in dict.fromkeys(old.also if self.also is None else self.also) if text != self.text)
         new = replace(old, text=self.text, also=also, discovered=old.discovered and self.text == old.text)
         if self.stance not in (None, old.stance):
@@ -88,14 +88,14 @@ class Rename(Request):
 
 
 class Merge(Request):
-    """`point` goes into another, which then counts the answers of both."""
+    """`key_point` goes into another, which then counts the answers of both."""
 
     kind: Literal["merge"]
-    point: str
+    key_point: str
     into: str
 
     def outcome(self, project: Project) -> Outcome:
-        gone, kept = project.point(self.point), project.point(self.into)
+        gone, kept = project.point(self.key_point), project.point(self.into)
         _check_alike(project, gone, kept)
         if gone.stance and kept.stance and gone.stance != kept.stance:
             raise ArgoraError(
@@ -131,11 +131,11 @@ class Split(Request):
     """New points take the place of one. A reviewer's no holds for each, but a yes and the audit must be given again."""
 
     kind: Literal["split"]
-    point: str
+    key_point: str
     texts: Annotated[list[Wording], Field(min_length=2, max_length=20)]
 
     def outcome(self, project: Project) -> Outcome:
-        old = project.point(self.point)
+        old = project.point(self.key_point)
         parts = [replace(old, text=text, also=(), discovered=False) for text in self.texts]
         points = with_new(project, _without(project.points, old), parts)
 
@@ -150,11 +150,11 @@ class Nest(Request):
     """Put a point under another, or at the top."""
 
     kind: Literal["nest"]
-    point: str
+    key_point: str
     parent: str | None = None
 
     def outcome(self, project: Project) -> Outcome:
-        point, parent = project.point(self.point), project.point(self.parent) if self.parent else None
+        point, parent = project.point(self.key_point), project.point(self.parent) if self.parent else None
         if parent:
             _check_alike(project, point, parent)
             if point.id in lineage(project.points, parent.id):
@@ -169,10 +169,10 @@ class Delete(Request):
     """The points under it move up."""
 
     kind: Literal["delete"]
-    point: str
+    key_point: str
 
     def outcome(self, project: Project) -> Outcome:
-        point = project.point(self.point)
+        point = project.point(self.key_point)
         forgotten = _relabelled(project, {point.id}, _dropped, _dropped)
         return Outcome(f"Deleted “{point.text}”", {**facts.points_fact(_without(project.points, point)), **forgotten})
 
@@ -182,11 +182,11 @@ class Decide(Request):
 
     kind: Literal["decide"]
     answer: str
-    point: str
+    key_point: str
     label: bool | None
 
     def outcome(self, project: Project) -> Outcome:
-        point, rows = project.point(self.point), _rows_of(project, self.answer)
+        point, rows = project.point(self.key_point), _rows_of(project, self.answer)
         if not set(rows).intersection(project.live.tally.rows_meeting(point).tolist()):
             raise ArgoraError("This answer and this key point have different topics or sides.")
         labels = {**project.decided.get(self.answer, {}), point.id: self.label}
@@ -198,21 +198,21 @@ class Decide(Request):
         )
 
 
-class Label(Request):
+class Audit(Request):
     """For the audit: all the key points that a sampled person makes."""
 
-    kind: Literal["label"]
+    kind: Literal["audit"]
     person: str
-    points: list[str]
+    key_points: list[str]
 
     def outcome(self, project: Project) -> Outcome:
         sample = project.live.sample
         drawn = {sample.keys[p]: met for p, met in sample.drawn(project.settings.audit_size, project.points).items()}
         if self.person not in drawn:
             raise ArgoraError("This person is not in the audit's sample.")
-        if stray := set(self.points) - {point.id for point in drawn[self.person]}:
+        if stray := set(self.key_points) - {point.id for point in drawn[self.person]}:
             raise ArgoraError(f"This person's answers do not meet a key point {min(stray)!r}.")
-        labels = {point.id: point.id in self.points for point in drawn[self.person]}
+        labels = {point.id: point.id in self.key_points for point in drawn[self.person]}
         return Outcome(
             f"Labelled number {list(drawn).index(self.person) + 1} of the audit", {("audit", self.person): labels}
         )
@@ -242,7 +242,7 @@ class Configure(Request):
         )
 
 
-Edit = Annotated[Add | Rename | Merge | Split | Nest | Delete | Decide | Label | Configure, Field(discriminator="kind")]
+Edit = Annotated[Add | Reword | Merge | Split | Nest | Delete | Decide | Audit | Configure, Field(discriminator="kind")]
 
 
 def with_new(project: Project, points: Sequence[KeyPoint], new: Sequence[KeyPoint]) -> list[KeyPoint]:

@@ -192,16 +192,16 @@ def looking(shelf: Shelf) -> APIRouter:
             return [Change(*entry) for entry in project.store.history]
 
     @router.get("/doubtful")
-    def doubtful_matches(name: str, point: str | None = None, offset: Offset = 0, limit: Limit = 10) -> cards.Cards:
+    def doubtful_matches(name: str, key_point: str | None = None, offset: Offset = 0, limit: Limit = 10) -> cards.Cards:
         with shelf.open(name).current() as project:
-            return cards.doubtful(project, point and project.point(point).id, offset, limit)
+            return cards.doubtful(project, key_point and project.point(key_point).id, offset, limit)
 
     @router.get("/matches")
     def answers_of_a_point(
-        name: str, point: str, making: bool = True, search: str = "", offset: Offset = 0, limit: Limit = 20
+        name: str, key_point: str, making: bool = True, search: str = "", offset: Offset = 0, limit: Limit = 20
     ) -> cards.Cards:
         with shelf.open(name).current() as project:
-            return cards.answers_of(project, project.point(point).id, search, offset, limit, making=making)
+            return cards.answers_of(project, project.point(key_point).id, search, offset, limit, making=making)
 
     @router.get("/unmatched")
     def unmatched_answers(name: str, search: str = "", offset: Offset = 0, limit: Limit = 20) -> cards.Cards:
@@ -209,9 +209,9 @@ def looking(shelf: Shelf) -> APIRouter:
             return cards.unmatched(project, search, offset, limit)
 
     @router.get("/split")
-    def wordings_for_a_split(name: str, point: str) -> list[str]:
+    def wordings_for_a_split(name: str, key_point: str) -> list[str]:
         with shelf.open(name).current() as project:
-            return cards.split_wordings(project, project.point(point))
+            return cards.split_wordings(project, project.point(key_point))
 
     @router.get("/audit")
     def next_to_audit(name: str) -> cards.AuditTurn:

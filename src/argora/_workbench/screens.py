@@ -44,10 +44,10 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
             return _screen("columns", opened, **values)
 
     @router.get("/projects/{name}")
-    def points(name: str, point: str = "", making: bool = True, search: str = "", offset: Offset = 0) -> str:
-        """`point` is the one whose answers are shown beside the list. Without one, the unmatched answers are."""
+    def points(name: str, key_point: str = "", making: bool = True, search: str = "", offset: Offset = 0) -> str:
+        """The answers of `key_point` are shown beside the list. Without one, the unmatched answers are."""
         with shelf.open(name).current() as project:
-            point = point if any(other.id == point for other in project.points) else ""
+            point = key_point if any(other.id == key_point for other in project.points) else ""
             listing = (
                 partial(cards.answers_of, project, point, making=making) if point else partial(cards.unmatched, project)
             )
@@ -56,9 +56,9 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
             return _screen("points", project, listing=listing(search, offset, _PAGE), n_unmatched=n_unmatched, **shown)
 
     @router.get("/projects/{name}/review")
-    def review(name: str, point: str = "", offset: Offset = 0) -> str:
+    def review(name: str, key_point: str = "", offset: Offset = 0) -> str:
         with shelf.open(name).current() as project:
-            point = point if any(other.id == point for other in project.points) else ""
+            point = key_point if any(other.id == key_point for other in project.points) else ""
             queue = cards.doubtful(project, point or None, offset, 1)
             return _screen("review", project, queue=queue, chosen=point, offset=offset)
 

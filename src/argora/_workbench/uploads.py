@@ -46,7 +46,7 @@ class Answers(Request):
     id: str | None = None
     author: str | None = None
     topic_column: str | None = None
-    stance: str | None = None
+    stance_column: str | None = None
     weight: str | None = None
     groups: list[str] = []  # noqa: RUF012
     topic: str | None = None
@@ -115,8 +115,9 @@ class Uploads:
         topic = answers.question
         if topic and answers.topic_column:
             raise ArgoraError("Give either the question or a column of topics, not both.")
-        named = {name: getattr(answers, name) for name in ("id", "author", "stance", "weight", "groups")}
-        columns = Columns(texts=[answers.text] if answers.text else (), topic=answers.topic_column, **named)
+        named = {name: getattr(answers, name) for name in ("id", "author", "weight", "groups")}
+        named |= {"topic": answers.topic_column, "stance": answers.stance_column}
+        columns = Columns(texts=[answers.text] if answers.text else (), **named)
         with self.file(answers.upload) as path:
             table = read_table(path, sheet=answers.sheet)
             rows = rows_from_table(table, columns, first_number)

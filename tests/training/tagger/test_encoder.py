@@ -23,7 +23,7 @@ from argora._training.tagger.recipe import ENCODER_RECIPE
 from argora._training.tagger.splits import Split
 from argora._training.tagger.train import train_tagger
 
-SMALL = ("--network", "encoder", "--rank", 2, "--units", 16, "--batch-size", 60, "--learning-rate", 0.004)
+SMALL = ("--network", "encoder", "--rank", 2, "--lstm-units", 16, "--batch-size", 60, "--learning-rate", 0.004)
 
 
 @pytest.fixture(scope="module")

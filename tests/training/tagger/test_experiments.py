@@ -136,7 +136,7 @@ def test_workers_and_interruptions_do_not_change_a_search(brat_corpus, split, co
         brat_corpus,
         "--search",
         4,
-        "--units",
+        "--lstm-units",
         8,
         "--epochs",
         2,

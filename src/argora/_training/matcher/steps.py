@@ -1,21 +1,17 @@
 """The training loop of every stage. Interrupted and started again, it ends with the same weights."""
 
-import json
 import random
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import safetensors.torch
 import torch
-from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from argora._errors import ArgoraError
 from argora._progress import Progress
-from argora._storage import replacing
+from argora._training.checkpoints import Checkpoint, restoring, save
 from argora._training.matcher.stages import Schedule
 from argora._training.transformer import best_device
 
@@ -83,34 +79,16 @@ def learn(lesson: Lesson, schedule: Schedule, bench: Bench) -> list[float]:
         optimizer.step()
         losses.append(round(loss.item(), 5))
         if checkpoint and time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
-            _save(checkpoint, weights, optimizer, losses)
+            save(checkpoint, Checkpoint({"weights": weights}, {"losses": losses}), optimizer)
             saved_at = time.monotonic()
         progress("Training", len(losses), n_steps)
     network.eval().zero_grad()
     return losses
 
 
-def _save(path: Path, weights: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer, losses: list[float]) -> None:
-    tensors = {f"weights/{name}": weight.detach() for name, weight in weights.items()}
-    for index, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
-    with replacing(path) as scratch:
-        on_cpu = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-        safetensors.torch.save_file(on_cpu, scratch, {"format": "1", "losses": json.dumps(losses)})
-
-
 @torch.no_grad()
 def _restore(path: Path, weights: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> list[float]:
-    groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-    try:
-        with safe_open(path, framework="pt") as file:
-            losses = json.loads(file.metadata()["losses"])
-            for key in list(file.keys()):
-                group, _, name = key.partition("/")
-                groups[group][name] = file.get_tensor(key).clone()
-        for name, saved in groups.pop("weights").items():
+    with restoring(path, optimizer) as (groups, series):
+        for name, saved in groups["weights"].items():
             weights[name].copy_(saved)
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": {int(i): state for i, state in groups.items()}})
-    except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise ArgoraError(f"{path} is damaged. Delete it to train this stage from its start.") from error
-    return losses
+        return series["losses"]

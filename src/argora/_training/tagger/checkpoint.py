@@ -1,18 +1,13 @@
 """Where training stood after its last whole epoch."""
 
-import json
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
 import torch
-from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
-from argora._errors import ArgoraError
-from argora._storage import replacing
+from argora._training.checkpoints import Checkpoint, restoring, save
 
 
 @dataclass
@@ -45,32 +40,19 @@ class History:
 
 def save_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, history: History) -> None:
     frozen = _frozen(network)
-    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items() if name not in frozen}
-    tensors |= {f"best/{name}": torch.from_numpy(array) for name, array in history.best.items()}
-    for index, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"{index}/{name}": tensor for name, tensor in state.items()}
-    scores = {"format": "1", "losses": json.dumps(history.losses), "dev_scores": json.dumps(history.dev_scores)}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save({n: t.cpu().contiguous() for n, t in tensors.items()}, scores))
+    trained = {name: tensor for name, tensor in network.state_dict().items() if name not in frozen}
+    groups = {"network": trained, "best": {name: torch.from_numpy(array) for name, array in history.best.items()}}
+    save(path, Checkpoint(groups, {"losses": history.losses, "dev_scores": history.dev_scores}), optimizer)
 
 
 def restore_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> History:
     """An empty history if there is no checkpoint."""
     if not path.is_file():
         return History()
-    groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-    try:
-        with safe_open(path, framework="pt") as file:
-            scores = file.metadata()
-            for key in list(file.keys()):
-                group, _, name = key.partition("/")
-                groups[group][name] = file.get_tensor(key).clone()
-        network.load_state_dict(groups.pop("network") | _frozen(network))
-        best = {name: tensor.numpy() for name, tensor in groups.pop("best").items()}
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": {int(i): state for i, state in groups.items()}})
-        return History(json.loads(scores["losses"]), json.loads(scores["dev_scores"]), best)
-    except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise ArgoraError(f"{path} is damaged. Delete it to train from the start.") from error
+    with restoring(path, optimizer) as (groups, series):
+        network.load_state_dict({**groups["network"], **_frozen(network)})
+        best = {name: tensor.numpy() for name, tensor in groups["best"].items()}
+        return History(series["losses"], series["dev_scores"], best)
 
 
 def _frozen(network: nn.Module) -> dict[str, Tensor]:
