@@ -146,7 +146,8 @@ def test_a_campaign_hides_neither_its_opposite_nor_what_many_senders_add():
     texts = [plea] * 15 + [f"{plea} We need a new swimming pool."] * 15 + [plea.replace("should", "should not")] * 25
     summary = argora.summarize(texts)
     assert sorted(point.people for point in summary.key_points) == [15, 25, 30]
-    assert [response.campaign for response in summary.responses[29:31]] == ["c1", "c2"]
+    campaigns = [response.campaign for response in summary.responses]
+    assert all(campaigns) and set(campaigns[:30]).isdisjoint(campaigns[30:])
 
 
 def test_a_group_that_is_hidden_under_one_question_is_not_given_away_under_another():

@@ -1,5 +1,6 @@
 """The `argora` command. Each command imports the library only when it runs, so that help is instant."""
 
+import gc
 import io
 import logging
 import sys
@@ -28,6 +29,8 @@ from argora._cli import (
 )
 from argora._cli.terminal import print_warnings, printable
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""A large run keeps millions of small records, which Python would otherwise search for cycles again and again."""
 _INTERRUPTED = 130
 
 
@@ -90,6 +93,7 @@ class _Warnings(logging.Handler):
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.getLogger("argora").addHandler(_Warnings(logging.WARNING))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

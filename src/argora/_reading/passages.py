@@ -18,10 +18,12 @@ _HARD_BREAK = re.compile(
     r"\n\s*\n|\n(?=[ \t]*(?:[^a-z \t]))|(?<=[。！？؟])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z])|(?<=[!?]{2})\s+"
     r"|(?:^|(?<=\s))(?:•|\(?\d{1,2}\))\s+"
 )
+_INNER_STOP = re.compile(r"[.?!…]\s*\S")
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,2}[.)])(?:\s+|$)")
 _JOINT = re.compile(
-    r"(?P<strong>\s*;\s*|\s*\.{2,}\s*|\s*…\s*|\n|,?\s+(?:but|however,?|whereas|and also|plus)\s+|,\s+(?:yet|also,?)\s+)"
-    r"|,?\s+(?:and|&|as well as)\s+|,\s+|\s+[-–—]+\s+|\s*(?:--|—)\s*",
+    r"(?=[\s;.…,—-])"  # This only saves time.
+    r"(?:(?P<strong>\s*;\s*|\s*\.{2,}\s*|\s*…\s*|\n|,?\s+(?:but|however,?|whereas|and also|plus)\s+|,\s+(?:yet|also,?)\s+)"
+    r"|,?\s+(?:and|&|as well as)\s+|,\s+|\s+[-–—]+\s+|\s*(?:--|—)\s*)",
     re.IGNORECASE,
 )
 _FINITE = re.compile(
@@ -92,7 +94,8 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
     breaks = [edge for found in _HARD_BREAK.finditer(text) for edge in found.span()]
     edges = [0, *breaks, len(text)]
     for first, last in zip(edges[::2], edges[1::2], strict=True):
-        for start, end in sent_spans(text[first:last]):
+        has_stop = _INNER_STOP.search(text, first, last)
+        for start, end in sent_spans(text[first:last]) if has_stop else [(0, last - first)]:
             start, end = _trim(text, first + start, first + end)
             if bullet := _BULLET.match(text, start, end):
                 start = bullet.end()

@@ -86,7 +86,7 @@ def test_a_first_stage_learns_and_changes_the_encoder(tiny, topics, tmp_path, ki
 @pytest.mark.parametrize("method", ["siamese", "cross-encoder", "joint"])
 def test_mixed_precision_rounds_the_loss_but_follows_it(tiny, topics, tmp_path, method):
     def losses(bfloat16):
-        recipe = plan(tiny("bert"), {"method": method, "epochs": 1, "bfloat16": bfloat16})
+        recipe = plan(tiny("bert"), {"method": method, "epochs": 1, "learning_rate": 1e-3, "bfloat16": bfloat16})
         return train_matcher(Data({"pairs": topics}), [], recipe, tmp_path / str(bfloat16), silent)["losses"][0]
 
     full, mixed = losses(False), losses(True)

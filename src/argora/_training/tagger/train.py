@@ -22,7 +22,6 @@ from argora._progress import Progress, within
 from argora._reading.tags import OUTSIDE
 from argora._storage import read_versioned, write_text
 from argora._training.tagger.card import model_card
-from argora._training.tagger.encoder_fit import fit_encoder
 from argora._training.tagger.fit import fit
 from argora._training.tagger.plan import settle_plan
 from argora._training.tagger.recipe import Recipe
@@ -68,6 +67,8 @@ def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) ->
         checkpoint = out / "checkpoint.safetensors"
         tagger: Tagger
         if isinstance(architecture := recipe.architecture, EncoderArchitecture):
+            from argora._training.tagger.encoder_fit import fit_encoder  # Only this needs the slow transformers.
+
             tagger, history = fit_encoder(train, dev, architecture, recipe, checkpoint, progress)
         else:
             tagger, history = fit(
