@@ -1,6 +1,6 @@
 """Measures that `argora evaluate matcher` does not cover: open answers, nesting, and BERTopic's clusters.
 
-python benchmarks/accuracy.py DATA_FOLDER austin|thinkp|bertopic-dev|bertopic-test
+python benchmarks/accuracy.py DATA_FOLDER austin|austin-fast|austin-multilingual|thinkp|bertopic-dev|bertopic-test
 """
 
 import itertools
