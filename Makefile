@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-install format
+# Python compiles only the modules that are imported, and keeps them. That saves minutes of installing.
+PIP := pip install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint test-install format
 
 demo: .venv/base
 	$(BIN)/argora summarize examples/town-survey.csv --group area --group age \
@@ -9,20 +13,21 @@ demo: .venv/base
 	$(BIN)/argora mine examples/letter.md --out out/demo-letter
 	$(BIN)/argora summarize examples/submissions --units claims --out out/demo-claims
 
-test: .venv/dev .venv/arguebuf/ready
+test:
+	$(MAKE) --jobs 2 lint test-install .venv/arguebuf/ready
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python -m compileall -q src
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
-	$(MAKE) test-install
 
 # Without the extras, pip may choose other versions than the tests ran on.
 test-install:
 	rm -rf out/install
 	$(PYTHON) -m venv out/install
-	out/install/bin/pip install --quiet .
+	out/install/bin/$(PIP) .
 	ARGORA_CACHE=out/install/cache out/install/bin/argora summarize examples/town-survey.csv --out out/install/run
 	ARGORA_CACHE=out/install/cache out/install/bin/argora explain 1 --run out/install/run --method lime
 	ARGORA_CACHE=out/install/cache out/install/bin/argora mine examples/submissions --out out/install/mined
@@ -34,11 +39,11 @@ format: .venv/dev
 
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/$(PIP) --editable .
 	touch $@
 
 .venv/dev: .venv/base
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/$(PIP) --editable ".[dev]"
 	.ci/install-browser $(BIN)
 	.ci/install-spacy-model $(BIN)
 	touch $@
@@ -46,5 +51,5 @@ format: .venv/dev
 # A test reads our xAIF with arguebuf, which needs an older protobuf than onnx allows.
 .venv/arguebuf/ready: .venv/base
 	$(PYTHON) -m venv .venv/arguebuf
-	.venv/arguebuf/bin/pip install --quiet arguebuf==2.7.2
+	.venv/arguebuf/bin/$(PIP) arguebuf==2.7.2
 	touch $@

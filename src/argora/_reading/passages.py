@@ -22,7 +22,8 @@ _INNER_STOP = re.compile(r"[.?!…]\s*\S")
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,2}[.)])(?:\s+|$)")
 _JOINT = re.compile(
     r"(?=[\s;.…,—-])"  # This only saves time.
-    r"(?:(?P<strong>\s*;\s*|\s*\.{2,}\s*|\s*…\s*|\n|,?\s+(?:but|however,?|whereas|and also|plus)\s+|,\s+(?:yet|also,?)\s+)"
+    r"(?:(?P<strong>\s*;\s*|\s*\.{2,}\s*|\s*…\s*|\n"
+    r"|,?\s+(?:but|however,?|whereas|and also|plus)\s+|,\s+(?:yet|also,?)\s+)"
     r"|,?\s+(?:and|&|as well as)\s+|,\s+|\s+[-–—]+\s+|\s*(?:--|—)\s*)",
     re.IGNORECASE,
 )

@@ -60,7 +60,7 @@ class Table:
         return [cell.strip() for cell in self.column(*names)] if self.find(*names) else [""] * len(self.rows)
 
     def list_columns(self) -> str:
-        return ", ".join(map(repr, self.header))
+        return ", ".join(map(repr, self.header)) or "none"
 
 
 def read_table(
