@@ -27,9 +27,9 @@ _NETWORKS: dict[str, tuple[Any, Any]] = {
 
 def load_tagger(name: str | PathLike[str] | None) -> Tagger:
     """A folder's. Without one, or as "default", the bundled one."""
-    if name in (None, "default"):
+    if name is None or name == "default":
         return _bundled()
-    folder = Path(name or "")
+    folder = Path(name)
     if not (folder / "tagger.json").is_file():
         inner = sorted(path.parent for path in folder.glob("*/tagger.json"))
         hint = f", such as {inner[0]}" if inner else ""
