@@ -1,4 +1,6 @@
 import csv
+import re
+import string
 from functools import cache
 
 import pytest
@@ -42,10 +44,13 @@ def tiny(tmp_path_factory):
         if kind == "roberta":
             names = {"cls": "<s>", "pad": "<pad>", "sep": "</s>", "unk": "<unk>", "mask": "<mask>"}
             words, template = ByteLevelBPETokenizer(), processors.RobertaProcessing
+            words.train_from_iterator(texts, special_tokens=list(names.values()), show_progress=False)
         else:
             names = {name: f"[{name.upper()}]" for name in ("pad", "unk", "cls", "sep", "mask")}
-            words, template = BertWordPieceTokenizer(), processors.BertProcessing
-        words.train_from_iterator(texts, special_tokens=list(names.values()), show_progress=False)
+            # WordPiece's own trainer numbers the tokens differently in each process.
+            pieces = {*re.findall(r"[a-z]+|\S", " ".join(texts).lower()), *(f"##{c}" for c in string.ascii_lowercase)}
+            numbers = {token: number for number, token in enumerate([*names.values(), *sorted(pieces)])}
+            words, template = BertWordPieceTokenizer(numbers), processors.BertProcessing
         words.post_processor = template(*((names[name], words.token_to_id(names[name])) for name in ("sep", "cls")))
         folder = tmp_path_factory.mktemp(kind)
         words.save(str(folder / "tokenizer.json"))

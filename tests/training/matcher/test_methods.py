@@ -84,13 +84,22 @@ def test_a_first_stage_learns_and_changes_the_encoder(tiny, topics, tmp_path, ki
 
 
 @pytest.mark.parametrize("method", ["siamese", "cross-encoder", "joint"])
-def test_mixed_precision_rounds_the_loss_but_follows_it(tiny, topics, tmp_path, method):
-    def losses(bfloat16):
-        recipe = plan(tiny("bert"), {"method": method, "epochs": 1, "learning_rate": 1e-3, "bfloat16": bfloat16})
-        return train_matcher(Data({"pairs": topics}), [], recipe, tmp_path / str(bfloat16), silent)["losses"][0]
+def test_mixed_precision_computes_in_bfloat16_and_follows_the_full_loss(tiny, topics, tmp_path, method):
+    def train(bfloat16):
+        types = set()
 
-    full, mixed = losses(False), losses(True)
-    assert mixed != full
+        def note_type(module, inputs, output):
+            if isinstance(module, torch.nn.Linear):
+                types.add(output.dtype)
+
+        recipe = plan(tiny("bert"), {"method": method, "epochs": 1, "bfloat16": bfloat16})
+        with torch.nn.modules.module.register_module_forward_hook(note_type):
+            record = train_matcher(Data({"pairs": topics}), [], recipe, tmp_path / str(bfloat16), silent)
+        return record["losses"][0], types
+
+    (full, full_types), (mixed, mixed_types) = train(False), train(True)
+    assert full_types == {torch.float32}
+    assert torch.bfloat16 in mixed_types
     assert mixed == pytest.approx(full, rel=0.05)
 
 
