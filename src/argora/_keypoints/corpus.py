@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from argora._keypoints.vector_store import VectorStore
 from argora._models.encoder import Encoder, Tokens
 from argora._models.vector_cache import VectorCache
 from argora._progress import Progress, silent
@@ -75,21 +76,22 @@ class Vectors:
     def __init__(self, encoder: Encoder, shading_room: int = 0, *, cache: bool = False) -> None:
         self.encoder, self._room, self._uses_cache = encoder, shading_room, cache
         self.shadeable: set[str] = set()
-        self.known: dict[str, np.ndarray] = {}
+        self.known = VectorStore(encoder.width)
         self._kept_tokens: dict[str, Tokens] = {}
 
     def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
         """The bulk of a run's texts, which are worth the cache or a cluster."""
         new = self._new(texts)
         cache = VectorCache(self.encoder.key) if self._uses_cache and len(new) >= _FEWEST_CACHED else None
-        self.known.update(cache.find(new) if cache else ())
+        for found in cache.find(new) if cache else ():
+            self.known.add(*found)
         missing = sorted((text for text in new if text not in self.known), key=len)
         chunks = [missing[first : first + _CHUNK] for first in range(0, len(missing), _CHUNK)]
         encoded = on_cluster(self.encoder.encode, chunks) if is_on_ray() else map(self._encode, chunks)
         whole, left = sum(map(len, new)) or 1, sum(map(len, missing))
         progress("Reading", len(new) - len(missing), len(new))
         for chunk, vectors in zip(chunks, encoded, strict=True):
-            self.known.update(zip(chunk, vectors, strict=True))
+            self.known.add(chunk, vectors)
             if cache:
                 cache.keep(chunk, vectors)
             left -= sum(map(len, chunk))
@@ -97,7 +99,7 @@ class Vectors:
 
     def of(self, texts: Sequence[str]) -> np.ndarray:
         if new := self._new(texts):
-            self.known.update(zip(new, self._encode(new), strict=True))
+            self.known.add(new, self._encode(new))
         return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), self.encoder.width)
 
     def of_topic(self, topic: str | None) -> np.ndarray | None:

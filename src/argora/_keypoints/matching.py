@@ -1,7 +1,7 @@
 """Score the answers of one scope against its key points."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -96,7 +96,7 @@ class Answers:
 
     def sentence_of(self, row: int) -> int:
         """The passage that this one is a part of, or itself."""
-        while self.pieces.is_part[row]:
+        while self.pieces.spans[row].is_part:
             row -= 1
         return row
 
@@ -126,7 +126,12 @@ class Answers:
         else:
             at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
             scored = (workers().map if at_once else map)(lambda block: score(batch(block)), blocks)
-        return np.concatenate(list(scored))[places]
+        order = np.argsort(places)
+        passages = np.split(order, np.searchsorted(places[order], range(_BLOCK, len(kinds), _BLOCK)))
+        result = np.empty((len(places), len(scorer.points)))
+        for rows, block in zip(passages, scored, strict=True):
+            result[rows] = block[places[rows] % _BLOCK]
+        return result
 
     def scored(self, points: Sequence[KeyPoint]) -> tuple[Scorer, np.ndarray]:
         """The scorer for all the points' wordings, and each passage's score for each point, by its best wording."""
@@ -147,26 +152,44 @@ class Answers:
 
     def matches(
         self, scores: np.ndarray, points: Sequence[KeyPoint], confirmed: Iterable[tuple[int, int]] = ()
-    ) -> list[list[Match]]:
+    ) -> Iterator[list[Match]]:
         """For each answer, its best passage for each point. Passages that overlap are one mention.
 
         An answer and column that are `confirmed` get their best passage however low it scores.
         """
-        kept: dict[tuple[int, int], list[Match]] = defaultdict(list)
-        rows, columns = np.nonzero(scores >= LOWEST_STRICTNESS)
-        order = np.argsort(-scores[rows, columns], kind="stable")
-        found = (rows, columns, self.pieces.owners[rows], scores[rows, columns])
-        for row, column, owner, score in zip(*(values[order].tolist() for values in found), strict=True):
-            span, better = self.pieces.spans[row], kept[owner, column]
-            start, end, _ = self.pieces.spans[self.sentence_of(row)] if better else span
-            if all(match.end <= start or end <= match.start for match in better):
-                better.append(Match(points[column].id, span.start, span.end, score))
+        required = defaultdict(list)
         for answer, column in confirmed:
-            if not kept[answer, column]:
-                kept[answer, column].append(self.best_match(scores, answer, column, points[column].id))
-        by_answer: list[list[Match]] = [[] for _ in self.texts]
-        for (owner, _), matches in kept.items():
-            by_answer[owner] += matches
+            required[answer].append(column)
+        for first in range(0, len(self.texts), _BLOCK):
+            answers = range(first, min(first + _BLOCK, len(self.texts)))
+            for answer, matches in zip(answers, self._mentions(scores, points, answers), strict=True):
+                for column in required.get(answer, ()):
+                    if all(match.key_point != points[column].id for match in matches):
+                        matches.append(self.best_match(scores, answer, column, points[column].id))
+                yield matches
+
+    def _mentions(self, scores: np.ndarray, points: Sequence[KeyPoint], answers: range) -> list[list[Match]]:
+        spans, owners = self.pieces.spans, self.pieces.owners
+        first, last = np.searchsorted(owners, [answers.start, answers.stop])
+        rows, columns = np.nonzero(scores[first:last] >= LOWEST_STRICTNESS)
+        rows += first
+        order = np.lexsort((-scores[rows, columns], columns, owners[rows]))
+        rows, columns = rows[order], columns[order]
+        is_best = np.diff(owners[rows] * len(points) + columns, prepend=-1) > 0
+        # One number for each value, and not for each match, since there can be millions.
+        values, places = np.unique(scores[rows, columns], return_inverse=True)
+        found = rows, columns, owners[rows] - answers.start, values.astype(object)[places], is_best
+        by_answer: list[list[Match]] = [[] for _ in answers]
+        better: list[Match] = []
+        for row, column, owner, score, best in zip(*(part.tolist() for part in found), strict=True):
+            if best:
+                better.clear()
+            else:
+                start, end, _ = spans[self.sentence_of(row)]
+                if any(start < match.end and match.start < end for match in better):
+                    continue
+            better.append(Match(points[column].id, spans[row].start, spans[row].end, score))
+            by_answer[owner].append(better[-1])
         return by_answer
 
     def best_match(self, scores: np.ndarray, answer: int, column: int, id_: str) -> Match:

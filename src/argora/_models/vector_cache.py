@@ -19,7 +19,8 @@ class VectorCache:
     def __init__(self, encoder: str) -> None:
         self._encoder, self._is_writable = f"1-{encoder}", True
 
-    def find(self, texts: Iterable[str]) -> Iterator[tuple[str, np.ndarray]]:
+    def find(self, texts: Iterable[str]) -> Iterator[tuple[list[str], np.ndarray]]:
+        """Those of the texts that it has, with their vectors, a batch at a time."""
         drop_unused(_KIND)
         paths = entries(_KIND, self._encoder)
         wanted = {_key(text): text for text in texts} if paths else {}
@@ -33,7 +34,7 @@ class VectorCache:
             if any(key in wanted for key in keys) and (content := read_entry(path)):
                 rows = [row for row, key in enumerate(keys) if key in wanted]
                 vectors = safetensors.numpy.load(content)["vectors"][rows]
-                yield from zip([wanted.pop(keys[row]) for row in rows], vectors, strict=True)
+                yield [wanted.pop(keys[row]) for row in rows], vectors
 
     def keep(self, texts: Sequence[str], vectors: np.ndarray) -> None:
         if self._is_writable:

@@ -50,7 +50,7 @@ def short_digest(content: bytes) -> str:
 
 
 def json_bytes(value: object, indent: int | None = None) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    text = json.dumps(value, ensure_ascii=False, check_circular=False, indent=indent)
     for separator in "\x85\u2028\u2029":  # Some readers of JSON Lines end a line at these.
         text = text.replace(separator, f"\\u{ord(separator):04x}")
     return text.encode(errors="backslashreplace") + b"\n"

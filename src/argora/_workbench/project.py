@@ -30,7 +30,8 @@ class Project:
         with reading(path):
             self.matcher = matcher_of_run(model, self.settings.model_digest)
         self.vectors = Vectors(self.matcher.encoder)
-        self.vectors.known.update(self.store.vectors(self.matcher.digest))
+        saved = self.store.vectors(self.matcher.digest)
+        self.vectors.known.add(saved.keys(), saved.values())
         self._saved, self._lock = set(self.vectors.known), threading.RLock()
         self._live: tuple[list[object], Live] | None = None
         with reading(path):
