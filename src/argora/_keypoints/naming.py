@@ -42,16 +42,26 @@ class Namer:
     def _name(self, members: list[str], words: GroupWords) -> str:
         """A wording must be encoded to be judged, so only those of the most promising members are."""
         passages = self._vectors.of(members)
-        options = [self._styles(member, words) for member in members]
-        promise = self._merit(passages, passages, range(len(members))) + [max(styles.values()) for styles in options]
+        options = self._promising(members, self._merit(passages, passages, range(len(members))).tolist(), words)
         source = {
             text: index
-            for index in np.argsort(-promise, kind="stable")[:_CANDIDATES][::-1].tolist()
+            for index in reversed(options)
             for text in sorted(options[index], key=options[index].__getitem__, reverse=True)[:2]
         }
         texts = distinct(source)
         merits = self._merit(self._vectors.of(texts), passages, [source[text] for text in texts])
         return texts[int((merits + [options[source[text]][text] for text in texts]).argmax())]
+
+    def _promising(self, members: list[str], merits: list[float], words: GroupWords) -> dict[int, dict[str, float]]:
+        """The styles of the members with most merit and style together, best first. No style is above `_TYPICAL`."""
+        best: list[tuple[float, int]] = []
+        styles = {}
+        for index in sorted(range(len(members)), key=merits.__getitem__, reverse=True):
+            if len(best) == _CANDIDATES and merits[index] + _TYPICAL < -best[-1][0]:
+                break
+            styles[index] = self._styles(members[index], words)
+            best = sorted([*best, (-merits[index] - max(styles[index].values()), index)])[:_CANDIDATES]
+        return {index: styles[index] for _, index in best}
 
     def _styles(self, member: str, words: GroupWords) -> dict[str, float]:
         """Each wording of the member, and how well it would read as the group's heading."""
