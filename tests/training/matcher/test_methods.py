@@ -1,6 +1,8 @@
 """Each method, for a few steps on a tiny encoder."""
 
+import json
 import random
+import shutil
 import sys
 from dataclasses import replace
 from importlib.util import find_spec
@@ -21,7 +23,7 @@ from argora._progress import silent
 from argora._reading.similarities import Similarity
 from argora._training.matcher import chain, cross_encoder, features, joint, steps
 from argora._training.matcher.planning import Data
-from argora._training.matcher.recipe import checked
+from argora._training.matcher.recipe import checked, read_recipe
 from argora._training.matcher.siamese import contrastive_loss, labelled_pairs, pair_batches
 from argora._training.matcher.stages import Siamese
 from argora._training.matcher.steps import Bench
@@ -230,6 +232,15 @@ def test_no_epochs_only_calibrates_and_never_on_what_is_trained_on(tiny, topics,
     second = load_matcher(tmp_path / "b")
     assert np.array_equal(*(model.polarity(model.encoder.encode(TEXTS)) for model in (first, second)))
     assert first.calibration != second.calibration
+
+
+def test_a_format_1_training_is_found_to_be_done(root, topics, tmp_path):
+    folder = shutil.copytree(root / "tests/fixtures/matcher-training-format-1", tmp_path / "model")
+    stored = json.loads((folder / "training.json").read_text())
+    assert (
+        train_matcher(Data({"pairs": topics}), [], read_recipe(str(folder / "recipe.toml")), folder, silent) == stored
+    )
+    assert not (folder / "weights.safetensors").exists()
 
 
 def test_tfidf_is_scikit_learns():

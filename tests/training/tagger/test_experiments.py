@@ -116,11 +116,26 @@ def test_a_round_of_suggestions_only_adds_to_training(brat_corpus, split, tmp_pa
     assert [len(fold.train) for fold in folds(corpus)] == [38] * 10
 
 
-def test_cross_validation_tests_on_each_document(split, tmp_path):
+def test_a_format_1_round_of_suggestions_opens_as_training_data(root, brat_corpus, split):
+    corpus = read_corpus([brat_corpus, root / "tests/fixtures/suggestions-format-1"])
+    assert fixed_split(corpus)[1:] == split[1:]
+    assert len(fixed_split(corpus).train) == len(split.train) + 3
+
+
+def places_in(value):
+    """The path of keys to everything in a JSON value."""
+    items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return {(), *((key, *rest) for key, inner in items for rest in places_in(inner))}
+
+
+def test_cross_validation_tests_on_each_document(root, split, tmp_path):
     summary = cross_validate(folds(Corpus(split.train[:3], {})), BRIEF, tmp_path, silent)
     assert [fold["documents"] for fold in summary["folds"]] == [[document.id] for document in split.train[:3]]
     scores = [fold["model"]["accuracy"] for fold in summary["folds"]]
     assert summary["mean"]["model"]["accuracy"] == pytest.approx(sum(scores) / 3)
+    files = root / "tests/fixtures/folds-format-1.json", tmp_path / "folds.json"
+    stored, written = (places_in(json.loads(file.read_text())) for file in files)
+    assert stored <= written
 
 
 def test_workers_and_interruptions_do_not_change_a_search(brat_corpus, split, command, tmp_path):
