@@ -56,6 +56,7 @@ RUNS = {
     "snn-pos": Run(read_recipe("snn-pos").model_copy(update={"stages": read_recipe("snn-pos").stages[1:]}), "snn"),
     **{f"small-{seed}": Run(small(SHORT, seed=seed)) for seed in range(3)},
     **{f"small-{kind}": Run(small({"method": "features", "kind": kind}), "small-0") for kind in ("pos", "tfidf")},
+    "small-mixed": Run(small(SHORT | {"topics_per_batch": 4})),
     "small-adapter": Run(small(SHORT | {"rank": 16, "learning_rate": 5e-4})),
     **{
         f"small-{method}": Run(small({"method": method}, SHORT))

@@ -63,6 +63,14 @@ def test_an_epoch_holds_each_pair_once_and_few_distinct_texts(topics):
     assert max(len({pair.text for pair in batch}) for batch in batches) <= 12
 
 
+@pytest.mark.parametrize("n_topics", [4, 32, 100])
+def test_batches_can_mix_topics(topics, n_topics):
+    batches = pair_batches(topics, Siamese(epochs=1, topics_per_batch=n_topics), random.Random(0))
+    assert sorted(p for batch in batches for p in batch) == sorted(p for t in topics for p in labelled_pairs(t))
+    assert (len(batches), max(map(len, batches))) == (6, 32)
+    assert fmean(len({pair.topic for pair in batch}) for batch in batches) > 2.5
+
+
 def test_tsdae_deletes_six_words_in_ten_but_never_all():
     rng = random.Random(0)
     assert len(damaged("word " * 5000, 0.6, rng).split()) == pytest.approx(2000, abs=100)

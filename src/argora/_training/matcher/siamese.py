@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -45,15 +46,20 @@ def labelled_pairs(topic: LabelledTopic) -> list[Pair]:
 
 
 def pair_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: random.Random) -> list[list[Pair]]:
-    """An answer's pairs stay together, and so do answers of one topic and side. So a batch has few distinct texts."""
-    batches = []
+    """A batch is made of stretches in which an answer's pairs stay together, and so do answers of one topic and side.
+
+    The fewer stretches it has, the fewer distinct texts it has to encode.
+    """
+    length = max(stage.batch_size // stage.topics_per_batch, 1)
+    batches, per_batch = [], stage.batch_size // length
     for _ in range(stage.epochs):
         pairs = []
         for topic in rng.sample(topics, len(topics)):
             answers = sorted(rng.sample(topic.answers, len(topic.answers)), key=lambda answer: answer.stance or 0)
             pairs += labelled_pairs(LabelledTopic(topic.topic, topic.points, answers, topic.sides_only))
-        epoch = [pairs[first : first + stage.batch_size] for first in range(0, len(pairs), stage.batch_size)]
-        batches += rng.sample(epoch, len(epoch))
+        stretches = [pairs[first : first + length] for first in range(0, len(pairs), length)]
+        epoch = rng.sample(stretches, len(stretches))
+        batches += [list(chain(*epoch[first : first + per_batch])) for first in range(0, len(epoch), per_batch)]
     return batches
 
 

@@ -56,6 +56,7 @@ class Contrastive(Schedule):
     epochs: Annotated[int, Field(ge=0)] = 3
     margin: Annotated[float, Field(gt=0, le=2)] = 0.5
     topic_first: bool = True
+    topics_per_batch: Count = 1
 
 
 class Siamese(Contrastive):
