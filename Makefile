@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint test-install format
+.PHONY: demo test test-suite lint test-install format
 
 demo: .venv/base
 	$(BIN)/argora summarize examples/town-survey.csv --group area --group age \
@@ -14,8 +14,11 @@ demo: .venv/base
 	$(BIN)/argora summarize examples/submissions --units claims --out out/demo-claims
 
 test:
-	$(MAKE) --jobs 2 lint test-install .venv/arguebuf/ready
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(MAKE) --jobs 2 .venv/dev test-install .venv/arguebuf/ready
+	$(MAKE) --jobs 2 lint test-suite
+
+test-suite: .venv/dev .venv/arguebuf/ready
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .
