@@ -32,6 +32,12 @@ def press(page, name):
     settled(page)
 
 
+def go_to(page, screen):
+    """A key that is pressed before the page has loaded does nothing."""
+    page.get_by_role("link", name=screen, exact=True).click()
+    page.wait_for_url(f"**/{screen.lower()}")
+
+
 def key(page, name):
     page.keyboard.press(name)
     settled(page)
@@ -78,13 +84,13 @@ def test_from_upload_to_export(visit, survey_rows, tmp_path):
     key(page, "u")
     expect(page.locator(".row", has_text="Crossings are unsafe")).to_have_count(1)
 
-    page.get_by_role("link", name="Review", exact=True).click()
+    go_to(page, "Review")
     assert page.locator(".card mark [class^=w]").count()
     for letter in "ynsyu":
         key(page, letter)
     expect(page.locator("main")).to_contain_text("3 decisions so far")
 
-    page.get_by_role("link", name="Audit", exact=True).click()
+    go_to(page, "Audit")
     key(page, "Enter")
     press(page, "Undo U")
     for number in range(30):
@@ -93,12 +99,13 @@ def test_from_upload_to_export(visit, survey_rows, tmp_path):
         key(page, "Enter")
     expect(page.locator("table")).to_contain_text("10 of 30")
 
-    page.get_by_role("link", name="Export", exact=True).click()
+    go_to(page, "Export")
     page.get_by_role("textbox", name="Title").fill("Our town")
     with page.expect_download() as download:
         page.get_by_role("link", name="report.html").click()
     report = download.value.path().read_text(encoding="utf-8")
-    assert all(words in report for words in ("Our town", "Crossings are unsafe", "Audited:", "3 decisions", "by age"))
+    for words in ("Our town", "Crossings are unsafe", "Audited:", "3 decisions", "by age"):
+        assert words in report
 
 
 def test_a_second_tab_is_told_and_brought_up_to_date(visit, survey, tmp_path):
