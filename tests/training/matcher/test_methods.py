@@ -6,6 +6,7 @@ import shutil
 import sys
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import groupby
 from statistics import fmean
 
 import numpy as np
@@ -69,6 +70,20 @@ def test_batches_can_mix_topics(topics, n_topics):
     assert sorted(p for batch in batches for p in batch) == sorted(p for t in topics for p in labelled_pairs(t))
     assert (len(batches), max(map(len, batches))) == (6, 32)
     assert fmean(len({pair.topic for pair in batch}) for batch in batches) > 2.5
+
+
+def test_unshuffled_batches_go_through_one_key_point_after_another(topics):
+    batches = pair_batches(topics, Siamese(epochs=2, shuffle=False), random.Random(0))
+    epoch = [pair for batch in batches[:6] for pair in batch]
+    assert batches[:6] == batches[6:]
+    assert sorted(epoch) == sorted(p for t in topics for p in labelled_pairs(t))
+    read = [point for point, _ in groupby((pair.topic, pair.key_point) for pair in epoch)]
+    assert read == [(topic.topic, point.text) for topic in topics for point in topic.points]
+
+
+def test_unshuffled_batches_cannot_mix_topics():
+    with pytest.raises(argora.ArgoraError, match="needs `shuffle`"):
+        plan("any", SIAMESE | {"shuffle": False, "topics_per_batch": 4})
 
 
 def test_tsdae_deletes_six_words_in_ten_but_never_all():

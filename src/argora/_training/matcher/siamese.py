@@ -1,6 +1,7 @@
 """The siamese network of Schroter et al., section 3.4."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
@@ -46,6 +47,19 @@ def labelled_pairs(topic: LabelledTopic) -> list[Pair]:
 
 
 def pair_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: random.Random) -> list[list[Pair]]:
+    return _drawn_batches(topics, stage, rng) if stage.shuffle else _batches_in_order(topics, stage)
+
+
+def _batches_in_order(topics: Sequence[LabelledTopic], stage: Contrastive) -> list[list[Pair]]:
+    """One key point after another, the same in every epoch, as the authors' code reads them."""
+    by_point = defaultdict[tuple[str, str], list[Pair]](list)
+    for pair in chain.from_iterable(map(labelled_pairs, topics)):
+        by_point[pair.topic, pair.key_point].append(pair)
+    pairs = list(chain.from_iterable(by_point.values()))
+    return stage.epochs * [pairs[first : first + stage.batch_size] for first in range(0, len(pairs), stage.batch_size)]
+
+
+def _drawn_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: random.Random) -> list[list[Pair]]:
     """A batch is made of stretches in which an answer's pairs stay together, and so do answers of one topic and side.
 
     The fewer stretches it has, the fewer distinct texts it has to encode.

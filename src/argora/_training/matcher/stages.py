@@ -57,6 +57,13 @@ class Contrastive(Schedule):
     margin: Annotated[float, Field(gt=0, le=2)] = 0.5
     topic_first: bool = True
     topics_per_batch: Count = 1
+    shuffle: bool = True
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.topics_per_batch > 1 and not self.shuffle:
+            raise ValueError("`topics_per_batch` draws at random, so it needs `shuffle`")
+        return self
 
 
 class Siamese(Contrastive):
