@@ -36,10 +36,6 @@ class Run(NamedTuple):
     start: str | None = None
 
 
-def with_settings(recipe: Recipe, **settings: Any) -> Recipe:
-    return recipe.model_copy(update={"stages": [stage.model_copy(update=settings) for stage in recipe.stages]})
-
-
 def quicker(recipe: Recipe) -> Recipe:
     """The encoder is trained in mixed precision, if the processor has instructions for it. The result says which."""
     helps = torch.cpu.get_capabilities().get("avx512_bf16", False)
@@ -55,7 +51,7 @@ def small(*stages: dict[str, Any], seed: int = 0) -> Recipe:
 RUNS = {
     **{name: Run(None) for name in BUNDLED},
     "snn": Run(read_recipe("snn")),
-    "snn-in-order": Run(quicker(with_settings(read_recipe("snn"), shuffle=False))),
+    "snn-in-order": Run(quicker(read_recipe("snn-in-order"))),
     "tsdae-snn": Run(quicker(read_recipe("tsdae-snn"))),
     # Its first stage is the run "snn".
     "snn-pos": Run(read_recipe("snn-pos").model_copy(update={"stages": read_recipe("snn-pos").stages[1:]}), "snn"),

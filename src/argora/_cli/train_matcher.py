@@ -26,7 +26,11 @@ def matcher(
         Option(metavar="DIR", help="Where to write the model. The same command resumes there. Default: by the recipe."),
     ] = None,
     recipe: Annotated[
-        str, Option(metavar="NAME|FILE", help="argora, snn, tsdae-snn, snn-pos, alshomary, enigma, or a TOML file.")
+        str,
+        Option(
+            metavar="NAME|FILE",
+            help="argora, snn, snn-in-order, tsdae-snn, snn-pos, alshomary, enigma, or a TOML file.",
+        ),
     ] = "argora",
     show_recipe: Annotated[bool, Option("--show-recipe", help="Print the recipe to copy, and train nothing.")] = False,
     encoder: Annotated[

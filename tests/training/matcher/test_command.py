@@ -45,7 +45,7 @@ def test_a_copied_recipe_trains_on_a_users_encoder_and_texts(pairs, tiny, survey
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--recipe", "snm"], "one of: alshomary, argora, enigma, snn, snn-pos, tsdae-snn"),
+        (["--recipe", "snm"], "one of: alshomary, argora, enigma, snn, snn-in-order, snn-pos, tsdae-snn"),
         (["--features", "pos"], "needs a siamese or cross-encoder recipe"),
         (["--recipe", "snn", "--anchor", "1"], "--anchor does not apply to the method siamese"),
         (["--texts", "README.md"], "Add --adapt"),
