@@ -22,6 +22,7 @@ from argora._keypoints.scopes import Scope
 from argora._keypoints.shares import audited_share, share_of
 from argora._models.matcher import load_matcher
 from argora._reading.labelled import read_labelled
+from argora._text.content import content_of
 from argora._workbench.live import Scored
 
 N_ANSWERS, N_DRAWS, AUDITS = 5000, 1000, (100, 300)
@@ -47,7 +48,9 @@ def groups(folder: Path, splits: list[str]) -> Iterator[Group]:
             for stance in (1, -1):
                 theirs = list({answer.text: answer for answer in topic.answers if answer.stance == stance}.values())
                 points = [KeyPoint(id=p.id, text=p.text, stance=stance) for p in topic.points if p.stance == stance]
-                answers = Answers(MATCHER, vectors, Scope(topic.topic, stance), [answer.text for answer in theirs])
+                answers = Answers(
+                    MATCHER, vectors, Scope(topic.topic, stance), [content_of(answer.text) for answer in theirs]
+                )
                 true = np.array([[answer.labels.get(point.id, False) for point in points] for answer in theirs])
                 scored = Scored(answers, np.arange(len(theirs)), points, *answers.scored(points), {})
                 yield Group(split, scored, true, rng.integers(len(theirs), size=N_ANSWERS))

@@ -23,7 +23,7 @@ argora._cli.main()
 """
 WRITE_SENTENCES = """
 import sys, pandas
-from argora._reading.passages import sentences
+from argora._text.passages import sentences
 cut = [text[start:end] for text in pandas.read_csv(sys.argv[1])["text"] for start, end in sentences(text)]
 pandas.DataFrame({"text": cut}).to_csv(sys.argv[2])
 """

@@ -22,6 +22,7 @@ from argora._keypoints.corpus import Vectors, cut, distinct
 from argora._models.encoder import encoder_input
 from argora._models.matcher import Matcher, load_matcher
 from argora._models.shallow import token_table
+from argora._models.vector_cache import vector_cache
 from argora._reading.similarities import read_argq
 from argora._training.matcher.joint import texts_of
 from argora._training.matcher.stages import Schedule
@@ -68,8 +69,8 @@ def main(public: Path, work: Path, out: Path) -> None:
     texts = texts_of([topic for name in FILES for topic in training_topics(work, name)])
     texts += distinct(pair.left for pair in read_argq(public / "argq30k"))[:N_ARGUMENTS]
     texts, by_length = distinct(cut(texts).texts), defaultdict(list)
-    with showing_progress(quiet=False) as progress:
-        (vectors := Vectors(teacher.encoder, cache=True)).add(texts, progress)
+    with showing_progress(quiet=False) as progress, vector_cache(True) as cache:
+        (vectors := Vectors(teacher.encoder, cache=cache)).add(texts, progress)
         for text in texts:
             ids = teacher.encoder.tokenizer.encode(encoder_input(text)).ids
             by_length[len(ids)].append((torch.tensor(ids), torch.from_numpy(vectors.known[text])))

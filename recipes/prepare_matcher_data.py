@@ -17,7 +17,7 @@ from typing import Any
 
 from opposites import generate, generate_remedies
 
-from argora._reading.files import json_lines
+from argora._reading.files import load
 from argora._reading.labelled import read_labelled
 from argora._reading.similarities import HELD_OUT_SUBJECTS
 from argora._training.matcher.holdout import hold_out
@@ -53,7 +53,7 @@ def reworded_motions(topic: str) -> list[Record]:
 
 
 def records(path: Path) -> list[Record]:
-    return [record for _, record in json_lines(path)]
+    return [record for _, record in load(path).json_lines()]
 
 
 def csv_rows(path: Path) -> list[dict[str, str]]:

@@ -11,6 +11,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 import argora
+from argora._cli import app
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,6 +38,25 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("The public datasets are not at ../shared/data.")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cases():
+    folder = ROOT.parent / "shared" / "cases" / "inputs"
+    if not folder.is_dir():
+        pytest.skip("The cases are not at ../shared/cases.")
+    return folder
+
+
+@pytest.fixture
+def summarized(tmp_path):
+    """Run `argora summarize` in this process, which is quicker, and open its result."""
+
+    def run(*arguments, out=tmp_path / "out"):
+        app(["summarize", *map(str, arguments), "--out", str(out), "--quiet"], standalone_mode=False)
+        return argora.Summary.load(out)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Find the key points in free-text answers, count who makes each, and show the words behind every match."""
 
+import os as _os
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
@@ -27,6 +28,9 @@ __all__ = [
     "word_table",
 ]
 __version__ = "0.1.0"
+
+# ONNX Runtime starts its uploader as it is imported, so this must come first. A Ray worker passes here too.
+_os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Imported on first use, so that `argora --help` need not load NumPy.
 _HOMES = {

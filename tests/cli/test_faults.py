@@ -46,7 +46,7 @@ def test_a_run_that_dies_at_nine_tenths_resumes_and_so_does_one_that_grows(cache
 
     with pytest.raises(KeyboardInterrupt):
         argora.summarize(TEXTS * 2, key_points=POINTS, progress=die)
-    resumed = argora.summarize(TEXTS * 2, key_points=POINTS)
+    resumed = argora.summarize(TEXTS * 2, key_points=POINTS, cache=True)
     assert sorted(encoded) == sorted(TEXTS)
     argora.summarize([*TEXTS, "A number of buses are dirty."], key_points=POINTS)
     assert len(encoded) == 151
@@ -57,6 +57,8 @@ def test_the_cache_holds_no_text_and_can_be_declined_and_cleared(cache, command)
     argora.match(TEXTS, POINTS, cache=False)
     assert not (cache / "vectors").exists()
     argora.match(TEXTS, POINTS)
+    assert not any((cache / "vectors").iterdir())
+    argora.match(TEXTS, POINTS, cache=True)
     (entry,) = (cache / "vectors").iterdir()
     assert b"bus is late" not in entry.read_bytes()
     (cache / "vectors" / "notes.txt").write_text("Mine")
@@ -66,7 +68,9 @@ def test_the_cache_holds_no_text_and_can_be_declined_and_cleared(cache, command)
 
 
 def test_two_runs_share_a_cache_and_damage_to_it_changes_nothing(cache, command, survey_file, tmp_path):
-    runs = [subprocess.Popen([ARGORA, "summarize", survey_file, "-q", "--out", tmp_path / name]) for name in "ab"]
+    runs = [
+        subprocess.Popen([ARGORA, "summarize", survey_file, "-q", "--cache", "--out", tmp_path / name]) for name in "ab"
+    ]
     assert [run.wait() for run in runs] == [0, 0]
     for entry in cache.glob("*/*"):
         with entry.open("r+b") as file:
@@ -128,6 +132,22 @@ def test_a_run_replaces_only_its_own_unedited_files(survey, tmp_path):
     (tmp_path / "results.xlsx").write_text("My edits")
     with pytest.raises(argora.ArgoraError, match="has been edited"):
         survey.save(tmp_path)
+
+
+@pytest.mark.parametrize("locked", ["results.xlsx", "report.html", "summary.json"])
+def test_a_file_that_another_program_holds_leaves_the_earlier_result_whole(survey, tmp_path, monkeypatch, locked):
+    survey.save(tmp_path)
+    before, move = {path: path.read_bytes() for path in tmp_path.iterdir()}, os.replace
+
+    def as_on_windows(source, target):
+        if tmp_path / locked in (Path(source), Path(target)):
+            raise PermissionError(13, "The file is in use")
+        move(source, target)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    with pytest.raises(argora.ArgoraError, match=f"{locked}.*close it"):
+        survey.recount(0.8).save(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_a_single_output_replaces_only_its_own_kind(command, tmp_path):

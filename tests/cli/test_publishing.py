@@ -118,3 +118,52 @@ def test_a_point_that_meets_both_sides_has_one_sample(survey_rows, tmp_path):
 def test_an_ambiguous_comma_in_a_weight_is_refused():
     with pytest.raises(ArgoraError, match="thousands or decimals"):
         argora.summarize(["Buses are late.", "Rent is high."], weights=["950", "1,200"])
+
+
+def test_the_report_keeps_people_private_unless_it_is_asked_not_to(summarized, tmp_path):
+    rows = "".join(f"Kim Lee{x},A{n},Islet,The bus is late. Ring 0161 496 000{n}.\n" for n, x in enumerate("abc"))
+    (tmp_path / "in.csv").write_text("name,id,ward,answer\n" + rows)
+    secrets = "496 0001", "Answer A1", "Kim Leeb", "ward: Islet"
+    for flags, shown in (((), ()), (("--show-contacts",), secrets[:1]), (("--show-ids",), secrets[1:])):
+        summary = summarized(tmp_path / "in.csv", "--author", "name", "--group", "ward", *flags)
+        report = (tmp_path / "out/report.html").read_text("utf-8")
+        assert tuple(secret for secret in secrets if secret in report) == shown
+        assert "answers from “answer”; ids from “id”; authors from “name”; groups from “ward”" in report
+        assert "496 0001" in summary.responses[1].text
+
+
+def test_a_documents_name_and_its_writers_are_not_published(summarized, tmp_path):
+    (folder := tmp_path / "letters").mkdir()
+    for name in ("Kim Lee", "Sam Roe"):
+        (folder / f"{name}.txt").write_text(f"Fares should be cut, because wages fell.\n\nYours faithfully,\n{name}\n")
+    (folder / "Jo Poe.pdf").write_text("Broken")
+    summary = summarized(folder, "--units", "claims")
+    assert "Jo Poe.pdf" in summary.warnings[0] and summary.key_points
+    assert not any(name in summary.to_html() for name in ("Kim", "Roe", "Poe"))
+    summary.for_publishing(redact=True).save(tmp_path / "public")
+    assert not any(
+        name in path.read_bytes() for path in (tmp_path / "public").iterdir() for name in (b"Kim L", b"Poe.")
+    )
+
+
+def test_an_authors_name_is_masked_in_the_texts():
+    texts = ["Kim here: buses are late.", "I agree with kim lee about buses.", "The lee side has no buses."]
+    summary = argora.summarize(texts, authors=["Kim Lee", "Sam Roe", "Jo Poe"]).for_publishing(redact=True)
+    assert [r.text for r in summary.responses] == [
+        "███ here: buses are late.",
+        "I agree with ███████ about buses.",
+        texts[2],
+    ]
+
+
+def test_a_hidden_ward_cannot_be_had_by_taking_the_others_from_its_region():
+    sizes = {("North", "A"): 20, ("North", "B"): 6, ("South", "C"): 20, ("South", "D"): 6}
+    regions, wards = zip(*(pair for pair, size in sizes.items() for _ in range(size)), strict=True)
+    summary = argora.summarize(["Buses are late."] * 52, groups={"region": regions, "ward": wards})
+    groups = summary.for_publishing(min_group=10).key_points[0].groups
+    assert (list(groups["region"]), list(groups["ward"])) == (["North", "South"], [])
+
+
+def test_only_an_audited_share_is_drawn_with_an_interval(survey, tmp_path):
+    assert 'class="range"' not in survey.to_html() and "95% interval" not in survey.to_html()
+    assert 'class="range"' in audited(survey, filled(survey, tmp_path / "a.xlsx")).to_html()

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
 from argora._keypoints.counting import count
-from argora._keypoints.groups import _fisher, _tests, with_small_groups_hidden
+from argora._keypoints.groups import _fisher, _tests
 from argora._keypoints.records import KeyPoint, Match, Response
 from argora._keypoints.shares import audited_share, share_of, weighted_share
+from argora._keypoints.small_groups import with_small_groups_hidden
 
 
 def covers(share, truth):

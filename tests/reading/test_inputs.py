@@ -6,7 +6,7 @@ from docx.oxml.ns import nsdecls
 
 from argora import ArgoraError
 from argora._reading.inputs import read_inputs
-from argora._reading.responses import Columns
+from argora._reading.table_rows import Columns
 
 SENTENCE = (
     "The café’s first-floor office was inspected on day {}, and nothing in the official file says who asked for it. "
@@ -59,10 +59,10 @@ def test_a_scan_is_refused_alone_and_listed_in_a_folder(print_pdf, tmp_path, cap
     with pytest.raises(ArgoraError, match=r"no text layer.*OCR"):
         read(print_pdf("scan.pdf", picture))
     print_pdf("partly.pdf", f"{picture}<p>{PARAGRAPHS[3]}</p>")
-    (tmp_path / "notes.rtf").write_text("x")
+    (tmp_path / "notes.doc").write_text("x")
     partly, scan = read(tmp_path)
     assert (partly.text.strip(), partly.pages, scan.excluded) == (PARAGRAPHS[3], (0, 0), "a scan without text")
-    assert all(name in caplog.text for name in ("partly.pdf has pages with pictures", "scan.pdf", "notes.rtf"))
+    assert all(name in caplog.text for name in ("partly.pdf: Some pages have pictures", "scan.pdf", "notes.doc"))
 
 
 def test_a_blank_pdf_is_refused(tmp_path):

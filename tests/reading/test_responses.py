@@ -4,9 +4,9 @@ import openpyxl
 import pytest
 
 from argora import ArgoraError
-from argora._reading.non_answers import is_non_answer
-from argora._reading.responses import Columns, rows_from_table
+from argora._reading.table_rows import Columns, rows_from_table
 from argora._reading.tables import read_table
+from argora._text.non_answers import is_non_answer
 
 ANSWERS = ["The café is closed, sadly", "Rent is too high.\nSo are the fares.", "We need more buses at night"]
 CLEAN = "id,answer\n" + "".join(f'{number},"{answer}"\n' for number, answer in enumerate(ANSWERS, 1))

@@ -23,8 +23,8 @@ from argora import ArgoraError
 from argora._reading import limits
 from argora._reading.inputs import read_inputs
 from argora._reading.key_points import read_key_points
-from argora._reading.responses import Columns
 from argora._reading.stances import parse_stance
+from argora._reading.table_rows import Columns
 from argora._reading.tables import read_table
 
 LIKES = ["The parks are lovely in the spring", "I love our green parks"]
@@ -104,6 +104,8 @@ def test_stances_in_any_spelling(spellings):
         ("cp1252", "It costs £££ these days, déjà vu €€€"),
         ("cp1252", "Hyvää päivää, bussit ovat myöhässä"),
         ("cp1252", "¿Por qué llegan tarde? ¡Más autobuses!"),
+        ("cp1250", "Autobusy zawsze się spóźniają"),
+        ("cp1254", "Otobüsler hep geç kalıyor, kiralar çok yüksek"),
         ("cp1251", "Автобусы постоянно опаздывают, а аренда слишком дорогая"),
         ("cp932", "家賃が高すぎるので、もっと安い住宅が必要です"),
         ("gb18030", "房租太高了，我们需要更多的公共住房和公交车"),
@@ -153,18 +155,12 @@ def test_only_the_columns_that_are_named_are_kept(tmp_path, monkeypatch, suffix)
     assert [(row.id, row.text) for row in read(path, texts=["Said"])] == [("0", LIKES[0]), ("1", LIKES[1])]
 
 
-def test_one_stray_byte_does_not_garble_a_whole_file(tmp_path):
-    (tmp_path / "a.txt").write_bytes("Les écoles ferment\nLe café est cher\n".encode() + b"Caf\xe9 prices\n")
-    with pytest.raises(ArgoraError, match="Caf\ufffd prices"):
-        read(tmp_path / "a.txt")
-
-
 def test_key_points_are_read_from_any_table(tmp_path):
     rows = [[" Key Point ID", "KEY-POINT", "Stance"], ["a", "Rent is high", "Pro"], ["b", "Rent is low", "against"]]
     files = [save(tmp_path / f"k{suffix}", rows) for suffix in (".parquet", ".jsonl")]
     files += [save(tmp_path / f"k{s}", [["Points"], [], *rows], "utf-16", ";") for s in (".csv", ".xlsx")]
     for path in files:
-        assert [(p.id, p.text, p.stance) for p in read_key_points(path)] == [
+        assert [(p.id, p.text, p.stance) for p in read_key_points(path).points] == [
             ("a", rows[1][1], 1),
             ("b", rows[2][1], -1),
         ]

@@ -20,8 +20,10 @@ class Server:
             *map(str, arguments),
         ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.address = self.process.stdout.readline().split()[-1]
-        self.http = httpx.Client(base_url=self.address, trust_env=False, timeout=120)
+        self.address, _, self.token = self.process.stdout.readline().split()[-1].partition("/?token=")
+        self.http = httpx.Client(
+            base_url=self.address, headers={"authorization": f"Bearer {self.token}"}, trust_env=False, timeout=120
+        )
 
     def kill(self):
         self.process.kill()
@@ -49,7 +51,10 @@ class Server:
         )
         job = self.finished(job)
         assert job["state"] == "done", job
-        return Project(self, job["project"])
+        return self.project(job["project"])
+
+    def project(self, name):
+        return Project(self, name)
 
 
 class Project:

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import zipfile
 from contextlib import closing, suppress
+from pathlib import Path
 
 import httpx
 import pytest
@@ -250,3 +251,20 @@ def test_a_project_of_format_1_opens_and_a_newer_one_says_so(root, start, comman
     with closing(sqlite3.connect(file)) as db:
         db.execute("PRAGMA user_version = 2")
     assert "Upgrade argora" in command("serve", file, "--port", 0, status=2).stderr
+
+
+def test_every_route_needs_the_token_and_projects_are_private(server, project, projects_folder):
+    with httpx.Client(base_url=server.address, trust_env=False) as stranger:
+        for path in ("/", "/openapi.json", project.path, f"{project.path}/exports/run.zip", "/?token=", "/?token=é"):
+            assert stranger.get(path, headers={"authorization": "Bearer wrong"}).status_code == 403
+        assert stranger.post("/api/uploads?name=a.txt", content="a").status_code == 403
+        assert stranger.get("/", params={"token": server.token}).status_code == 200
+        assert stranger.get(project.path).status_code == 200
+    assert (projects_folder / f"{project.name}.argora").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_token_can_be_set_and_older_projects_become_private(root, start, monkeypatch, tmp_path):
+    monkeypatch.setenv("ARGORA_TOKEN", "made-up")
+    (file := Path(shutil.copy(root / "tests/fixtures/project-format-1.argora", tmp_path))).chmod(0o644)
+    project = start("project-format-1", file)
+    assert (project.server.token, file.stat().st_mode & 0o777) == ("made-up", 0o600) and project.points()

@@ -1,6 +1,5 @@
 """The result of `mine`."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +10,11 @@ from typing import Any
 from argora._api.summary import Folder
 from argora._errors import ArgoraError
 from argora._reading.arguments import Component, Link, MinedText, mined_from, structure_record
+from argora._reading.sources import Source, source_from, source_record
 from argora._reporting.argument_map import map_pages
 from argora._reporting.exchange import as_brat, as_conll, as_xaif
 from argora._reporting.explanation import in_notebook
-from argora._storage import json_bytes, read_versioned, reading
+from argora._storage import json_bytes, read_versioned, reading, stored_json
 from argora._storage.results import Content, write_results
 
 _FORMAT = 1
@@ -31,6 +31,7 @@ class Arguments:
     model: str
     model_digest: str
     version: str
+    sources: tuple[Source, ...] = ()
 
     @property
     def components(self) -> tuple[Component, ...]:
@@ -47,6 +48,7 @@ class Arguments:
         return {
             "format": _FORMAT,
             **{name: getattr(self, name) for name in _ABOUT},
+            "sources": list(map(source_record, self.sources)),
             "warnings": list(self.warnings),
             "documents": len(self.documents),
             "excluded": sum(bool(document.excluded) for document in self.documents),
@@ -81,12 +83,16 @@ class Arguments:
         """Open what `save` or `argora mine` wrote."""
         about = read_versioned(Path(folder) / "mining.json", newest=_FORMAT, written_by="argora mine")
         with reading(Path(folder) / "arguments.jsonl") as path, path.open(encoding="utf-8", newline="\n") as lines:
-            records = (json.loads(line) for line in lines if line.strip())
+            records = (stored_json(line) for line in lines if line.strip())
             documents = tuple(mined_from(record, record["excluded"]) for record in records)
         with reading(Path(folder) / "mining.json"):
             if len(documents) != about["documents"]:
                 raise ArgoraError(f"In {folder}, arguments.jsonl and mining.json are not from the same run.")
-            return cls(documents=documents, warnings=tuple(about["warnings"]), **{name: about[name] for name in _ABOUT})
+            read: dict[str, Any] = {
+                "sources": tuple(map(source_from, about.get("sources", ()))),
+                "warnings": tuple(about["warnings"]),
+            }
+            return cls(documents=documents, **read, **{name: about[name] for name in _ABOUT})
 
     def _only(self) -> MinedText:
         if len(self.documents) != 1:
@@ -94,7 +100,8 @@ class Arguments:
         return self.documents[0]
 
     def _pages(self, documents: Sequence[MinedText]) -> Iterator[tuple[str, bytes]]:
-        return map_pages(documents, f"Argora {self.version}, model {self.model}", self.warnings)
+        made = ". Read ".join([f"Argora {self.version}, model {self.model}", *(str(s)[:-1] for s in self.sources)])
+        return map_pages(documents, made, self.warnings)
 
     def __repr__(self) -> str:
         lines = []

@@ -3,14 +3,12 @@
 import io
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import xlsxwriter
 
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
-from argora._keypoints.counting import count
 from argora._keypoints.records import KeyPoint
 from argora._keypoints.sampling import Sample
 from argora._keypoints.shares import FEWEST_AUDITED
@@ -33,6 +31,7 @@ def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
     """The workbook, and the number of people in it. Labels that the run has already are filled in."""
     if not summary.key_points:
         raise ArgoraError("This run has no key points to audit.")
+    summary._check_countable()
     sample, points, content = summary._sample(), summary.key_points, io.BytesIO()
     drawn, stored = sample.drawn(size, points), sample.stored()
     with xlsxwriter.Workbook(content) as book:
@@ -82,14 +81,13 @@ def audited(summary: Summary, path: Path) -> Summary:
         if is_none or any(makes):
             sheets[key.strip()] = {id_: label for id_, label in labels.items() if id_ in own and label is not None}
     _check_unbroken(sample, sheets, summary, path)
-    responses = tuple(sample.applied(summary.responses, sample.labels(sheets, points)))
-    counted = count(points, responses, stances_given=summary.stances_given)
-    if not any(point.audit for point in counted):
+    summary = summary._counted(tuple(sample.applied(summary.responses, sample.labels(sheets, points))))
+    if not any(point.audit for point in summary.key_points):
         raise ArgoraError(
             f"{path} has {len(sheets)} filled rows, and an audit needs {FEWEST_AUDITED} for a topic. "
             f'Mark "{_NONE}" where an answer makes no point.'
         )
-    return replace(summary, responses=responses, key_points=counted)
+    return summary
 
 
 def _columns(table: Table, points: Sequence[KeyPoint]) -> dict[str, str]:

@@ -15,22 +15,23 @@ from argora._explaining.pair import PAIR_ROOM, Pair
 from argora._explaining.verdict import verdict
 from argora._explaining.words import Game, weighted_words, word_spans
 from argora._keypoints.corpus import Vectors
+from argora._keypoints.languages import matcher_for
 from argora._keypoints.matching import Answers
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import KeyPoint
-from argora._keypoints.redacting import MASK
 from argora._keypoints.scopes import Scope
-from argora._keypoints.screening import is_scored
-from argora._models.matcher import load_matcher
 from argora._reading.cells import cell_text
-from argora._reading.passages import on_one_line
+from argora._text.characters import valid_text
+from argora._text.content import content_of
+from argora._text.masks import MASK
+from argora._text.passages import on_one_line
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]
 
 
 _REVIEWED = "This is the model's own score. In this run, a reviewer's decisions moved some scores and overrode others."
-_REDACTED = "The run scored this text before it was masked, so its score differs."
+_REDACTED = "The run scored this text before it was masked, so its score can differ."
 
 
 def explain(
@@ -70,6 +71,7 @@ def explain(
     text = str(text) if isinstance(text, int | np.integer) else text
     topic = cell_text(topic).strip() or None
     _check_words(text, "text")
+    text, key_point = valid_text(text), valid_text(key_point) if isinstance(key_point, str) else key_point
     if run is not None:
         summary = run if isinstance(run, Summary) else Summary.load(run)
         return _explain_in_run(Replay(summary, model), text, key_point, method, side, seed, samples)
@@ -79,14 +81,15 @@ def explain(
     if score is not None:
         return _explain_function(score, text, key_point, topic, method, side, seed, samples)
 
-    matcher = load_matcher(model)
-    answers = Answers(matcher, Vectors(matcher.encoder, PAIR_ROOM), Scope(topic, None), [text])
+    matcher, notes = matcher_for([text], model)
+    answers = Answers(matcher, Vectors(matcher.encoder, PAIR_ROOM), Scope(topic, None), [content_of(text)])
     if not answers.pieces.texts:
         raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
     points = [KeyPoint(id="k1", text=key_point)]
     scorer = answers.scorer(answers.with_stances(points) if is_proposition(topic) else points)
-    pair = Pair(scorer, 0, answers.vectors, text, key_point)
-    return _explain_pair(pair, [key_point], topic, matcher.calibration.strictness, method, side, seed, samples)
+    pair = Pair(scorer, 0, answers.vectors, answers.texts[0], key_point)
+    found = _explain_pair(pair, text, [key_point], topic, matcher.calibration.strictness, method, side, seed, samples)
+    return replace(found, notes=(*found.notes, *notes))
 
 
 def check_method(method: str, seed: int, samples: int | None) -> None:
@@ -116,6 +119,7 @@ def _check_words(text: object, name: str) -> None:
 
 def _explain_pair(
     pair: Pair,
+    text: str,
     wordings: Sequence[str],
     topic: str | None,
     strictness: float,
@@ -130,17 +134,18 @@ def _explain_pair(
     weights = pair_weights(pair, method, side, seed, samples)
     words = weighted_words(pair.text if side == "text" else pair.key_point, weights)
     scores, steps, rival = pair.all_scores.max(axis=0).tolist(), pair.steps(), pair.rival()
-    score = scores[pair.column]
+    score, original = scores[pair.column], content_of(text).original
+    spans = [original(word.start, word.end) if side == "text" else (word.start, word.end) for word in words]
     return Explanation(
-        text=pair.text,
+        text=text,
         key_point=pair.key_point,
         topic=topic,
         method=method,
         side=side,
         score=score,
-        words=words,
+        words=tuple(replace(word, start=start, end=end) for word, (start, end) in zip(words, spans, strict=True)),
         base={"tokens": steps.similarity - float(weights.sum()), "shapley": 0.0}.get(method),
-        passage=(pair.passage.start, pair.passage.end),
+        passage=original(pair.passage.start, pair.passage.end),
         steps=steps,
         matched=round(score, 4) >= strictness,
         verdict=verdict(
@@ -154,15 +159,15 @@ def _explain_in_run(
     replay: Replay, name: str, key_point: str | None, method: Method, side: Side, seed: int, samples: int | None
 ) -> Explanation:
     rows = replay.find_responses(name, key_point)
-    if rows and not any(map(is_scored, rows)):
-        kind = "a vote without a reason" if rows[0].answered else rows[0].status.replace("_", "-")
+    if rows and not any(row._is_scored for row in rows):
+        kind = f"a bare “{rows[0].bare}”" if rows[0].answered else rows[0].status.replace("_", "-")
         raise ArgoraError(f"Row {rows[0].id} was not scored: it is {kind}.")
     text = rows[0].text if rows else name
     if rows and (claims := rows[0]._claims) is not None:
         if not claims:
             raise ArgoraError(f"Document {rows[0].id} was not scored: no claim was found in it.")
         text = "\n\n".join(on_one_line(text[start:end]) for start, end in claims)
-    scopes = list(dict.fromkeys(replay.scope(row) for row in rows if is_scored(row)) or replay.summary._scorers)
+    scopes = list(dict.fromkeys(replay.scope(row) for row in rows if row._is_scored) or replay.summary._scorers)
     wanted = {point.id for point in (replay.summary.key_points if key_point is None else replay.find_points(key_point))}
     options = [(scope, pair) for scope in scopes for id_, pair in replay.pairs(text, scope).items() if id_ in wanted]
     if not options:
@@ -177,7 +182,9 @@ def _explain_in_run(
 
     scope, pair = max(options, key=nearness)
     wordings = [point.text for point in replay.wordings(scope)]
-    explanation = _explain_pair(pair, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples)
+    explanation = _explain_pair(
+        pair, text, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples
+    )
     notes = ["This is the nearest key point."] * (key_point is None)
     notes += ["Only the document's claims were scored, and only they are shown."] * bool(rows and rows[0].mined)
     notes += [_REVIEWED] * any(response.decisions for response in replay.summary.responses)

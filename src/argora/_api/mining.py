@@ -14,10 +14,13 @@ from argora._errors import ArgoraError
 from argora._mining.mining import mine_rows
 from argora._models.taggers import load_tagger
 from argora._progress import Progress, checked_progress
-from argora._reading.inputs import DOCUMENTS, rows_from_texts
-from argora._reading.language import may_be_english
+from argora._reading.document_files import DOCUMENTS
+from argora._reading.inputs import rows_from_texts
 from argora._reading.responses import Row
+from argora._reading.sources import ReadingLog, reading_log
 from argora._spreading import on_ray
+from argora._text.characters import valid_text
+from argora._text.language import foreign_share
 
 
 def mine(
@@ -43,22 +46,28 @@ def mine(
     """
     is_alone = isinstance(texts, str)
     texts = [texts] if is_alone else list(texts) if isinstance(texts, Iterator) else texts
-    rows = rows_from_texts(texts, ids=[ids] if isinstance(ids, str) else ids)
+    with reading_log() as log:
+        rows = rows_from_texts(texts, ids=[ids] if isinstance(ids, str) else ids)
     for index, own in enumerate(texts if isinstance(texts, Iterable) else ()):
         if isinstance(own, str):
             if _names_a_file(own, is_alone=is_alone):
                 raise ArgoraError(f"{own!r} is the name of a file, not its text. To read the file, give Path({own!r}).")
-            rows[index] = replace(rows[index], text=own)  # With its own line ends, so that offsets hold for it.
-    return arguments_of(rows, model=model, ray=ray, progress=checked_progress(progress))
+            rows[index] = replace(
+                rows[index], text=valid_text(own)
+            )  # With its own line ends, so that offsets hold for it.
+    return arguments_of(rows, log, model=model, ray=ray, progress=checked_progress(progress))
 
 
-def arguments_of(rows: Sequence[Row], *, model: Folder | None, ray: str | None, progress: Progress) -> Arguments:
+def arguments_of(
+    rows: Sequence[Row], log: ReadingLog, *, model: Folder | None, ray: str | None, progress: Progress
+) -> Arguments:
     tagger = load_tagger(model)
     with on_ray(ray):
         documents = tuple(mine_rows(tagger, rows, progress))
     return Arguments(
         documents=documents,
-        warnings=tuple(_warnings(rows)),
+        warnings=(*map(str, log.notices), *_warnings(rows)),
+        sources=tuple(log.sources),
         model=tagger.name,
         model_digest=tagger.digest,
         version=__version__,
@@ -77,7 +86,7 @@ def _names_a_file(text: str, *, is_alone: bool) -> bool:
 
 
 def _warnings(rows: Sequence[Row]) -> Iterator[str]:
-    if foreign := [row.id for row in rows if not may_be_english(row.text[:2000])]:
+    if foreign := [row.id for row in rows if foreign_share(row.text[:8000].splitlines()) > 0.5]:
         yield (
             f"{len(foreign):,} of {len(rows):,} documents seem not to be in English, such as {foreign[0]!r}. "
             "The encoder reads only English, so what it marks there is unreliable."

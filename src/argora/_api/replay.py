@@ -13,6 +13,7 @@ from argora._keypoints.records import KeyPoint, Response, by_wording
 from argora._keypoints.scopes import Scope, is_one_sided, scope_of
 from argora._keypoints.scoring import Scorer
 from argora._models.matcher import matcher_of_run
+from argora._text.content import content_of
 
 
 class Replay:
@@ -72,7 +73,7 @@ class Replay:
         )
         pairs: dict[str, Pair] = {}
         for column, point in enumerate(points):
-            pair = Pair(scorer, column, self._vectors, text, point.text)
+            pair = Pair(scorer, column, self._vectors, content_of(text).text, point.text)
             pairs[point.id] = max(pairs[point.id], pair, key=_best_score) if point.id in pairs else pair
         return pairs
 

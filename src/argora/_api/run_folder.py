@@ -14,19 +14,22 @@ from argora._errors import ArgoraError
 from argora._keypoints.records import KeyPoint, Match, Response, Share
 from argora._keypoints.scopes import Scope
 from argora._keypoints.scoring import Setting
+from argora._keypoints.screening import bare_answer
+from argora._keypoints.topic_shares import TopicShares
 from argora._reading.arguments import mined_from, structure_record
+from argora._reading.sources import Notice, source_from
 from argora._reporting.grounds import SOURCES
 from argora._reporting.workbook import is_as_written
-from argora._storage import json_bytes, read_versioned, reading
-from argora._storage.results import Content, check_replaceable, write_results
+from argora._storage import json_bytes, read_versioned, reading, stored_json
+from argora._storage.results import Content, check_replaceable, strangers_in, write_results
 
 FORMAT = 1
 _FILES = ("report.html", "results.xlsx", "responses.jsonl", "scorers.safetensors", "summary.json")
 _PLAIN_FIELDS = ("title", "strictness", "stances_given", "model", "model_digest", "version")
-_IF_ANY = ("campaign", "decisions", "audit")
+_IF_ANY = ("campaign", "decisions", "audit", "bare", "options")
 _SHARES = ("audit", "without_campaigns", "subtree", "subtree_audit")
 _RESPONSE_FIELDS = [field.name for field in fields(Response) if field.name != "mined"]
-_OPTIONAL_FIELDS = ("tagger", "tagger_digest", "redacted", "min_group")
+_OPTIONAL_FIELDS = ("tagger", "tagger_digest", "redacted", "min_group", "withheld_weights")
 
 
 class SavedScorer(NamedTuple):
@@ -50,9 +53,13 @@ def data_files(
     }
 
 
-def check_folder(folder: Path) -> None:
-    """Whether a run could be saved there, which is best known before the work."""
+def check_folder(folder: Path, *, is_masked: bool) -> None:
+    """Whether a run could be saved there, which is best known before the work. A masked one shares with nothing."""
     check_replaceable(folder, "summarize", _FILES, _unlisted(folder))
+    if is_masked and (strangers := strangers_in(folder, "summarize", _unlisted(folder))):
+        raise ArgoraError(
+            f"{strangers[0]} would stay unmasked beside the masked results. Move it, or give another folder."
+        )
 
 
 def write(folder: Path, files: Mapping[str, Content]) -> None:
@@ -76,7 +83,7 @@ def read_fields(folder: Path) -> dict[str, Any]:
         raise ArgoraError(f"{folder} holds no summary.json. Give a folder that `argora summarize` wrote.")
     overview = read_versioned(folder / "summary.json", newest=FORMAT, written_by="argora summarize")
     with reading(folder / "responses.jsonl") as path, path.open(encoding="utf-8", newline="\n") as lines:
-        responses = tuple(_response(json.loads(line)) for line in lines if line.strip())
+        responses = tuple(_response(stored_json(line)) for line in lines if line.strip())
     with reading(folder / "scorers.safetensors") as path:
         arrays = safetensors.numpy.load_file(path)
     with reading(folder / "summary.json"):
@@ -94,7 +101,16 @@ def read_fields(folder: Path) -> dict[str, Any]:
         plain = {name: overview[name] for name in _PLAIN_FIELDS} | {
             name: overview[name] for name in _OPTIONAL_FIELDS if name in overview
         }
-        return plain | {"key_points": points, "responses": responses, "warnings": warnings, "_scorers": scorers}
+        return plain | {
+            "key_points": points,
+            "responses": responses,
+            "warnings": warnings,
+            "sources": tuple(map(source_from, overview.get("sources", ()))),
+            "withheld_groups": tuple(overview.get("withheld_groups", ())),
+            "_notices": tuple(Notice(**notice) for notice in overview.get("reading_warnings", ())),
+            "_weighted_topics": tuple(map(_topic, overview["topics"] if plain.get("withheld_weights") else ())),
+            "_scorers": scorers,
+        }
 
 
 def _response_record(response: Response) -> dict[str, Any]:
@@ -116,20 +132,29 @@ def _response(record: dict[str, Any]) -> Response:
     }
     mined = mined_from(record, record["reason"]) if "components" in record else None
     plain = {name: value for name, value in record.items() if name not in ("components", "relations", "pages")}
+    plain["options"] = {column: tuple(theirs) for column, theirs in record.get("options", {}).items()}
+    if record["status"] == "unmatched" and "bare" not in record and not record["near_misses"]:
+        plain["bare"] = bare_answer(record["text"], record["topic"])  # Format 1 did not always name it.
     return Response(**{**plain, **matches, "votes": record["votes"] and tuple(record["votes"]), "mined": mined})
 
 
-def key_point_record(point: KeyPoint) -> dict[str, Any]:
-    return dict(json.loads(json.dumps(asdict(point))))
+def record_of(part: KeyPoint | TopicShares) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(asdict(part))))
 
 
 def _key_point(record: dict[str, Any]) -> KeyPoint:
-    def tuples(values: dict[str, Any]) -> dict[str, Any]:
-        return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+    groups = {column: _shares(theirs) for column, theirs in record["groups"].items()}
+    shares = _shares({name: record[name] for name in _SHARES if record.get(name)})
+    return KeyPoint(**{**_tuples(record), **shares, "groups": groups})
 
-    groups = {
-        column: {value: Share(**tuples(share)) for value, share in shares.items()}
-        for column, shares in record["groups"].items()
-    }
-    shares = {name: Share(**tuples(record[name])) for name in _SHARES if record.get(name)}
-    return KeyPoint(**{**tuples(record), **shares, "groups": groups})
+
+def _topic(record: dict[str, Any]) -> TopicShares:
+    return TopicShares(**{**record, "sides": _shares(record["sides"]), "bare": _shares(record["bare"])})
+
+
+def _shares(records: dict[str, Any]) -> dict[str, Share]:
+    return {name: Share(**_tuples(record)) for name, record in records.items()}
+
+
+def _tuples(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}

@@ -3,23 +3,21 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from argora._api import run_folder
+from argora._api import publishing, run_folder
 from argora._api.run_folder import SavedScorer
 from argora._errors import ArgoraError
 from argora._keypoints.campaigns import campaigns_in
 from argora._keypoints.counting import check_strictness, count, decide
-from argora._keypoints.groups import with_small_groups_hidden
 from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
-from argora._keypoints.redacting import LIMITS, masked, redacted
 from argora._keypoints.sampling import Sample
 from argora._keypoints.scopes import Scope
 from argora._keypoints.tally import Tally
-from argora._keypoints.warnings import data_warnings
+from argora._keypoints.topic_shares import TopicShares, topic_shares
+from argora._reading.sources import Notice, Source, source_record
 from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
 from argora._reporting.grounds import SOURCES
@@ -34,7 +32,9 @@ Folder = str | PathLike[str]
 class Summary:
     """Key points with their counts, largest first within each topic, and one response for each input row.
 
-    `tagger` names the model that found the claims, if those were counted instead of sentences.
+    `tagger` names the model that found the claims, if those were counted instead of sentences. `sources` are the
+    tables that were read. Under `min_group`, the rows may lack some group columns or their weights, which are then
+    `withheld_groups` or `withheld_weights`.
     """
 
     key_points: tuple[KeyPoint, ...]
@@ -50,7 +50,15 @@ class Summary:
     redacted: bool = False
     min_group: int = 0
     version: str
+    sources: tuple[Source, ...] = ()
+    withheld_groups: tuple[str, ...] = ()
+    withheld_weights: bool = False
     _scorers: Mapping[Scope, SavedScorer] = field(compare=False)
+    _notices: tuple[Notice, ...] = ()
+    _weighted_topics: tuple[TopicShares, ...] = ()
+    """Kept when the weights are withheld, since they cannot be worked out again."""
+    _folder: Path | None = field(default=None, compare=False)
+    """Where it was loaded from, as masked as it is now."""
 
     @property
     def totals(self) -> dict[str, int]:
@@ -63,35 +71,15 @@ class Summary:
     def recount(self, strictness: float) -> "Summary":
         """The same key points counted at another strictness, from the stored scores. It needs no model."""
         strictness = check_strictness(strictness)
+        if strictness == self.strictness:
+            return self
         responses = tuple(decide(r, strictness, (*r.matches, *r.near_misses), r.stance) for r in self.responses)
-        points = count(self.key_points, responses, stances_given=self.stances_given)
-        return replace(self, key_points=points, responses=responses, strictness=strictness)
+        return replace(self._counted(responses), strictness=strictness)
 
     def for_publishing(self, *, redact: bool = False, min_group: int = 0) -> "Summary":
         """With contact details masked, and without the figures and names of groups of fewer than `min_group` people."""
-        if not isinstance(min_group, Integral) or min_group < 0:
-            raise ArgoraError(f"The smallest group to show must be a whole number, 0 or more, not {min_group!r}.")
-        if not (redact or min_group):
-            return self
-        points, responses, changes = list(self.key_points), list(self.responses), dict[str, Any]()
-        if redact:
-            # A warning can quote the start of an address, which no longer looks like one. So those are made afresh.
-            outdated = {*data_warnings(points, responses, stances_given=self.stances_given), LIMITS}
-            points, responses = redacted(points, responses)
-            found = [masked(warning) for warning in self.warnings if warning not in outdated]
-            found += data_warnings(points, responses, stances_given=self.stances_given)
-            scorers = {s._replace(topic=s.topic and masked(s.topic)): saved for s, saved in self._scorers.items()}
-            changes = {"title": self.title and masked(self.title), "warnings": (*found, LIMITS), "_scorers": scorers}
-        if min_group:
-            responses = with_small_groups_hidden(responses, int(min_group), stances_given=self.stances_given)
-        return replace(
-            self,
-            key_points=count(points, responses, stances_given=self.stances_given),
-            responses=tuple(responses),
-            redacted=self.redacted or bool(redact),
-            min_group=max(self.min_group, int(min_group)),
-            **changes,
-        )
+        summary = publishing.with_min_group(self, min_group)
+        return publishing.with_redaction(summary) if redact else summary
 
     def to_dict(self) -> dict[str, Any]:
         """The overview that summary.json holds. `pandas.DataFrame(summary.to_dict()["key_points"])` is a table."""
@@ -109,26 +97,36 @@ class Summary:
             "weighted": self._is_weighted,
             "redacted": self.redacted,
             "min_group": self.min_group,
+            "withheld_groups": list(self.withheld_groups),
+            "withheld_weights": self.withheld_weights,
+            "sources": list(map(source_record, self.sources)),
             "totals": self.totals,
             "warnings": list(self.warnings),
+            "reading_warnings": [notice._asdict() for notice in self._notices],
+            "topics": list(map(run_folder.record_of, self._topics())),
             "campaigns": list(map(asdict, campaigns_in(self.responses))),
-            "key_points": [run_folder.key_point_record(point) for point in self.key_points],
+            "key_points": list(map(run_folder.record_of, self.key_points)),
         }
 
-    def to_html(self) -> str:
-        """The report: one page that loads nothing from elsewhere."""
-        return render_report(self)
+    def to_html(self, *, show_contacts: bool = False, show_ids: bool = False) -> str:
+        """The report: one page that loads nothing from elsewhere.
 
-    def save(self, folder: Folder) -> None:
+        Contact details are masked unless `show_contacts`, and quotes have no id, author or group unless `show_ids`.
+        """
+        shown = publishing.for_report(self, show_contacts=show_contacts, show_ids=show_ids)
+        return render_report(shown, is_masked=self.redacted or not show_contacts, show_ids=show_ids)
+
+    def save(self, folder: Folder, *, show_contacts: bool = False, show_ids: bool = False) -> None:
         """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors.
 
         Where claims were counted, also documents.html, to which the report links. An earlier run in the folder is
-        replaced, unless one of its files has been edited since.
+        replaced, unless one of its files has been edited since. The options are those of `to_html`.
         """
-        run_folder.write(Path(folder), self._files())
+        run_folder.check_folder(Path(folder), is_masked=self.redacted and self._folder != Path(folder).resolve())
+        run_folder.write(Path(folder), self._files(show_contacts=show_contacts, show_ids=show_ids))
 
-    def _files(self) -> dict[str, Content]:
-        readable = {"report.html": self.to_html().encode(errors="replace"), "results.xlsx": workbook_bytes(self)}
+    def _files(self, **shown: bool) -> dict[str, Content]:
+        readable = {"report.html": self.to_html(**shown).encode(), "results.xlsx": workbook_bytes(self)}
         data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
         if mined := [response.mined for response in self.responses if response.mined]:
             readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=SOURCES)
@@ -137,7 +135,7 @@ class Summary:
     @classmethod
     def load(cls, folder: Folder) -> "Summary":
         """Open what `save` or `argora summarize` wrote."""
-        return cls(**run_folder.read_fields(Path(folder)))
+        return cls(**run_folder.read_fields(Path(folder)), _folder=Path(folder).resolve())
 
     @property
     def _counts_documents(self) -> bool:
@@ -145,7 +143,23 @@ class Summary:
 
     @property
     def _is_weighted(self) -> bool:
-        return any(response.weight is not None for response in self.responses)
+        return self.withheld_weights or any(response.weight is not None for response in self.responses)
+
+    def _check_countable(self) -> None:
+        if self.withheld_weights or self.withheld_groups:
+            what = "weights" if self.withheld_weights else f"column {self.withheld_groups[0]!r}"
+            raise ArgoraError(
+                f"To protect small groups, this run's rows lack their {what}, so it cannot be counted again. "
+                "Work on the run that it was made from, and give --min-group last."
+            )
+
+    def _counted(self, responses: tuple[Response, ...]) -> "Summary":
+        self._check_countable()
+        points = count(self.key_points, responses, stances_given=self.stances_given)
+        return replace(self, key_points=points, responses=responses)
+
+    def _topics(self) -> tuple[TopicShares, ...]:
+        return self._weighted_topics or topic_shares(self.responses)
 
     def _sample(self) -> Sample:
         return Sample(Tally(self.responses, stances_given=self.stances_given))

@@ -13,8 +13,8 @@ from argora._explaining.words import weighted_words
 from argora._keypoints.corpus import distinct
 from argora._keypoints.records import KeyPoint, Match, Response
 from argora._progress import Progress, checked_progress
-from argora._reading.passages import on_one_line
 from argora._reporting.explanation import in_notebook, word_tables_page
+from argora._text.passages import on_one_line
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ def audit(
         Path | None,
         Option(metavar="PATH", help="The sheet; default RUN/audit.xlsx. With --filled, the results; default RUN."),
     ] = None,
+    show_contacts: options.ShowContacts = False,
+    show_ids: options.ShowIds = False,
     as_json: options.Json = False,
 ) -> None:
     """Write a random sample to label. Read back, it gives shares and intervals that allow for the model's errors.
@@ -37,7 +39,7 @@ def audit(
     if filled:
         summary = audited(summary, filled)
         check_destination(out or run)
-        summary.save(out or run)
+        summary.save(out or run, show_contacts=show_contacts, show_ids=show_ids)
         print_summary(summary, out or run, as_json=as_json)
         return
     sheet = out or run / "audit.xlsx"

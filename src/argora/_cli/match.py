@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -25,8 +24,12 @@ def match(
     text: Annotated[
         str | None, Option(metavar="COLUMN", help="The arguments, if their column has another name.")
     ] = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    no_header: options.NoHeader = False,
+    encoding: options.Encoding = None,
     model: options.Model = None,
-    cache: options.Cache = True,
+    cache: options.Cache = None,
     ray: options.Ray = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -38,8 +41,10 @@ def match(
     argora match arguments_dev.csv key_points_dev.csv --out predictions.json
     """
     from argora._api.summarizing import match_rows
+    from argora._keypoints.topics import with_topics
+    from argora._models.vector_cache import vector_cache
     from argora._reading.key_points import read_key_points
-    from argora._reading.responses import Columns, rows_from_table
+    from argora._reading.table_rows import Columns, rows_from_table
     from argora._reading.tables import read_table
     from argora._storage import write_text
     from argora._storage.results import check_own_file
@@ -49,17 +54,17 @@ def match(
             raise ArgoraError(f"--out {out} is an input or a folder. Name a file, such as predictions.json.")
         check_destination(out.parent)
         check_own_file(out, _SCORES.match)
-    table = read_table(arguments)
+    table = read_table(arguments, options.file_options(sheet, header_row, no_header, encoding))
     columns = Columns(
         texts=[name] if (name := text or table.find("argument", "text")) else (),
         id=table.find("arg_id", "id"),
         topic=table.find("topic"),
         stance=table.find("stance"),
     )
-    rows = [replace(row, topic=row.topic or topic) for row in rows_from_table(table, columns)]
-    points = read_key_points(key_points)
-    with showing_progress(quiet=quiet) as progress:
-        scores = match_rows(rows, points, model=model, cache=cache, ray=ray, progress=progress, ranking=True)
+    points, question, _ = read_key_points(key_points)
+    rows = with_topics(rows_from_table(table, columns), topic or question or "")
+    with showing_progress(quiet=quiet) as progress, vector_cache(cache) as kept:
+        scores = match_rows(rows, points, model=model, cache=kept, ray=ray, progress=progress, ranking=True)
     if out:
         write_text(out, json.dumps(scores, indent=1) + "\n")
         print(f"Scored {len(scores):,} arguments: {out}", file=sys.stderr)

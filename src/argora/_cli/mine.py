@@ -10,7 +10,7 @@ from typer import Argument, Option
 from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_destination
-from argora._cli.terminal import print_warnings, printable, showing_progress
+from argora._cli.terminal import print_sources, print_warnings, printable, showing_progress
 
 _WIDEST = 110
 
@@ -25,12 +25,15 @@ class Format(StrEnum):
 def mine(
     inputs: Annotated[
         list[Path],
-        Argument(metavar="INPUT...", help="Text, Markdown, DOCX or PDF files, folders of them, or tables. - is stdin."),
+        Argument(metavar="INPUT...", help="Documents, folders or ZIP files of them, or tables. - is stdin."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the page and the results.")],
     text: options.DocumentColumn = None,
     id_: options.IdColumn = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    no_header: options.NoHeader = False,
+    encoding: options.Encoding = None,
     formats: Annotated[
         list[Format] | None, Option("--format", help="What to write besides arguments.jsonl. Repeatable. Default: all.")
     ] = None,
@@ -50,7 +53,8 @@ def mine(
 
     from argora._api.mining import arguments_of
     from argora._reading.inputs import read_inputs
-    from argora._reading.responses import Columns
+    from argora._reading.sources import reading_log
+    from argora._reading.table_rows import Columns
     from argora._storage.results import check_replaceable
 
     owned = [(out / name).resolve() for name in check_replaceable(out, "mine", ["arguments.jsonl", "mining.json"])]
@@ -58,10 +62,11 @@ def mine(
         if any(file.is_relative_to(path.resolve()) for file in owned):
             raise ArgoraError(f"The results would replace the input {path}. Give another --out folder.")
     with showing_progress(quiet=quiet) as progress:
-        rows = read_inputs(
-            inputs, Columns(texts=(text,) if text else (), id=id_), sheet=sheet, by_line=False, progress=progress
-        )
-        found = arguments_of(rows, model=model, ray=ray, progress=progress)
+        columns = Columns(texts=(text,) if text else (), id=id_)
+        how = options.file_options(sheet, header_row, no_header, encoding)
+        with reading_log() as log:
+            rows = read_inputs(inputs, columns, how, by_line=False, progress=progress)
+        found = arguments_of(rows, log, model=model, ray=ray, progress=progress)
         found.save(out, formats or None)
     print_warnings(found.warnings)
     overview = found.to_dict()
@@ -73,5 +78,6 @@ def mine(
     counts = [f"Documents: {len(rows):,}" + f" ({overview['excluded']:,} left out)" * bool(overview["excluded"])]
     for kind in ("components", "relations"):
         counts.append(f"{kind.capitalize()}: {', '.join(f'{n:,} {name}' for name, n in overview[kind].items()) or 0}")
-    print("\n" + printable(". ".join(counts)) + ".")
+    print_sources(found.sources)
+    print(printable(". ".join(counts)) + ".")
     print(f"Page: {out / 'arguments.html'}" if Format.html in (formats or Format) else f"Results: {out}")

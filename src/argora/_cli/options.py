@@ -2,9 +2,14 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
+
+from argora import ArgoraError
+
+if TYPE_CHECKING:
+    from argora._reading.sources import FileOptions
 
 
 class Method(StrEnum):
@@ -15,7 +20,12 @@ class Method(StrEnum):
 
 
 Model = Annotated[
-    str | None, Option(metavar="NAME|DIR", help="default, multilingual, fast, or a folder from `argora train matcher`.")
+    str | None,
+    Option(
+        metavar="NAME|DIR",
+        help="default, multilingual, fast, or a folder from `argora train matcher`. "
+        "If none is named, the answers' language chooses between the first two.",
+    ),
 ]
 Strictness = Annotated[
     float | None,
@@ -28,7 +38,13 @@ Strictness = Annotated[
 Ray = Annotated[
     str | None, Option(metavar="ADDRESS", help="Do the heavy work on this Ray cluster: HOST:PORT, or auto.")
 ]
-Cache = Annotated[bool, Option(help="Keep the texts' vectors on disk, so that the next run need not make them again.")]
+Cache = Annotated[
+    bool | None,
+    Option(
+        help="Keep the texts' vectors on disk for 30 days, so that the next run need not make them again, or write "
+        "none. Default: keep them only until this run has ended well."
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
@@ -57,6 +73,25 @@ DocumentColumn = Annotated[
 ]
 Topic = Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an XLSX input.")]
+HeaderRow = Annotated[
+    int | None, Option(metavar="N", min=1, help="The row that has the columns' names. Default: it is found.")
+]
+NoHeader = Annotated[bool, Option("--no-header", help='The first row is an answer. Columns are "column 1" and so on.')]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of text files, such as utf-8 or cp1250. Default: it is recognised.")
+]
+ShowContacts = Annotated[bool, Option("--show-contacts", help="Leave contact details unmasked in the report.")]
+ShowIds = Annotated[bool, Option("--show-ids", help="Give each quote's id, author and groups in the report.")]
 Run = Annotated[Path, Argument(metavar="RUN", help="A folder that `argora summarize` wrote.")]
-Redact = Annotated[bool, Option("--redact", help="Mask e-mail addresses, phone numbers and the like. Not names.")]
+Redact = Annotated[
+    bool, Option("--redact", help="Mask contact details and authors in every file, and not only in the report.")
+]
 MinGroup = Annotated[int, Option(metavar="N", min=0, help="Hide the figures and names of groups with fewer people.")]
+
+
+def file_options(sheet: str | None, header_row: int | None, no_header: bool, encoding: str | None) -> "FileOptions":
+    from argora._reading.sources import FileOptions
+
+    if header_row and no_header:
+        raise ArgoraError("Give either --header-row or --no-header, not both.")
+    return FileOptions(sheet=sheet, header_row=0 if no_header else header_row, encoding=encoding)

@@ -19,6 +19,8 @@ def recount(
     redact: options.Redact = False,
     min_group: options.MinGroup = 0,
     out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. Default: RUN itself.")] = None,
+    show_contacts: options.ShowContacts = False,
+    show_ids: options.ShowIds = False,
     as_json: options.Json = False,
 ) -> None:
     """Count a saved run again at another strictness or for publishing, without the model.
@@ -36,5 +38,5 @@ def recount(
     summary = summary.recount(summary.strictness if strictness is None else strictness)
     summary = summary.for_publishing(redact=redact, min_group=min_group)
     check_destination(out or run)
-    summary.save(out or run)
+    summary.save(out or run, show_contacts=show_contacts, show_ids=show_ids)
     print_summary(summary, out or run, as_json=as_json)

@@ -36,7 +36,7 @@ def serve(
     """
     check_extra("serve", "fastapi", "uvicorn")
 
-    from argora._workbench.server import listen, run
+    from argora._workbench.server import address_with, listen, new_token, run
     from argora._workbench.shelf import SUFFIX, Shelf
 
     is_project = source is not None and source.suffix == SUFFIX
@@ -46,6 +46,6 @@ def serve(
         shelf = Shelf(folder, model)
         with showing_progress(quiet=False) as progress:
             first = None if source is None else shelf.adopt(source, progress)
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        address = address_with(token := new_token(), listener)
         print(f"Workbench: {address}\nProjects: {folder}\nEvery edit is saved at once. Ctrl-C stops it.", flush=True)
-        run(shelf, listener, first=first, max_upload=max_upload * 1_000_000, browser=browser)
+        run(shelf, listener, token, first=first, max_upload=max_upload * 1_000_000, browser=browser)

@@ -21,6 +21,9 @@ def suggest(
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the passages, as pre-annotated brat files.")],
     text: options.DocumentColumn = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    no_header: options.NoHeader = False,
+    encoding: options.Encoding = None,
     model: options.TaggerModel = None,
     method: Annotated[
         Literal["uncertainty", "attention", "random"],
@@ -51,7 +54,8 @@ def suggest(
     check_empty(out)
     tagger = load_tagger(model)
     seen = {digest for digests in tagger.seen.values() for digest in digests}
-    unlabelled = [document for document in read_unannotated(texts, text, sheet) if document.digest not in seen]
+    read = read_unannotated(texts, text, options.file_options(sheet, header_row, no_header, encoding))
+    unlabelled = [document for document in read if document.digest not in seen]
     done = sequences_of(read_corpus(annotated or []).documents, tagger.task)
     with showing_progress(quiet=quiet) as progress:
         pool = sequences_of(unlabelled, tagger.task)

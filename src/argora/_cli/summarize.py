@@ -1,6 +1,5 @@
 """argora summarize"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +10,7 @@ from argora._cli import options
 from argora._cli.checks import check_destination
 from argora._cli.overview import print_summary
 from argora._cli.terminal import showing_progress
+from argora._text.characters import valid_text
 
 
 def summarize(
@@ -18,16 +18,14 @@ def summarize(
         list[Path],
         Argument(
             metavar="INPUT...",
-            help="CSV, TSV, XLSX, Parquet, JSON Lines or plain text (one answer a line); "
-            "or DOCX, PDF or Markdown documents, or folders of them. - is stdin.",
+            help="Tables (CSV, Excel, JSON, Parquet, SPSS, Stata) or plain text (one answer a line); "
+            "or documents, or folders or ZIP files of them. - is stdin.",
         ),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the report and the results.")],
     text: Annotated[
         list[str] | None,
-        Option(
-            metavar="COLUMN", help="The answers. Repeat it for several questions. Default: the one column of prose."
-        ),
+        Option(metavar="COLUMN", help="The answers. Repeat it for several questions. Default: the open questions."),
     ] = None,
     id_: options.IdColumn = None,
     author: Annotated[str | None, Option(metavar="COLUMN", help="Rows by one author count as one person.")] = None,
@@ -50,6 +48,9 @@ def summarize(
         Path | None, Option(metavar="FILE", help="With --key-points, a reviewer's decisions from `argora serve`.")
     ] = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    no_header: options.NoHeader = False,
+    encoding: options.Encoding = None,
     units: Annotated[
         Literal["sentences", "claims"],
         Option(help="With claims, a document or row counts only for the claims found in it, and a .txt file is one."),
@@ -57,9 +58,11 @@ def summarize(
     strictness: options.Strictness = None,
     redact: options.Redact = False,
     min_group: options.MinGroup = 0,
+    show_contacts: options.ShowContacts = False,
+    show_ids: options.ShowIds = False,
     model: options.Model = None,
     tagger: options.TaggerModel = None,
-    cache: options.Cache = True,
+    cache: options.Cache = None,
     ray: options.Ray = None,
     as_json: options.Json = False,
     quiet: options.Quiet = False,
@@ -80,13 +83,16 @@ def summarize(
 
     from argora._api.run_folder import check_folder
     from argora._api.summarizing import summarize_rows
-    from argora._keypoints.redacting import masked
+    from argora._keypoints.topics import points_for, with_topics
+    from argora._models.vector_cache import vector_cache
     from argora._reading.decisions import with_decisions
     from argora._reading.inputs import read_inputs
-    from argora._reading.key_points import read_key_points
-    from argora._reading.responses import Columns
+    from argora._reading.key_points import PointsFile, read_key_points
+    from argora._reading.sources import reading_log
+    from argora._reading.table_rows import Columns
 
-    check_folder(out)
+    check_folder(out, is_masked=redact)
+    how = options.file_options(sheet, header_row, no_header, encoding)
     columns = Columns(
         texts=tuple(text or ()),
         id=id_,
@@ -96,26 +102,31 @@ def summarize(
         weight=weight,
         groups=tuple(group or ()),
     )
-    points = read_key_points(key_points) if key_points else None
-    title = topic or ", ".join(path.name for path in inputs if path.name != "-") or None
-    with showing_progress(quiet=quiet) as progress:
-        rows = read_inputs(inputs, columns, sheet=sheet, by_line=units == "sentences", progress=progress)
-        if topic and topic.strip():
-            rows = [row if row.topic else replace(row, topic=topic.strip()) for row in rows]
-        if decisions:
-            rows = with_decisions(rows, points or (), decisions, masked)
+    with showing_progress(quiet=quiet) as progress, vector_cache(cache) as kept:
+        with reading_log() as log:
+            given = read_key_points(key_points) if key_points else PointsFile([])
+            rows = read_inputs(inputs, columns, how, by_line=units == "sentences", progress=progress)
+            rows = with_topics(rows, topic or (None if topic_column else given.question))
+            points = points_for(rows, given.points)
+            if decisions:
+                rows = with_decisions(rows, points, decisions)
+        # Not the names of documents, which are often their authors'.
+        names = [source.file for source in log.sources] + [path.resolve().name for path in inputs if path.is_dir()]
+        asked = set() if topic_column else {row.topic for row in rows}
+        title = (asked.pop() if len(asked) == 1 else None) or ", ".join(name for name in names if name != "stdin")
         summary = summarize_rows(
             rows,
             points,
+            log,
             discover_more=discover_more,
-            strictness=strictness,
+            strictness=given.strictness if strictness is None else strictness,
             units=units,
             model=model,
             tagger=tagger,
-            cache=cache,
+            cache=kept,
             ray=ray,
-            title=title,
+            title=valid_text(title) or None,
             progress=progress,
         ).for_publishing(redact=redact, min_group=min_group)
-        summary.save(out)
+        summary.save(out, show_contacts=show_contacts, show_ids=show_ids)
     print_summary(summary, out, as_json=as_json)

@@ -21,6 +21,11 @@ def print_warnings(warnings: Iterable[str]) -> None:
         print(f"Warning: {printable(warning)}", file=sys.stderr)
 
 
+def print_sources(sources: Iterable[object]) -> None:
+    """After a blank line."""
+    print("", *(f"Read {printable(str(source))}" for source in sources), sep="\n")
+
+
 def bar(share: float, width: int) -> str:
     if "utf" not in (sys.stdout.encoding or "").lower():
         return "#" * round(share * width)

@@ -141,9 +141,9 @@ def matcher(
 
 def _sentences(paths: Sequence[Path], columns: Sequence[str]) -> list[str]:
     from argora._reading.inputs import read_inputs
-    from argora._reading.non_answers import is_non_answer
-    from argora._reading.passages import passages
-    from argora._reading.responses import Columns
+    from argora._reading.table_rows import Columns
+    from argora._text.non_answers import is_non_answer
+    from argora._text.passages import passages
 
     texts = [
         row.text for row in read_inputs(paths, Columns(texts=columns), by_line=True) if not is_non_answer(row.text)

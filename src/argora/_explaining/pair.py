@@ -11,7 +11,7 @@ from argora._explaining.words import word_spans
 from argora._keypoints.context import residuals, without_context
 from argora._keypoints.corpus import Pieces, Vectors, best_of_each, cut
 from argora._keypoints.scoring import Scorer
-from argora._reading.passages import Passage
+from argora._text.passages import Passage
 
 PAIR_ROOM = 20_000
 """For how many characters token vectors are kept, so that "tokens" need not read its passage twice."""
@@ -30,7 +30,10 @@ class Steps:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """`column` is the key point's place in the scorer. What the scorer learned from its run is held fixed."""
+    """`column` is the key point's place in the scorer. What the scorer learned from its run is held fixed.
+
+    `text` is an answer's content.
+    """
 
     scorer: Scorer
     column: int
@@ -39,7 +42,7 @@ class Pair:
     key_point: str
 
     def score_texts(self, texts: list[str]) -> np.ndarray:
-        pieces = cut(texts)
+        pieces = cut(texts, english=self.scorer.matcher.reads_only_english)
         return best_of_each(self._scores(self.scorer, pieces), pieces, len(texts))[:, self.column]
 
     def score_key_points(self, key_points: list[str]) -> np.ndarray:
@@ -103,7 +106,7 @@ class Pair:
 
     @cached_property
     def _pieces(self) -> Pieces:
-        return cut([self.text])
+        return cut([self.text], english=self.scorer.matcher.reads_only_english)
 
     @cached_property
     def _vector(self) -> np.ndarray:

@@ -16,6 +16,8 @@ from argora._keypoints.scopes import Scope, scope_of
 from argora._keypoints.scoring import Scorer
 from argora._keypoints.vocabulary import FUNCTION_WORD
 from argora._models.encoder import Tokens
+from argora._text.edited import Edited
+from argora._text.markup import without_markup
 
 SHADING_ROOM = 1_200_000
 """For how many characters a run keeps token vectors (230 MB). Beyond that, only each point's best quotes are shaded."""
@@ -24,15 +26,15 @@ _TELLING_WORDS = 5
 
 
 def with_shading(analysis: Analysis, vectors: Vectors) -> Analysis:
-    places = _places(analysis.responses, vectors)
+    places = _places(analysis, vectors)
     passages, changed = sorted(places, key=len), dict[int, list[Match]]()
     for passage, tokens in zip(passages, vectors.tokens(passages), strict=True):
-        shaded: dict[tuple[Scope, Match], Match] = {}
+        shaded: dict[tuple[Scope, Match, int], Match] = {}
         for row, number in places[passage]:
-            response = analysis.responses[row]
-            scope, match = key = scope_of(response, stances_given=analysis.stances_given), response.matches[number]
-            if key not in shaded:
-                shaded[key] = with_words(match, passage, tokens, vectors.known[passage], *analysis.scorers[scope])
+            response, content = analysis.responses[row], analysis.contents[row]
+            scope, match = scope_of(response, stances_given=analysis.stances_given), response.matches[number]
+            if (key := (scope, match, id(content.starts))) not in shaded:
+                shaded[key] = with_words(match, content, tokens, vectors.known[passage], *analysis.scorers[scope])
             changed.setdefault(row, list(response.matches))[number] = shaded[key]
     responses = tuple(
         replace(response, matches=tuple(changed[row])) if row in changed else response
@@ -43,27 +45,33 @@ def with_shading(analysis: Analysis, vectors: Vectors) -> Analysis:
     return analysis._replace(points=points, responses=responses)
 
 
+def passage_of(match: Match, content: Edited) -> str:
+    """As it was scored."""
+    start, end = content.own(match.start, match.end)
+    return content.text[start:end]
+
+
 def with_words(
-    match: Match, passage: str, tokens: Tokens, vector: np.ndarray, scorer: Scorer, ids: Sequence[str]
+    match: Match, content: Edited, tokens: Tokens, vector: np.ndarray, scorer: Scorer, ids: Sequence[str]
 ) -> Match:
     """Weighed against the point's nearest wording. `ids` are those of the scorer's wordings."""
     directions = [similarity_direction(scorer, n, vector) for n, id_ in enumerate(ids) if id_ == match.key_point]
-    spans = word_spans(passage)
+    spans, start = word_spans(passage_of(match, content)), content.own(match.start, match.end)[0]
     weights = split_over_words(spans, tokens, max(directions, key=vector.__matmul__)).round(3).tolist()
-    words = ((match.start + a, match.start + b, weight) for (a, b), weight in zip(spans, weights, strict=True))
+    words = ((*content.original(start + a, start + b), weight) for (a, b), weight in zip(spans, weights, strict=True))
     return replace(match, words=tuple(words))
 
 
-def _places(responses: Sequence[Response], vectors: Vectors) -> Mapping[str, list[tuple[int, int]]]:
+def _places(analysis: Analysis, vectors: Vectors) -> Mapping[str, list[tuple[int, int]]]:
     """For each passage to be shaded, its rows and its places among their matches."""
     quotes, places = defaultdict(set), defaultdict(list)
-    for response in responses:
+    for response, content in zip(analysis.responses, analysis.contents, strict=True):
         for match in response.matches:
-            quotes[match.key_point].add((-match.score, response.text[match.start : match.end]))
+            quotes[match.key_point].add((-match.score, passage_of(match, content)))
     best = {text for theirs in quotes.values() for _, text in nsmallest(_BEST_QUOTES, theirs)}
-    for row, response in enumerate(responses):
+    for row, response in enumerate(analysis.responses):
         for number, match in enumerate(response.matches):
-            if (passage := response.text[match.start : match.end]) in best or passage in vectors.shadeable:
+            if (passage := passage_of(match, analysis.contents[row])) in best or passage in vectors.shadeable:
                 places[passage].append((row, number))
     vectors.of(list(places))
     return places
@@ -80,7 +88,7 @@ def _telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for (point, _), (text, words) in passages.items():
         for start, end, weight in words:
-            if not FUNCTION_WORD.fullmatch(word := text[start:end].casefold().replace("’", "'")):
+            if not FUNCTION_WORD.fullmatch(word := without_markup(text[start:end]).text.casefold().replace("’", "'")):
                 totals[point][word] += round(1000 * weight)
     return {
         point: tuple(sorted((w for w in total if total[w] > 0), key=lambda w: (-total[w], w))[:_TELLING_WORDS])

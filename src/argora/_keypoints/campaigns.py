@@ -162,4 +162,4 @@ def _signatures(wordings: Sequence[str]) -> np.ndarray:
 
 @lru_cache(maxsize=1 << 16)
 def _code(word: str) -> int:
-    return zlib.crc32(word.encode(errors="replace"))
+    return zlib.crc32(word.encode())

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from argora._models.encoder import Encoder, Tokens
 from argora._models.vector_cache import VectorCache
 from argora._progress import Progress, silent
 from argora._reading.documents import Range
-from argora._reading.passages import Passage, passages, passages_within
 from argora._spreading import is_on_ray, on_cluster
+from argora._text.passages import Passage, passages, passages_within
 
 _CHUNK = 1024
 """So many texts are encoded at a time, and at most so many are lost to an interruption."""
@@ -32,11 +32,11 @@ class Pieces(NamedTuple):
     is_part: np.ndarray
 
 
-def cut(texts: Sequence[str], within: Sequence[Sequence[Range] | None] = ()) -> Pieces:
-    """`within` can name the parts of each text that are to be read."""
-    of_text = cache(passages)
+def cut(texts: Sequence[str], within: Sequence[Sequence[Range] | None] = (), *, english: bool = True) -> Pieces:
+    """`within` can name the parts of each text that are to be read. Not all need be `english`."""
+    of_text = cache(partial(passages, english=english))
     found = [
-        of_text(text) if parts is None else list(passages_within(text, parts))
+        of_text(text) if parts is None else list(passages_within(text, parts, english=english))
         for text, parts in zip_longest(texts, within)
     ]
     spans = [passage for theirs in found for passage in theirs]
@@ -64,7 +64,7 @@ def distinct(texts: Iterable[str]) -> list[str]:
 
 def lot(text: str) -> int:
     """A number below 2 ** 64 that is as good as drawn at random, and always the same for this text."""
-    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest())
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 
 
 class Vectors:
@@ -73,8 +73,8 @@ class Vectors:
     Their tokens are kept if they are at hand, which they are not for a vector from the cache or from a cluster.
     """
 
-    def __init__(self, encoder: Encoder, shading_room: int = 0, *, cache: bool = False) -> None:
-        self.encoder, self._room, self._uses_cache = encoder, shading_room, cache
+    def __init__(self, encoder: Encoder, shading_room: int = 0, *, cache: VectorCache | None = None) -> None:
+        self.encoder, self._room, self._cache = encoder, shading_room, cache
         self.shadeable: set[str] = set()
         self.known = VectorStore(encoder.width)
         self._kept_tokens: dict[str, Tokens] = {}
@@ -82,8 +82,8 @@ class Vectors:
     def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
         """The bulk of a run's texts, which are worth the cache or a cluster."""
         new = self._new(texts)
-        cache = VectorCache(self.encoder.key) if self._uses_cache and len(new) >= _FEWEST_CACHED else None
-        for found in cache.find(new) if cache else ():
+        cache = self._cache if len(new) >= _FEWEST_CACHED else None
+        for found in cache.find(self.encoder.key, new) if cache else ():
             self.known.add(*found)
         missing = sorted((text for text in new if text not in self.known), key=len)
         chunks = [missing[first : first + _CHUNK] for first in range(0, len(missing), _CHUNK)]
@@ -93,7 +93,7 @@ class Vectors:
         for chunk, vectors in zip(chunks, encoded, strict=True):
             self.known.add(chunk, vectors)
             if cache:
-                cache.keep(chunk, vectors)
+                cache.keep(self.encoder.key, chunk, vectors)
             left -= sum(map(len, chunk))
             progress("Reading", len(new) - len(new) * left // whole, len(new))
 

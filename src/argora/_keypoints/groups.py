@@ -1,4 +1,4 @@
-"""Each key point's share within groups, which of those differ by more than chance, and groups too small to show."""
+"""Each key point's share within groups, and which of those differ by more than chance."""
 
 import re
 from collections import defaultdict
@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from argora._keypoints.records import KeyPoint, Response, Share
-from argora._keypoints.scopes import scope_of
+from argora._keypoints.records import KeyPoint, Share
 from argora._keypoints.shares import design_effect, effective_size, weighted_share
 from argora._keypoints.tally import NOTHING, Finding, Tally, numbered
 from argora._reading.responses import NOT_GIVEN
 
 HIDDEN = "(hidden)"
 _ALPHA = 0.05
+
+_Compared = Iterator[tuple[str, np.ndarray, np.ndarray, Mapping[str, slice]]]
+"""A point's id; for some people, whether they make it and their weights; and where each group is among them."""
 
 
 class _Test(NamedTuple):
@@ -38,67 +40,51 @@ def with_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str,
     shares: dict[str, dict[str, dict[str, Share]]] = {point.id: {} for point in points}
     tests: list[_Test] = []
     for column in sorted({column for response in tally.responses for column in response.groups}):
-        values = [response.groups.get(column, NOT_GIVEN) for response in tally.responses]
-        group, names = numbered(values), list(dict.fromkeys(values))
-        member = group * len(tally.weights) + tally.person
-        for point in points:
-            base = np.unique(member[tally.rows_meeting(point)])
-            makes = np.isin(base, member[findings.get(point.id, NOTHING).made])
-            groups, people = np.divmod(base, len(tally.weights))
-            found, starts = np.unique(groups, return_index=True)
-            parts = {names[g]: slice(a, b) for g, a, b in zip(found, starts, [*starts[1:], None], strict=False)}
-            shown = sorted(parts.keys() - {HIDDEN}, key=natural_order)
-            if parts:
-                weights = tally.weights[people]
-                shares[point.id][column] = {v: weighted_share(makes[parts[v]], weights[parts[v]]) for v in shown}
-                tests += [_Test(chance, point.id, column, signs) for chance, signs in _tests(makes, weights, parts)]
+        divide = _by_option if any(column in response.options for response in tally.responses) else _in_groups
+        for id_, makes, weights, parts in divide(points, tally, findings, column):
+            theirs = shares[id_].setdefault(column, {})
+            theirs |= {value: weighted_share(makes[p], weights[p]) for value, p in parts.items() if value != HIDDEN}
+            tests += [_Test(chance, id_, column, signs) for chance, signs in _tests(makes, weights, parts)]
     for rank, test in enumerate(sorted(tests, key=lambda test: test.chance)):
         if test.chance > _ALPHA / (len(tests) - rank):
             break
         theirs = shares[test.point][test.column]
         theirs |= {value: replace(theirs[value], differs=sign) for value, sign in test.signs.items() if value in theirs}
-    return [replace(point, groups=shares[point.id]) for point in points]
+    return [replace(point, groups={c: _in_order(theirs) for c, theirs in shares[point.id].items()}) for point in points]
 
 
-def with_small_groups_hidden(responses: Sequence[Response], fewest: int, *, stances_given: bool) -> list[Response]:
-    """Within each topic and stance. More groups are hidden until there are `fewest` people in them all together.
-
-    Otherwise a small group's figures could be had by taking the others from the total. What is hidden for one of a
-    person's answers is hidden for all, since their author ties them together.
-    """
-    columns = dict.fromkeys((column for response in responses for column in response.groups), NOT_GIVEN)
-    responses = [replace(response, groups={**columns, **response.groups}) for response in responses]
-    while True:
-        responses = _hidden_by_scope(responses, fewest, stances_given=stances_given)
-        secret = {(r.author, c) for r in responses if r.answered and r.author for c in columns if r.groups[c] == HIDDEN}
-        if not any((r.author, c) in secret and r.groups[c] != HIDDEN for r in responses for c in columns):
-            return responses
-        responses = [
-            replace(r, groups={c: HIDDEN if (r.author, c) in secret else value for c, value in r.groups.items()})
-            for r in responses
-        ]
+def _in_order(shares: Mapping[str, Share]) -> dict[str, Share]:
+    return {value: shares[value] for value in sorted(shares, key=natural_order)}
 
 
-def _hidden_by_scope(responses: Sequence[Response], fewest: int, *, stances_given: bool) -> list[Response]:
-    people: dict[object, dict[str, set[object]]] = defaultdict(lambda: defaultdict(set))
-    for index, response in enumerate(responses):
-        for column, value in response.groups.items() if response.answered else ():
-            people[scope_of(response, stances_given=stances_given), column][value].add(response.author or index)
-    shown = set()
-    for key, groups in people.items():
-        hidden = set(groups.pop(HIDDEN, ()))
-        for value in sorted(groups, key=lambda value: (len(groups[value]), value)):
-            if len(groups[value]) < fewest or 0 < len(hidden) < fewest:
-                hidden |= groups[value]
-            else:
-                shown.add((key, value))
+def _in_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding], column: str) -> _Compared:
+    values = [response.groups.get(column, NOT_GIVEN) for response in tally.responses]
+    group, names = numbered(values), list(dict.fromkeys(values))
+    member = group * len(tally.weights) + tally.person
+    for point in points:
+        base = np.unique(member[tally.rows_meeting(point)])
+        makes = np.isin(base, member[findings.get(point.id, NOTHING).made])
+        groups, people = np.divmod(base, len(tally.weights))
+        found, starts = np.unique(groups, return_index=True)
+        parts = {names[g]: slice(a, b) for g, a, b in zip(found, starts, [*starts[1:], None], strict=False)}
+        if parts:
+            yield point.id, makes, tally.weights[people], parts
 
-    def cleaned(response: Response) -> Response:
-        scope = scope_of(response, stances_given=stances_given)
-        groups = {c: value if ((scope, c), value) in shown else HIDDEN for c, value in response.groups.items()}
-        return replace(response, groups=groups)
 
-    return list(map(cleaned, responses))
+def _by_option(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding], column: str) -> _Compared:
+    """A person is in each option that they ticked, and those who ticked it are compared with those who did not."""
+    rows = defaultdict(list)
+    for index, response in enumerate(tally.responses):
+        for option in response.options.get(column, (NOT_GIVEN,)):
+            rows[option].append(index)
+    for point in points:
+        meeting = tally.rows_meeting(point)
+        base, makers = tally.people_in(meeting), tally.person[findings.get(point.id, NOTHING).made]
+        for option in sorted(rows.keys() - {HIDDEN}):
+            if len(own := tally.people_in(np.intersect1d(rows[option], meeting))):
+                people = np.concatenate([own, np.setdiff1d(base, own)])
+                parts = {option: slice(0, len(own)), HIDDEN: slice(len(own), None)}
+                yield point.id, np.isin(people, makers), tally.weights[people], parts
 
 
 def _tests(

@@ -23,6 +23,8 @@ from argora._models.runtime import workers
 from argora._reading.documents import Range
 from argora._reading.responses import NOT_GIVEN
 from argora._spreading import is_on_ray, on_cluster
+from argora._text.edited import Edited
+from argora._text.passages import Passage
 
 _BLOCK = 2048
 _MOST_ADAPTED = 12_000
@@ -52,20 +54,26 @@ def _score(scorer: Scorer, digits: int, batch: _Batch) -> np.ndarray:
 
 
 class Answers:
-    """The answers of one scope, cut into passages. Answers with no author are each by another person."""
+    """The answers of one scope, cut into passages. Answers with no author are each by another person.
+
+    `texts` and `pieces` are of their content. Only matches and `within` have offsets into the texts as they were given.
+    """
 
     def __init__(
         self,
         matcher: Matcher,
         vectors: Vectors,
         scope: Scope,
-        texts: Sequence[str],
+        contents: Sequence[Edited],
         authors: Sequence[str | None] = (),
         within: Sequence[Sequence[Range] | None] = (),
         campaigns: Sequence[str | None] = (),
     ) -> None:
-        self.matcher, self.vectors, self.scope, self.texts = matcher, vectors, scope, texts
-        self.pieces, self.campaigns = cut(texts, within), campaigns or [None] * len(texts)
+        self.matcher, self.vectors, self.scope, self.contents = matcher, vectors, scope, contents
+        self.texts = texts = [content.text for content in contents]
+        parts = [theirs and [c.own(*part) for part in theirs] for c, theirs in zip(contents, within, strict=False)]
+        self.pieces = cut(texts, parts, english=matcher.reads_only_english)
+        self.campaigns = campaigns or [None] * len(texts)
         self.author_names = authors or [None] * len(texts)
         self.authors = numbered(author or index for index, author in enumerate(self.author_names))
 
@@ -180,22 +188,23 @@ class Answers:
         values, places = np.unique(scores[rows, columns], return_inverse=True)
         found = rows, columns, owners[rows] - answers.start, values.astype(object)[places], is_best
         by_answer: list[list[Match]] = [[] for _ in answers]
-        better: list[Match] = []
+        better: list[Passage] = []
         for row, column, owner, score, best in zip(*(part.tolist() for part in found), strict=True):
             if best:
                 better.clear()
             else:
                 start, end, _ = spans[self.sentence_of(row)]
-                if any(start < match.end and match.start < end for match in better):
+                if any(start < other.end and other.start < end for other in better):
                     continue
-            better.append(Match(points[column].id, spans[row].start, spans[row].end, score))
-            by_answer[owner].append(better[-1])
+            better.append(spans[row])
+            start, end = self.contents[answers.start + owner].original(*spans[row][:2])
+            by_answer[owner].append(Match(points[column].id, start, end, score))
         return by_answer
 
     def best_match(self, scores: np.ndarray, answer: int, column: int, id_: str) -> Match:
         if (row := self.best_passage(scores, answer, column)) is None:
-            return Match(id_, 0, len(self.texts[answer]), 0.0)
-        return Match(id_, self.pieces.spans[row].start, self.pieces.spans[row].end, float(scores[row, column]))
+            return Match(id_, *self.contents[answer].original(0, len(self.texts[answer])), 0.0)
+        return Match(id_, *self.contents[answer].original(*self.pieces.spans[row][:2]), float(scores[row, column]))
 
     def stances(self, scorer: Scorer) -> list[int | None]:
         """The side that each answer takes, on the balance of its sentences."""

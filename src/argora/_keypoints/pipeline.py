@@ -17,13 +17,15 @@ from argora._keypoints.records import KeyPoint, Response, by_wording
 from argora._keypoints.relations import with_opposites, with_parents
 from argora._keypoints.scopes import Scope, points_by_scope, scope_of
 from argora._keypoints.scoring import Scorer
-from argora._keypoints.screening import is_scored, screened
+from argora._keypoints.screening import screened
 from argora._keypoints.tuning import by_column, tuned
 from argora._models.matcher import Matcher
 from argora._progress import Progress
 from argora._reading.cells import name_key
 from argora._reading.key_points import Point, free_ids
 from argora._reading.responses import Row
+from argora._text.content import content_of
+from argora._text.edited import Edited
 
 
 class Analysis(NamedTuple):
@@ -32,6 +34,7 @@ class Analysis(NamedTuple):
     scorers: Mapping[Scope, tuple[Scorer, tuple[str, ...]]]
     """With the ids of the scorer's points."""
     stances_given: bool
+    contents: Sequence[Edited]
 
 
 class Reading(NamedTuple):
@@ -41,6 +44,7 @@ class Reading(NamedTuple):
     members: dict[Scope, list[int]]
     scopes: dict[Scope, Answers]
     stances_given: bool
+    contents: list[Edited]
 
 
 def analyse(
@@ -67,7 +71,7 @@ def matched(
     reading: Reading, points: Sequence[KeyPoint], strictness: float, progress: Progress, *, movable: set[str]
 ) -> Analysis:
     """The points with ids in `movable` may be nested under others."""
-    responses, members, scopes, stances_given = list(reading.responses), *reading[1:]
+    responses, members, scopes, stances_given, contents = list(reading.responses), *reading[1:]
     scorers = {}
     for done, (scope, met) in enumerate(points_by_scope(in_scoring_order(points), scopes).items()):
         progress("Matching", done, len(scopes))
@@ -88,7 +92,8 @@ def matched(
         for match in response.matches:
             people[match.key_point].add(response.author or index)
     points = _related(scopes, [replace(point, people=len(people[point.id])) for point in points], movable)
-    return Analysis(count(points, responses, stances_given=stances_given), tuple(responses), scorers, stances_given)
+    counted = count(points, responses, stances_given=stances_given)
+    return Analysis(counted, tuple(responses), scorers, stances_given, contents)
 
 
 def score_all(
@@ -101,7 +106,7 @@ def score_all(
     ranking: bool = False,
 ) -> tuple[list[dict[str, float]], list[dict[str, float]]]:
     """Each row's probability for every point that it meets, however low, and its scores for `ranking`, if asked."""
-    reading = responses, members, scopes, stances_given = read(rows, matcher, vectors, progress)
+    reading = responses, members, scopes, stances_given, _ = read(rows, matcher, vectors, progress)
     points = with_stances(reading, _key_points(given, scopes))
     row_scopes = [scope_of(response, stances_given=stances_given) for response in responses]
     listed = points_by_scope(points, set(row_scopes))
@@ -122,18 +127,19 @@ def score_all(
 
 def read(rows: Sequence[Row], matcher: Matcher, vectors: Vectors, progress: Progress) -> Reading:
     stances_given = any(row.stance is not None for row in rows)
-    responses = screened(rows, stances_given=stances_given)
+    contents = [content_of(row.text) for row in rows]
+    responses = screened(rows, [content.text for content in contents], stances_given=stances_given)
     members: dict[Scope, list[int]] = defaultdict(list)
     for index, response in enumerate(responses):
-        if is_scored(response):
+        if response._is_scored:
             members[scope_of(response, stances_given=stances_given)].append(index)
     scopes = {}
     for scope in sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance))):
         theirs = [responses[index] for index in members[scope]]
-        columns = [r.text for r in theirs], [r.author for r in theirs], [r._claims for r in theirs]
+        columns = [contents[index] for index in members[scope]], [r.author for r in theirs], [r._claims for r in theirs]
         scopes[scope] = Answers(matcher, vectors, scope, *columns, [r.campaign for r in theirs])
     vectors.add(distinct(text for answers in scopes.values() for text in answers.pieces.texts), progress)
-    return Reading(responses, members, scopes, stances_given)
+    return Reading(responses, members, scopes, stances_given, contents)
 
 
 def _key_points(given: Sequence[Point], scopes: Collection[Scope]) -> list[KeyPoint]:

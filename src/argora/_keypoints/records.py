@@ -7,6 +7,7 @@ from typing import Literal
 from argora._reading.arguments import MinedText
 
 Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
+Bare = Literal["yes", "no", "none"]
 STATUSES: tuple[Status, ...] = ("matched", "unmatched", "non_answer", "empty", "excluded")
 
 
@@ -31,7 +32,8 @@ class Response:
     `near_misses` scored below the strictness. `copies` is the number of rows with this text, this one included.
     Rows with the same `campaign` are copies or near copies that many people sent.
     `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees. Where claims are
-    counted, `mined` has the row's claims and premises.
+    counted, `mined` has the row's claims and premises. An answer is `bare` if it says only "yes", "no" or "none".
+    For a group column in which several could be ticked, `options` has those that were.
 
     By key point id, `decisions` are a reviewer's, and `audit` has the labels of this person if they were sampled.
     """
@@ -53,6 +55,13 @@ class Response:
     decisions: Mapping[str, bool] = field(default_factory=dict)
     audit: Mapping[str, bool] = field(default_factory=dict)
     mined: MinedText | None = field(default=None, repr=False)
+    bare: Bare | None = None
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def _is_scored(self) -> bool:
+        """A bare answer is in the denominator, but it makes no point."""
+        return self.answered and not self.bare
 
     @property
     def _claims(self) -> list[tuple[int, int]] | None:
@@ -66,8 +75,9 @@ class Response:
 
 @dataclass(frozen=True)
 class Share:
-    """`people` out of `base`, with a 95% interval. With survey weights, `share` is weighted.
+    """`people` out of `base`. With survey weights, `share` is weighted.
 
+    Unless the share is audited, its 95% `interval` covers sampling error alone, and not the model's mistakes.
     `differs` is 1 or -1 for a group whose share is above or below the others' by more than chance.
     """
 

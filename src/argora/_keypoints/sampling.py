@@ -44,7 +44,7 @@ class Sample:
             first = self._tally.responses[rows[0]]
             name = f"author {first.author}" if first.author else f"row {first.id}"
             uses[name] += 1
-            digest = hashlib.sha256(f"{uses[name]} {name}".encode(errors="replace")).hexdigest()
+            digest = hashlib.sha256(f"{uses[name]} {name}".encode()).hexdigest()
             keys[person] = f"p{digest[:12]}-{len(rows)}"
         return keys
 

@@ -3,28 +3,38 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from argora._keypoints.campaigns import campaign_ids
+from argora._keypoints.group_values import unified_groups
 from argora._keypoints.propositions import is_proposition
-from argora._keypoints.records import Response, Status
-from argora._reading.non_answers import is_non_answer
+from argora._keypoints.records import Bare, Response, Status
 from argora._reading.responses import NOT_GIVEN, Row
+from argora._text.non_answers import is_non_answer, says_none
 
 _VOTE = re.compile(
     r"(?:(?P<yes>yes|yeah|yep|agreed?|i agree|strongly agree|absolutely|definitely|of course)|"
-    r"no|nope|nah|never|no way|not at all|disagree|i disagree|strongly disagree|"
+    r"no|nope|nah|never|no way|not at all|not really|disagree|i disagree|strongly disagree|"
     r"(?:absolutely|definitely|of course) not)"
     r"(?:,? (?:please|thanks|thank you))?[.!]*"
 )
+_ASKS_FOR_REMARKS = re.compile(
+    r"\b(?:comments?|remarks?|feedback|thoughts|anything (?:else|more|further)|to (?:add|say|share|tell)|kommentare?)\b"
+    r"|^\W*(?:\w+[.):] )?why\b|^(?:\W*(?:q|question|column|text|answer|response)?[\W\d_]*\w?)$",
+    re.IGNORECASE,
+)
+"""Or asks for reasons, or is only a column's code. To these "none" says that the person has nothing to say."""
+_SIDES: dict[Bare | None, int] = {"yes": 1, "no": -1}
+_LONGEST_BARE = 100
 
 
-def screened(rows: Sequence[Row], *, stances_given: bool) -> list[Response]:
+def screened(rows: Sequence[Row], contents: Sequence[str], *, stances_given: bool) -> list[Response]:
     """One response for each row, with answers still unmatched. Among topics, a blank is a topic of its own."""
     blank = NOT_GIVEN if any(row.topic for row in rows) else None
-    votes = [_vote(row.text, row.topic) for row in rows]
-    statuses = list(map(_status, rows, votes))
-    said = [index for index, status in enumerate(statuses) if status == "unmatched" and not votes[index]]
-    texts, topics = [rows[index].text for index in said], [rows[index].topic for index in said]
+    bare = [None if row.excluded else bare_answer(text, row.topic) for row, text in zip(rows, contents, strict=True)]
+    statuses = list(map(_status, rows, contents, bare))
+    said = [index for index, status in enumerate(statuses) if status == "unmatched" and not bare[index]]
+    texts, topics = [contents[index] for index in said], [rows[index].topic for index in said]
     campaigns = dict(zip(said, campaign_ids(texts, topics, [rows[n].author or n for n in said]), strict=True))
     keys = list(zip(topics, map(_plain, texts), strict=True))
     copies = dict(zip(said, map(Counter(keys).__getitem__, keys), strict=True))
@@ -35,8 +45,9 @@ def screened(rows: Sequence[Row], *, stances_given: bool) -> list[Response]:
             status=statuses[index],
             author=row.author,
             topic=row.topic or blank,
-            stance=row.stance if stances_given else votes[index],
-            groups=row.groups,
+            stance=row.stance if stances_given else _SIDES.get(bare[index]),
+            groups=groups,
+            options=options,
             votes=row.votes,
             reason=row.excluded,
             copies=copies.get(index, 1),
@@ -44,27 +55,36 @@ def screened(rows: Sequence[Row], *, stances_given: bool) -> list[Response]:
             weight=row.weight,
             decisions=row.decisions,
             mined=row.mined,
+            bare=bare[index],
         )
-        for index, row in enumerate(rows)
+        for index, (row, (groups, options)) in enumerate(
+            zip(rows, unified_groups([r.groups for r in rows]), strict=True)
+        )
     ]
 
 
-def is_scored(response: Response) -> bool:
-    """A bare yes or no to a proposition is an answer and takes a side, but it makes no point."""
-    return response.answered and not _vote(response.text, response.topic)
+def bare_answer(text: str, topic: str | None) -> Bare | None:
+    """A plain yes or no to a proposition, or a "none" to a question that it answers: "What went wrong?"."""
+    if not topic or topic == NOT_GIVEN or len(text) > _LONGEST_BARE:
+        return None
+    takes_sides, takes_none = _kind_of(topic)
+    if takes_sides and (vote := _VOTE.fullmatch(_plain(text))):
+        return "yes" if vote["yes"] else "no"
+    return "none" if takes_none and says_none(text) else None
 
 
-def _vote(text: str, topic: str | None) -> int | None:
-    found = _VOTE.fullmatch(_plain(text)) if topic else None
-    return (1 if found["yes"] else -1) if found and is_proposition(topic) else None
+@lru_cache(maxsize=1024)
+def _kind_of(topic: str) -> tuple[bool, bool]:
+    takes_sides = is_proposition(topic)
+    return takes_sides, not _ASKS_FOR_REMARKS.search(topic) and (not takes_sides or "?" in topic)
 
 
-def _status(row: Row, vote: int | None) -> Status:
+def _status(row: Row, content: str, bare: Bare | None) -> Status:
     if row.excluded:
         return "excluded"
     if not row.text.strip():
         return "empty"
-    return "non_answer" if is_non_answer(row.text) and not vote else "unmatched"
+    return "non_answer" if not bare and is_non_answer(content) else "unmatched"
 
 
 def _plain(text: str) -> str:

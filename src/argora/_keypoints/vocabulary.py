@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from snowballstemmer.english_stemmer import EnglishStemmer
+
 FUNCTION_WORD = re.compile(
     r"an?|the|and|or|but|of|to|in|on|at|for|from|by|with|as|is|are|was|were|be|been|being|it|it'?s|this|that|these|"
     r"those|i|we|you|they|s?he|my|y?our|their|me|us|them|have|has|had|do|does|did|will|would|can|could|should|so|"
@@ -17,17 +19,21 @@ _VERDICT = re.compile(
     r"more|much|many|too|something|done|fix(?:ed)?|problems?|issues?|(?:un)?acceptable|adequate|thanks?|every|days?|times?|always|move"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
-_ENDING = re.compile(r"(?<=\w{3})(?:'s|ies|ing|ed|es|s|e|y)$")
-_STEM_LETTERS = 6
 _FEW = 0.25
 
 
 @lru_cache(maxsize=1 << 14)
 def stems(text: str) -> frozenset[str]:
-    """The content words, roughly stemmed. Words that only say yes or no, such as "necessary", are not content."""
+    """The content words, stemmed. Words that only say yes or no, such as "necessary", are not content."""
     words = _WORD.findall(text.casefold().replace("’", "'"))
     content = (word for word in words if not (FUNCTION_WORD.fullmatch(word) or _VERDICT.fullmatch(word)))
-    return frozenset(_ENDING.sub("", word)[:_STEM_LETTERS] for word in content)
+    return frozenset(map(_stem, content))
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    """A stemmer holds the word that it works on, so threads cannot share one."""
+    return EnglishStemmer().stemWord(word)
 
 
 def stem_counts(texts: Iterable[str]) -> Counter[str]:

@@ -4,25 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from argora._keypoints.campaigns import campaigns_in
-from argora._keypoints.corpus import distinct
 from argora._keypoints.records import KeyPoint, Response
 from argora._keypoints.scopes import points_by_scope, scope_of
-from argora._keypoints.screening import is_scored
-from argora._reading.language import may_be_english
+from argora._text.content import content_of
 
-_FOREIGN_SHARE = 0.02
-_MOST_INSPECTED = 5000
 _CAMPAIGNS_NAMED = 3
-
-
-def language_warnings(responses: Sequence[Response]) -> Iterator[str]:
-    """For a model that reads only English."""
-    texts = distinct(response.text for response in responses if response.answered)[:_MOST_INSPECTED]
-    if texts and (share := sum(not may_be_english(text) for text in texts) / len(texts)) >= _FOREIGN_SHARE:
-        yield (
-            f"About {share:.0%} of the different answers seem not to be in English. This model reads only English, so "
-            "their matches are unreliable. For other languages, use --model multilingual."
-        )
 
 
 def data_warnings(points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool) -> list[str]:
@@ -33,7 +19,7 @@ def input_warnings(responses: Sequence[Response]) -> Iterator[str]:
     answers = [response for response in responses if response.answered]
     campaigns = campaigns_in(answers)
     for campaign in campaigns[:_CAMPAIGNS_NAMED]:
-        shown = " ".join(campaign.text.split())
+        shown = " ".join(content_of(campaign.text).text.split())
         shown = shown if len(shown) <= 80 else shown[:79] + "…"
         same = "the same answer" if campaign.wordings == 1 else "nearly the same answer"
         yield f"Likely campaign: {same} was given {campaign.rows:,} times, and every copy is counted: “{shown}”"
@@ -53,7 +39,7 @@ def input_warnings(responses: Sequence[Response]) -> Iterator[str]:
 def _result_warnings(
     points: Sequence[KeyPoint], responses: Sequence[Response], *, stances_given: bool
 ) -> Iterator[str]:
-    answers = Counter(scope_of(r, stances_given=stances_given) for r in responses if is_scored(r))
+    answers = Counter(scope_of(r, stances_given=stances_given) for r in responses if r._is_scored)
     if not points:
         yield "No key points were found: " + (
             "no two people make the same point." if answers else "no row makes a point."

@@ -2,8 +2,8 @@
 
 import re
 
-from argora._reading.language import leans_foreign
-from argora._reading.passages import passages
+from argora._text.language import is_foreign
+from argora._text.passages import passages
 
 _LEAD_IN = re.compile(
     r"^(?:[\s\-–—•*#>\"“'(.,:;]+|\d{1,2}[.)]\s+|"
@@ -72,7 +72,7 @@ def shortenings(text: str) -> list[str]:
     """The wording without a detail at its end. "No parking in May" is never cut: it would say more than was said."""
     cuts = [
         text[: found.start()]
-        for found in ([] if _LIMITING.search(text) or leans_foreign(text) else _DETAIL.finditer(text))
+        for found in ([] if _LIMITING.search(text) or is_foreign(text) else _DETAIL.finditer(text))
         if _ASIDE.fullmatch(found[0]) or _HOLDS_IN_GENERAL.search(text, 0, found.start())
     ]
     return [cut for cut in cuts if len(cut.split()) >= _FEWEST_WORDS and not _UNFINISHED.search(cut)][:2]

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from argora._errors import ArgoraError
+from argora._models.downloads import DownloadError, download
 from argora._storage import reading
 
 WIDTH = 384
@@ -51,12 +52,13 @@ class Published:
         if isinstance(cached, str):
             return Path(cached)
         try:
-            return Path(hf_hub_download(self.repository, name, revision=self.revision))
-        except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
+            return Path(
+                download(lambda token: hf_hub_download(self.repository, name, revision=self.revision, token=token))
+            )
+        except DownloadError as error:
             raise ArgoraError(
-                f"The encoder {self.repository} ({self.megabytes} MB) is not on this machine, and downloading it from "
-                f"huggingface.co failed ({type(error).__name__}). On a connected machine run {how}, copy DIR here and "
-                f"set {self.variable} to it."
+                f"The encoder {self.repository} ({self.megabytes} MB) is not on this machine, and downloading it "
+                f"failed: {error}. On a connected machine run {how}, copy DIR here and set {self.variable} to it."
             ) from error
 
 

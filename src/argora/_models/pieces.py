@@ -32,8 +32,7 @@ def pieces_of(paragraphs: Sequence[Sequence[str]]) -> list[Pieces]:
     splitter = tokenizer()
     opening, closing, unknown = splitter.encode("[CLS][SEP][UNK]", add_special_tokens=False).ids
     ids_of = {
-        word: splitter.encode(word.encode(errors="replace").decode(), add_special_tokens=False).ids[:_MOST_PIECES]
-        or [unknown]
+        word: splitter.encode(word, add_special_tokens=False).ids[:_MOST_PIECES] or [unknown]
         for word in {word for words in paragraphs for word in words}
     }
     found = []

@@ -27,7 +27,7 @@ def open_session(model: str | bytes) -> Any:
     """`model` is a path, or the file's content."""
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # For a program that imported it before Argora.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4

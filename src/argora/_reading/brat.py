@@ -2,6 +2,7 @@
 
 import logging
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from argora._errors import ArgoraError
 from argora._reading.documents import Document, Relation, Span
-from argora._reading.files import numbered_lines, read_text
+from argora._reading.files import load
 from argora._storage import write_text
 
 _log = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ def read_brat(path: Path, id_: str) -> Document:
     """`path` is the .ann file. Where a span's quotation and its offsets disagree, the offsets are trusted."""
     if not path.with_suffix(".txt").is_file():
         raise ArgoraError(f"{path} has no text: {path.with_suffix('.txt').name} must be beside it.")
-    text = read_text(path.with_suffix(".txt"))
+    text = load(path.with_suffix(".txt")).text()
     spans, relations, others = [], [], []
     quotes: dict[str, str] = {}
     line_of: dict[str, int] = {}
@@ -54,7 +55,7 @@ def read_brat(path: Path, id_: str) -> Document:
     for number, name in references:
         if name not in line_of:
             raise ArgoraError(f"{path}, line {number}, refers to {name}, which the file does not define.")
-    text = _as_annotated(text, spans, quotes)
+    text, spans = _as_annotated(text, spans, quotes)
     _check_spans(path, text, spans, quotes, line_of)
     return Document(
         id_,
@@ -94,7 +95,7 @@ def file_names(ids: Iterable[str]) -> Iterator[str]:
 def _entries(path: Path, text: str) -> Iterator[tuple[int, str, re.Match[str]]]:
     """Some tools let a span's quotation run over several lines. Such a line is known by being in the text."""
     kind, squeezed = "", _squeezed(text)
-    for number, line in numbered_lines(path):
+    for number, line in load(path).numbered_lines():
         if not (line := line.strip()):
             continue
         if parsed := next(((name, found) for name, form in _FORMS.items() if (found := form.fullmatch(line))), None):
@@ -117,11 +118,24 @@ def _is_quoted(text: str, span: Span, quote: str) -> bool:
     return _squeezed(quote) in ("", _squeezed(marked), _squeezed(marked.partition("\n")[0]))
 
 
-def _as_annotated(text: str, spans: Sequence[Span], quotes: dict[str, str]) -> str:
-    """Copying between systems changes line ends and byte order marks, and so every offset. The quotations tell."""
+def _as_annotated(text: str, spans: list[Span], quotes: dict[str, str]) -> tuple[str, list[Span]]:
+    """Copying between systems changes line ends and byte order marks, and so every offset. The quotations tell.
+
+    They also tell if the tool counted in UTF-16, as Java and JavaScript do.
+    """
     unix = re.sub(r"\r\n?", "\n", text)
     forms = dict.fromkeys(mark + form for mark in ("", "\ufeff") for form in (text, unix, unix.replace("\n", "\r\n")))
-    return max(forms, key=lambda form: sum(_is_quoted(form, span, quotes[span.id]) for span in spans))
+    readings = [*((form, spans) for form in forms), *((form, _from_utf16(form, spans)) for form in forms)]
+    return max(readings, key=lambda pair: sum(_is_quoted(pair[0], span, quotes[span.id]) for span in pair[1]))
+
+
+def _from_utf16(text: str, spans: Sequence[Span]) -> list[Span]:
+    doubled = [found.start() + n for n, found in enumerate(re.finditer("[\U00010000-\U0010ffff]", text))]
+
+    def offset(units: int) -> int:
+        return units - bisect_left(doubled, units)
+
+    return [replace(span, fragments=tuple((offset(a), offset(b)) for a, b in span.fragments)) for span in spans]
 
 
 def _check_spans(path: Path, text: str, spans: Sequence[Span], quotes: dict[str, str], line_of: dict[str, int]) -> None:
@@ -145,7 +159,7 @@ def _check_spans(path: Path, text: str, spans: Sequence[Span], quotes: dict[str,
 def _file_name(id_: str) -> str:
     return (
         re.sub(r'[\x00-\x1f\\:*?"<>|]|^\.+|(?i:(?<=^con)|(?<=^prn)|(?<=^aux)|(?<=^nul))$', "_", id_)
-        .encode(errors="replace")[:200]
+        .encode()[:200]
         .decode(errors="ignore")
         or "_"
     )

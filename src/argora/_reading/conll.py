@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from argora._errors import ArgoraError
 from argora._reading.documents import Document, Relation, Span
-from argora._reading.files import numbered_lines
+from argora._reading.files import load
 from argora._reading.tags import OUTSIDE, owners_of, stretches, tags_of
 from argora._storage import write_text
 
@@ -121,7 +121,7 @@ def _is_extra(cells: Sequence[str]) -> bool:
 
 def _rows(path: Path) -> Iterator[list[_Row] | str]:
     rows: list[_Row] = []
-    for number, line in (*numbered_lines(path), (0, "")):
+    for number, line in (*load(path).numbered_lines(), (0, "")):
         line = line.strip()
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
         marker = _NEW_DOCUMENT.fullmatch(line)

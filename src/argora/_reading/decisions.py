@@ -2,48 +2,83 @@
 
 import csv
 import io
-import logging
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from argora._reading.cells import guarded
+from argora._errors import ArgoraError
+from argora._reading.cells import guarded, unguarded
 from argora._reading.key_points import Point
-from argora._reading.labelled import read_labelled
+from argora._reading.labelled import parse_label
 from argora._reading.responses import Row
+from argora._reading.sources import warn
+from argora._reading.stances import parse_stances
 from argora._reading.tables import read_table
-
-_log = logging.getLogger(__name__)
+from argora._text.masks import MASK
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     """With the mark by which Excel knows UTF-8, and with no cell that it would run as a formula."""
     content = io.StringIO()
     csv.writer(content).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return content.getvalue().encode("utf-8-sig", errors="replace")
+    return content.getvalue().encode("utf-8-sig")
 
 
-def with_decisions(rows: Sequence[Row], points: Sequence[Point], path: Path, masked: Callable[[str], str]) -> list[Row]:
-    """A decision holds for every row with its text, masked or not, and for the key point with its wording."""
-    ids = defaultdict(list)
-    for point in points:
-        for wording in (point.text, *point.also):
-            ids[_key(masked(wording))].append(point)
+def with_decisions(rows: Sequence[Row], points: Sequence[Point], path: Path) -> list[Row]:
+    """A decision holds for every row with its text, and for the key point with its wording.
+
+    A masked text that fits several answers holds for the one in its `row`.
+    """
+    table, answers = read_table(path), _Texts(row.text for row in rows)
+    wordings = _Texts(wording for point in points for wording in (point.text, *point.also))
+    columns = table.column("text", "argument", "answer"), table.column("key_point"), table.column("label")
+    cells = zip(*(map(unguarded, column) for column in (*columns, *map(table.optional, ("topic", "row")))), strict=True)
+    stances = parse_stances(list(map(unguarded, table.optional("stance"))), str(path))
     decided: dict[str, dict[str, bool]] = defaultdict(dict)
-    n_lost = 0
-    for topic in read_labelled([path], split="train") if read_table(path).rows else ():
-        wordings = {point.id: ids[_key(masked(point.text))] for point in topic.points}
-        for answer in topic.answers:
-            for name, label in answer.labels.items():
-                theirs = [point for point in wordings[name] if point.topic == topic.topic] or wordings[name]
-                decided[_key(masked(answer.text))] |= {point.id: label for point in theirs}
-                n_lost += not theirs
+    n_lost = n_unclear = 0
+    for number, ((text, wording, label, topic, place), stance) in enumerate(zip(cells, stances, strict=True), start=1):
+        if not (text.strip() and wording.strip()):
+            raise ArgoraError(f"{path}, data row {number} needs both a text and a key point.")
+        theirs, texts = _meant(points, wordings.like(wording), topic, stance), answers.like(text)
+        if texts[1:] and MASK in text:
+            own = [row.text for row in rows[int(place) - 1 : int(place)]] if place.isdecimal() else []
+            texts = [text for text in texts if text in own]
+            n_unclear += not texts
+        n_lost += not theirs
+        for answer in texts if label.strip() else ():
+            decided[answer] |= {point.id: parse_label(label, f"{path}, data row {number}") for point in theirs}
     if n_lost:
-        _log.warning("Decisions in %s about key points that this run does not have are not used: %d.", path, n_lost)
-    return [replace(row, decisions=decided.get(_key(masked(row.text)), {})) for row in rows]
+        warn(path.name, f"Decisions about key points that this run does not have are not used: {n_lost:,}.")
+    if n_unclear:
+        warn(path.name, f"Decisions whose masked text fits several answers are not used: {n_unclear:,}.")
+    return [replace(row, decisions=decided[row.text]) if row.text in decided else row for row in rows]
 
 
-def _key(text: str) -> str:
-    return re.sub(r"\s+", " ", text).strip()
+def _meant(points: Sequence[Point], wordings: Sequence[str], topic: str, stance: int | None) -> list[Point]:
+    """Of the points with this wording, those that agree best."""
+
+    def agreement(point: Point) -> tuple[bool, bool, bool]:
+        return (point.topic or "") == topic, point.text in wordings, stance in (None, point.stance)
+
+    found = [point for point in points if not {point.text, *point.also}.isdisjoint(wordings)]
+    return [point for point in found if agreement(point) == max(map(agreement, found))]
+
+
+class _Texts:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._exact = dict.fromkeys(texts)
+        self._by_words, self._by_length = defaultdict(list), defaultdict(list)
+        for text in self._exact:
+            self._by_words[" ".join(text.split())].append(text)
+            self._by_length[len(text.strip())].append(text)
+
+    def like(self, text: str) -> list[str]:
+        """This very text. Or else those that differ from it only in their spacing, or where one is masked."""
+        if same := [own for own in (text,) if own in self._exact] or self._by_words.get(" ".join(text.split())):
+            return same
+        return [own for own in self._by_length.get(len(text.strip()), ()) if _fits(own.strip(), text.strip())]
+
+
+def _fits(one: str, other: str) -> bool:
+    return (MASK in one or MASK in other) and all(a == b or MASK in (a, b) for a, b in zip(one, other, strict=True))

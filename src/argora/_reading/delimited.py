@@ -2,52 +2,72 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 
 from argora._errors import ArgoraError
-from argora._reading.files import Lines, lines_of
-from argora._reading.headers import ROWS_TO_INSPECT
+from argora._reading.files import File
+from argora._reading.headers import ROWS_TO_INSPECT, is_one_column
 from argora._reading.limits import COLUMNS, LIMITS, ROWS, TEXT, check_limit
 
-_OPENING_LINES, _OPENING_CHARACTERS = 5000, 1_000_000
+_DELIMITERS = "\t;|,"
+"""Of two that fit equally well the earlier is taken, since prose is full of commas."""
+_NO_DELIMITER = "\x1f"
+_SAMPLE_CHARACTERS = 50_000
 
 
-def delimited_rows(path: Path) -> Iterator[list[str]]:
+def delimited_rows(file: File) -> Iterator[list[str]]:
     """The file is gone through twice, so that one with too many rows is refused before any is kept."""
     csv.field_size_limit(max(csv.field_size_limit(), LIMITS[TEXT]))
-    with lines_of(path) as lines:
-        try:
-            delimiter, n_skipped = _delimiter(lines)
-            rows = csv.reader(lines, delimiter=delimiter)
-            check_limit(path, ROWS, sum(1 for _ in islice(rows, LIMITS[ROWS] + 2)) - 1)
-            del rows
-            yield from _rows(path, islice(lines, n_skipped, None), delimiter, n_skipped + 1)
-        except csv.Error as error:
-            raise ArgoraError(
-                f"{path} has a cell of more than {LIMITS[TEXT]:,} characters, which is the limit. "
-                'Look for a quote (") that is never closed.'
-            ) from error
+    try:
+        declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\r?\n', next(file.lines(), ""))
+        delimiter, n_skipped = (declared[1], 1) if declared else (_delimiter(file), 0)
+        rows = csv.reader(file.lines(), delimiter=delimiter)
+        check_limit(file, ROWS, sum(1 for _ in islice(rows, LIMITS[ROWS] + 2)) - 1)
+        del rows
+        yield from _rows(file, islice(file.lines(), n_skipped, None), delimiter, n_skipped + 1)
+    except csv.Error as error:
+        raise ArgoraError(
+            f"{file} has a cell of more than {LIMITS[TEXT]:,} characters, which is the limit. "
+            'Look for a quote (") that is never closed.'
+        ) from error
 
 
-def _delimiter(lines: Lines) -> tuple[str, int]:
-    """And the number of lines that only declare it."""
-    opening, size = [], 0
-    for line in islice(lines, _OPENING_LINES):
-        opening.append(line)
-        if (size := size + len(line)) > _OPENING_CHARACTERS:
+def opening_rows(file: File) -> list[list[str]]:
+    """As far as they can be read without a fault."""
+    sample = _sample(file)
+    return _parsed(sample, _best_delimiter(sample))
+
+
+def _delimiter(file: File) -> str:
+    """In a single column, a comma without quotes belongs to the answer."""
+    sample = _sample(file)
+    delimiter = _best_delimiter(sample)
+    return _NO_DELIMITER if is_one_column(_parsed(sample, delimiter)) else delimiter
+
+
+def _sample(file: File) -> list[str]:
+    lines, size = [], 0
+    for line in islice(file.lines(), 10 * ROWS_TO_INSPECT):
+        lines.append(line[:_SAMPLE_CHARACTERS])
+        if (size := size + len(line)) > _SAMPLE_CHARACTERS and len(lines) > 3:
             break
-    if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\r?\n', "".join(opening[:1])):
-        return declared[1], 1
-    candidates = ",;\t|" if lines.path.suffix.lower() == ".csv" else "\t,;|"
-    fits = {candidate: _fit(opening, candidate) for candidate in candidates}
-    # With no delimiter that fits there is one column, and an unquoted comma belongs to the answer.
-    return max(fits, key=fits.__getitem__) if any(fits.values()) else "\x1f", 0
+    return lines
 
 
-def _rows(path: Path, lines: Iterable[str], delimiter: str, first: int) -> Iterator[list[str]]:
+def _best_delimiter(sample: Sequence[str]) -> str:
+    from clevercsv.detect_pattern import pattern_score
+    from clevercsv.dialect import SimpleDialect
+
+    text = "".join(sample)
+    return max(_DELIMITERS, key=lambda delimiter: pattern_score(text, SimpleDialect(delimiter, '"', "")))
+
+
+def _parsed(sample: Sequence[str], delimiter: str) -> list[list[str]]:
+    return list(islice(csv.reader(sample, delimiter=delimiter), ROWS_TO_INSPECT))
+
+
+def _rows(file: File, lines: Iterable[str], delimiter: str, first: int) -> Iterator[list[str]]:
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -56,39 +76,24 @@ def _rows(path: Path, lines: Iterable[str], delimiter: str, first: int) -> Itera
             yield line
 
     for row in csv.reader(remembered(), delimiter=delimiter, skipinitialspace=delimiter != "\t"):
-        if len(taken) > 1:
-            _check_quotes(path, taken, first, delimiter)
-        check_limit(path, COLUMNS, len(row))
+        if len(taken) > 1 and _has_swallowed_rows(row, taken, delimiter):
+            raise ArgoraError(
+                f'{file}, line {first}: a cell opens with a quote (") that is not properly closed, so the rows after '
+                "it would be lost. Close the quote or remove it."
+            )
+        check_limit(file, COLUMNS, len(row))
         first += len(taken)
         taken.clear()
         yield row
 
 
-def _check_quotes(path: Path, lines: Sequence[str], first: int, delimiter: str) -> None:
-    """Refuse a row that runs over several lines because of a stray quote: it has swallowed other rows."""
+def _has_swallowed_rows(row: Sequence[str], lines: Sequence[str], delimiter: str) -> bool:
+    """Because of a stray quote. Another stray one can close it, and then every line still begins as a row does."""
     try:
         list(csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True))
-    except csv.Error as error:
-        raise ArgoraError(
-            f'{path}, line {first}: a cell opens with a quote (") that is not properly closed, so the rows after it '
-            "would be lost. Close the quote or remove it."
-        ) from error
-
-
-def _fit(opening: Sequence[str], delimiter: str) -> float:
-    """The share of the first rows that have the commonest width, or 0 if the delimiter gives no table."""
-    rows = [row for row in islice(csv.reader(opening, delimiter=delimiter), ROWS_TO_INSPECT) if row]
-    widths = list(map(len, rows))
-    several = Counter(width for width in widths if width > 1)
-    if not several:
-        return 0.0
-    width, count = several.most_common(1)[0]
-    if widths[0] == 1:
-        # Either titles stand above a table, or this is one column of prose with commas in it.
-        below = widths[widths.index(width) :]
-        header = rows[widths.index(width)]
-        if len(below) < 2 or 1 in below[:-2] or any(cell.startswith(" ") for cell in header[1:]):
-            return 0.0
-    # In prose a space follows a comma, and in a table it seldom does.
-    spaced = sum(cell.startswith(" ") for row in rows for cell in row[1:]) / (sum(widths) - len(widths))
-    return count / len(widths) * (1 - spaced / 2) + width * 1e-6
+    except csv.Error:
+        return True
+    if not (re.search(r"\d", row[0]) and len(row[0]) < 100 and row[1:]):
+        return False
+    start = re.compile(r"\d+".join(map(re.escape, re.split(r"\d+", row[0]))) + re.escape(delimiter) + r"\S")
+    return all(start.match(line) and line.count(delimiter) >= len(row) - 1 for line in lines if line.strip())

@@ -76,4 +76,4 @@ class Document:
 
 
 def text_digest(text: str) -> str:
-    return hashlib.sha256("".join(text.lstrip("\ufeff").split()).encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256("".join(text.lstrip("\ufeff").split()).encode()).hexdigest()[:12]

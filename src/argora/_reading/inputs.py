@@ -1,6 +1,5 @@
 """Turn the files and folders that a user names into rows: one for each document, and for each row of a table."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,56 +7,76 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from argora._errors import ArgoraError, ScanError
+from argora._errors import ArgoraError
 from argora._progress import Progress, silent
 from argora._reading.brat import read_brat
 from argora._reading.corpora import files_in
+from argora._reading.document_files import Members, archive_members, folder_members, read_document, read_members
 from argora._reading.documents import Document
-from argora._reading.files import read_text
-from argora._reading.responses import Columns, Row, rows_from_table, rows_from_values
-from argora._reading.tables import PLAIN, TABLES, read_table
-from argora._storage.results import results_within
-
-_log = logging.getLogger(__name__)
-
-DOCUMENTS = (".txt", ".text", ".md", ".markdown", ".docx", ".pdf")
-_NAMED = ".txt, .md, .docx or .pdf"
+from argora._reading.files import File, load, suffix_of
+from argora._reading.responses import Row, rows_from_values
+from argora._reading.sources import AS_FOUND, FileOptions
+from argora._reading.table_rows import Columns, rows_from_table
+from argora._reading.tables import PLAIN, TABLES, table_in
+from argora._text.characters import valid_text
 
 
 def read_inputs(
-    paths: Sequence[Path], columns: Columns, *, sheet: str | None = None, by_line: bool, progress: Progress = silent
+    paths: Sequence[Path],
+    columns: Columns,
+    options: FileOptions = AS_FOUND,
+    *,
+    by_line: bool,
+    progress: Progress = silent,
 ) -> list[Row]:
-    """With `by_line`, a plain text file that is named itself holds an answer on each line.
-
-    A file in a folder that cannot be read gets an excluded row and a warning, so one scan does not stop a thousand.
-    """
+    """With `by_line`, a plain text file that is named itself holds an answer on each line."""
     rows: list[Row] = []
     names: dict[int, Path] = {}
     n_read = 0
     for path in paths:
-        suffix = path.suffix.lower()
-        if not path.exists() and str(path) != "-":
-            raise ArgoraError(f"Cannot read {path}: there is no such file or folder.")
-        if not path.is_dir() and (suffix in TABLES or (by_line and suffix in PLAIN)):
-            table = read_table(path, sheet=sheet, wanted=columns.wanted)
+        opened = open_input(path, options.encoding)
+        if isinstance(opened, File) and is_table(opened, by_line=by_line or bool(columns.texts)):
+            table = table_in(opened, options, wanted=columns.wanted)
             rows += rows_from_table(table, columns, first_number=n_read + 1)
             n_read += len(table.rows)
             continue
-        if sheet or columns != Columns():
+        if options.sheet or options.header_row or columns != Columns():
             raise ArgoraError(f"{path} is no table, so it has no columns or sheets to name.")
-        found = _folder(path, progress) if path.is_dir() else {Path(path.name): _document(path)}
+        found = (
+            {Path(opened.name): read_document(opened)}
+            if isinstance(opened, File)
+            else read_members(path, opened, progress)
+        )
         names |= dict(enumerate(found, start=len(rows)))
         rows += found.values()
         n_read += len(found)
     return _named(rows, names)
 
 
-def read_unannotated(paths: Sequence[Path], column: str | None = None, sheet: str | None = None) -> list[Document]:
+def open_input(path: Path, encoding: str | None) -> File | Members:
+    """A ZIP file with nothing but one table is that table, which is how survey tools send their exports."""
+    if not path.exists() and str(path) != "-":
+        raise ArgoraError(f"Cannot read {path}: there is no such file or folder.")
+    if path.is_dir():
+        return folder_members(path, encoding)
+    if (file := load(path, encoding)).suffix != ".zip":
+        return file
+    members = archive_members(file)
+    return next(iter(members.values()))() if [suffix_of(name) in TABLES for name in members] == [True] else members
+
+
+def is_table(file: File, *, by_line: bool) -> bool:
+    return file.suffix in TABLES or (by_line and file.suffix in PLAIN)
+
+
+def read_unannotated(
+    paths: Sequence[Path], column: str | None = None, options: FileOptions = AS_FOUND
+) -> list[Document]:
     """Without the texts that have an .ann file with something in it."""
     files = [file for path in paths for file in (files_in(path, (".txt",)) if path.is_dir() else [path])]
     marks = [file.with_suffix(".ann") for file in files if file.with_suffix(".ann").is_file()]
     done = {document.digest for document in (read_brat(file, "") for file in marks) if document.spans}
-    rows = read_inputs(paths, Columns(texts=(column,) if column else ()), sheet=sheet, by_line=False)
+    rows = read_inputs(paths, Columns(texts=(column,) if column else ()), options, by_line=False)
     documents = (Document(row.id, row.text) for row in rows)
     return [document for document in documents if document.digest not in done]
 
@@ -76,56 +95,9 @@ def rows_from_texts(texts: Any, **columns: Any) -> list[Row]:
     read = read_inputs(list(map(Path, texts)), Columns(), by_line=False)
     own = {"ids": [row.id for row in read], "authors": [row.author for row in read]}
     columns |= {name: values for name, values in own.items() if columns.get(name) is None}
-    kept = ("text", "pages", "excluded", "votes")
+    kept = ("text", "pages", "excluded", "votes", "question")
     rows = zip(rows_from_values([row.text for row in read], **columns), read, strict=True)
     return [replace(row, **{name: getattr(theirs, name) for name in kept}) for row, theirs in rows]
-
-
-def _folder(folder: Path, progress: Progress) -> dict[Path, Row]:
-    results = set(results_within(folder))
-    files = [file for file in files_in(folder) if not (file.name.startswith("~$") or file in results)]
-    documents = [file for file in files if file.suffix.lower() in DOCUMENTS]
-    if not documents:
-        raise ArgoraError(f"{folder} holds no {_NAMED} files." + " Name a table itself, not its folder." * bool(files))
-    if others := [file for file in files if file.suffix.lower() not in (*DOCUMENTS, ".ann", ".conf")]:
-        _log.warning("Files that are not %s are left out: %d, such as %s.", _NAMED, len(others), others[0])
-    rows, errors = {}, []
-    for done, file in enumerate(documents):
-        progress("Opening", done, len(documents))
-        try:
-            row = _document(file)
-        except ArgoraError as error:
-            errors.append(error)
-            row = Row("", "", excluded="a scan without text" if isinstance(error, ScanError) else "unreadable file")
-        rows[file.relative_to(folder)] = row
-    if len(errors) == len(documents):
-        raise errors[0]
-    for fault in errors:
-        _log.warning("%s It is left out.", fault)
-    return rows
-
-
-def _document(path: Path) -> Row:
-    """Each reader is imported only for its own files, since their libraries are slow to load."""
-    suffix = path.suffix.lower()
-    if suffix == ".pdf":
-        from argora._reading.pdf import read_pdf
-
-        text, pages = read_pdf(path)
-        return Row("", text, pages=pages)
-    if suffix == ".docx":
-        from argora._reading.word import read_word
-
-        return Row("", read_word(path))
-    if suffix in (".md", ".markdown"):
-        from argora._reading.markdown import read_markdown
-
-        return Row("", read_markdown(path))
-    if suffix in PLAIN:
-        return Row("", read_text(path))
-    raise ArgoraError(
-        f"Cannot read {suffix} files such as {path}. Save it as {_NAMED}, or as .csv, .xlsx, .parquet or .jsonl."
-    )
 
 
 def _named(rows: list[Row], names: dict[int, Path]) -> list[Row]:
@@ -135,6 +107,5 @@ def _named(rows: list[Row], names: dict[int, Path]) -> list[Row]:
     for index, name in names.items():
         uses[name] += 1
         id_ = (name if stems[name.with_suffix("")] > 1 else name.with_suffix("")).as_posix()
-        id_ = ("stdin" if id_ == "-" else id_) + f"-{uses[name]}" * (uses[name] > 1)
-        rows[index] = replace(rows[index], id=id_.encode(errors="replace").decode())
+        rows[index] = replace(rows[index], id=valid_text(id_) + f"-{uses[name]}" * (uses[name] > 1))
     return rows

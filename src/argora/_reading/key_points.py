@@ -1,16 +1,17 @@
 """Read the key points that a user supplies."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from argora._errors import ArgoraError
 from argora._reading.cells import cell_text, unguarded
 from argora._reading.stances import parse_stance
-from argora._reading.tables import read_table
+from argora._reading.tables import Table, read_table
 from argora._storage import read_versioned
 
 KEY_POINTS_SHEET = "Key points"
@@ -32,20 +33,40 @@ class Point:
     also: tuple[str, ...] = ()
 
 
-def read_key_points(path: Path) -> list[Point]:
+class PointsFile(NamedTuple):
+    """The workbench's export also says under which `question` (blank for none) and `strictness` they were counted."""
+
+    points: list[Point]
+    question: str | None = None
+    strictness: float | None = None
+
+
+def read_key_points(path: Path) -> PointsFile:
     """Read a text file with a point on each line, a table with a `key_point` column, or a run's summary.json."""
     if path.suffix.lower() == ".json":
         records = read_versioned(path, newest=1, written_by="argora summarize").get("key_points", [])
-        return as_points(records, source=str(path))
+        return PointsFile(as_points(records, source=str(path)))
     table = read_table(path, usual_sheet=KEY_POINTS_SHEET)
     texts = table.column("text") if table.plain else table.column("key_point", "key_points", "keypoint")
     columns = table.optional("key_point_id", "id"), texts, *map(table.optional, _FIELDS[2:])
+    if set(stances := columns[3]) == {"0", "1"}:
+        columns = *columns[:3], [cell.replace("0", "-1") for cell in stances], *columns[4:]
     records = [dict(zip(_FIELDS, row, strict=True)) for row in zip(*columns, strict=True)]
     records = [{name: unguarded(cell) for name, cell in r.items()} for r in records if r["text"].strip()]
     if path.suffix.lower() == ".xlsx":  # An edited results.xlsx, from which a parent may have been deleted.
         ids = {record["id"] for record in records}
         records = [record if record["parent"] in ids else {**record, "parent": ""} for record in records]
-    return as_points(records, source=str(path))
+    question = unguarded(_one_value(table, "question")) if table.find("question") and table.find("strictness") else None
+    strictness = _one_value(table, "strictness").replace(",", ".")
+    if strictness and not re.fullmatch(r"[01]?\.?\d+", strictness):
+        raise ArgoraError(f"{path}: the strictness {strictness!r} is not a number from 0.1 to 1.")
+    return PointsFile(as_points(records, source=str(path)), question, float(strictness) if strictness else None)
+
+
+def _one_value(table: Table, name: str) -> str:
+    if len(values := set(filter(None, table.optional(name)))) > 1:
+        raise ArgoraError(f"{table.source} has several values in its column {name!r}, which holds for the whole run.")
+    return min(values, default="")
 
 
 def as_points(values: Iterable[Any], *, source: str) -> list[Point]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._reading.cells import unguarded
-from argora._reading.files import json_lines
-from argora._reading.stances import parse_stance
+from argora._reading.files import load
+from argora._reading.stances import parse_stance, parse_stances
 from argora._reading.tables import read_table
 
 _LABELS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
@@ -51,8 +51,8 @@ def read_labelled(paths: Iterable[Path], *, split: str) -> list[LabelledTopic]:
     for path in paths:
         if path.is_dir():
             found = _from_shared_task(path, split)
-        elif path.suffix == ".jsonl" and all("answers" in _object(path, *line) for line in json_lines(path)):
-            found = [_from_record(path, number, record) for number, record in json_lines(path)]
+        elif path.suffix == ".jsonl" and all("answers" in _object(path, *line) for line in load(path).json_lines()):
+            found = [_from_record(path, number, record) for number, record in load(path).json_lines()]
         else:
             found = _from_pairs(path)
         if not any(topic.answers for topic in found):
@@ -69,7 +69,7 @@ def _object(path: Path, number: int, value: object) -> dict[str, Any]:
     return value
 
 
-def _label(cell: str, where: str) -> bool:
+def parse_label(cell: str, where: str) -> bool:
     if cell.strip().casefold() not in _LABELS:
         raise ArgoraError(f"{where}: {cell!r} is not a label. Use 1 for a match and 0 for no match.")
     return _LABELS[cell.strip().casefold()]
@@ -91,7 +91,7 @@ def _from_shared_task(folder: Path, split: str) -> list[LabelledTopic]:
     for answer, point_id, label in zip(*map(labels.column, ("arg_id", "key_point_id", "label")), strict=True):
         if answer not in answers or point_id not in known:
             raise ArgoraError(f"{labels.source} labels {answer} with {point_id}, but one of the two is not defined.")
-        answers[answer].labels[point_id] = _label(label, labels.source)
+        answers[answer].labels[point_id] = parse_label(label, labels.source)
     return list(topics.values())
 
 
@@ -100,16 +100,16 @@ def _from_pairs(path: Path) -> list[LabelledTopic]:
     points: dict[str, dict[tuple[str, int | None], LabelledPoint]] = defaultdict(dict)
     answers: dict[str, dict[tuple[str, int | None], LabelledAnswer]] = defaultdict(dict)
     columns = table.column("text", "argument", "answer"), table.column("key_point"), table.column("label")
-    rows = zip(*(map(unguarded, cells) for cells in (*columns, *map(table.optional, ("topic", "stance")))), strict=True)
-    for number, (text, point_text, label, topic, spelling) in enumerate(rows, start=1):
+    stances = parse_stances(list(map(unguarded, table.optional("stance"))), str(path))
+    rows = zip(*(map(unguarded, cells) for cells in (*columns, table.optional("topic"))), stances, strict=True)
+    for number, (text, point_text, label, topic, stance) in enumerate(rows, start=1):
         where = f"{path}, data row {number}"
         if not (text.strip() and point_text.strip()):
             raise ArgoraError(f"{where} needs both a text and a key point.")
-        stance = parse_stance(spelling, where)
         point = points[topic].setdefault((point_text, stance), LabelledPoint(f"k{number}", point_text, stance))
         answer = answers[topic].setdefault((text, stance), LabelledAnswer(f"a{number}", text, stance))
         if label.strip():
-            answer.labels[point.id] = _label(label, where)
+            answer.labels[point.id] = parse_label(label, where)
     return [LabelledTopic(topic, list(points[topic].values()), list(answers[topic].values())) for topic in points]
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from nupunkt import sent_spans
 
 from argora._reading.documents import Document, Range
-from argora._reading.passages import on_one_line
+from argora._text.passages import on_one_line
 
 _WRAP_WIDTHS = range(30, 160)
 _FULL = 0.85

@@ -10,8 +10,9 @@ LIMITS = {
     "bytes when unpacked": 1_500_000_000,
     "bytes of text and markup when unpacked": 100_000_000,
     "pages": 20_000,
+    "files": 200_000,
 }
-TEXT, ROWS, COLUMNS, CELLS, UNPACKED, MARKUP, PAGES = LIMITS
+TEXT, ROWS, COLUMNS, CELLS, UNPACKED, MARKUP, PAGES, DOCUMENTS_IN_ARCHIVE = LIMITS
 
 
 def check_limit(source: object, what: str, amount: float) -> None:

@@ -1,26 +1,23 @@
 """Read Markdown as the text that its reader sees."""
 
-import html
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from argora._reading.files import read_text
+from argora._reading.files import File
+from argora._reading.web_pages import paragraphs_of_html
 
 _FRONT_MATTER = re.compile(r"---\r?\n(?:(?:[\w-]+:|[ \t#]|- ).*\n)+?(?:---|\.\.\.)\r?\n")
 _NOTE = re.compile(r"^\[\^([^\]\s]+)\]:", re.MULTILINE)
-_UNSEEN = re.compile(r"<!--.*?-->|<(style|script)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|tr|td|th|h\d)\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _DEEPEST = 100
 
 
-def read_markdown(path: Path) -> str:
+def read_markdown(file: File) -> str:
     """A paragraph for each heading, paragraph, list item, table row and block of code."""
-    source = read_text(path)
+    source = file.text()
     front = _FRONT_MATTER.match(source)
     source = _NOTE.sub(r"\n\\[^\1\\]", source[front.end() if front else 0 :])
     blocks: list[str] = []
@@ -37,7 +34,7 @@ def read_markdown(path: Path) -> str:
             blocks.append(number + "".join(_pieces(token)))
             number = ""
         elif token.type == "html_block":
-            blocks += (html.unescape(_TAG.sub("", part)) for part in _BLOCK_TAG.split(_UNSEEN.sub("", token.content)))
+            blocks += paragraphs_of_html(token.content)
         elif token.type in ("fence", "code_block"):
             blocks.append(token.content)
     return "\n\n".join(filter(None, map(str.strip, blocks))) + "\n"

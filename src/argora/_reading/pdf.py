@@ -1,11 +1,9 @@
 """Read the text layer of a PDF as paragraphs, without running heads and page numbers."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -14,11 +12,10 @@ from pypdfium2 import raw
 
 from argora._errors import ArgoraError, ScanError
 from argora._reading.archives import check_pdf
-from argora._reading.files import opened
+from argora._reading.files import File
 from argora._reading.layout import ITEM
 from argora._reading.limits import PAGES, TEXT, check_limit
-
-_log = logging.getLogger(__name__)
+from argora._reading.sources import warn
 
 _BROKEN_WORD = "\x02"
 """PDFium's mark for a hyphen at the end of a line."""
@@ -44,13 +41,12 @@ class _Line(NamedTuple):
     """How far it is from the nearer end of the page, as a share of the page's height."""
 
 
-def read_pdf(path: Path) -> tuple[str, tuple[int, ...]]:
+def read_pdf(file: File) -> tuple[str, tuple[int, ...]]:
     """The text, with a blank line between paragraphs, and the offset at which each page begins."""
-    with opened(path) as file:
-        check_pdf(path, content := file.read())
+    check_pdf(path := file.path, file.content)
     read, n_characters = [], 0
     try:
-        with pypdfium2.PdfDocument(content) as pdf:
+        with pypdfium2.PdfDocument(file.content) as pdf:
             check_limit(path, PAGES, len(pdf))
             for number in range(len(pdf)):
                 layer = (page := pdf[number]).get_textpage()
@@ -67,7 +63,7 @@ def read_pdf(path: Path) -> tuple[str, tuple[int, ...]]:
         )
     if scans:
         listed = ", ".join(map(str, scans[:10])) + ", …" * (len(scans) > 10)
-        _log.warning("%s has pages with pictures and no text. If they are scans, run OCR first: %s.", path, listed)
+        warn(file.name, f"Some pages have pictures and no text. If they are scans, run OCR first: {listed}.")
     return _flowed(_without_furniture(pages) or [line for lines in pages for line in lines], len(pages))
 
 

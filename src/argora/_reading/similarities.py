@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from argora._errors import ArgoraError
-from argora._reading.files import read_text
+from argora._reading.files import load
 from argora._reading.tables import read_table
 
 HELD_OUT_SUBJECTS = re.compile(
@@ -29,7 +29,7 @@ def read_sts(path: Path) -> list[Similarity]:
     """A CSV file of two sentences and a score from 0 to 5, with or without a header. A folder gives its train split."""
     path = path / "stsb-en-train.csv" if path.is_dir() else path
     try:
-        rows = [(n, row) for n, row in enumerate(csv.reader(io.StringIO(read_text(path), newline="")), 1) if any(row)]
+        rows = [(n, row) for n, row in enumerate(csv.reader(io.StringIO(load(path).text(), newline="")), 1) if any(row)]
     except csv.Error as error:
         raise ArgoraError(f"{path} is not a CSV file: {error}.") from error
     for number, row in rows:

@@ -1,26 +1,21 @@
-"""Read CSV, TSV, Excel, Parquet, JSON Lines and plain text as a table of strings."""
+"""Read any file of rows and columns as a table of strings."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from argora._errors import ArgoraError
-from argora._reading.archives import check_workbook
-from argora._reading.cells import cell_text, name_key, stored
-from argora._reading.delimited import delimited_rows
-from argora._reading.files import json_lines, numbered_lines, opened
-from argora._reading.headers import Wanted, with_header
-from argora._reading.limits import UNPACKED, check_limit, check_shape
+from argora._reading.cells import cell_text, name_key
+from argora._reading.delimited import delimited_rows, opening_rows
+from argora._reading.files import File, load
+from argora._reading.headers import Headed, Wanted, is_headed_table, with_header
+from argora._reading.records import JSON, PARQUET, STATISTICAL, read_json, read_parquet, read_statistical
+from argora._reading.sources import AS_FOUND, FileOptions, Source
+from argora._reading.workbooks import WORKBOOKS, workbook_rows
 
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _DELIMITED = {".csv", ".tsv", ".tab"}
-_JSON_LINES = {".jsonl", ".ndjson"}
-_PARQUET = {".parquet", ".pq"}
-TABLES = _WORKBOOKS | _DELIMITED | _JSON_LINES | _PARQUET
+TABLES = WORKBOOKS | _DELIMITED | JSON | PARQUET | STATISTICAL
 PLAIN = {".txt", ".text", ""}
-_PARQUET_ROWS = 64
 _EVERYTHING = Wanted()
 
 
@@ -28,15 +23,18 @@ _EVERYTHING = Wanted()
 class Table:
     """Rows of equal width. A plain text file is one column called "text", with `plain` set.
 
-    A survey tool's export can give the `questions` that its columns stand for, and which are `open_ended`.
+    An export can give the `questions` that its columns stand for, and say of each whether it `is_open`. A header
+    `is_doubtful` if it may as well be the first answer. `origin` says how it was read, with the columns not kept.
     """
 
     source: str
+    origin: Source
     header: list[str]
     rows: list[list[str]]
     plain: bool = False
     questions: Mapping[str, str] = field(default_factory=dict)
-    open_ended: Sequence[str] = ()
+    is_open: Mapping[str, bool | None] = field(default_factory=dict)
+    is_doubtful: bool = False
 
     def find(self, *names: str) -> str | None:
         """The column with the first of `names` that exists, whatever its case, spaces and hyphens."""
@@ -63,100 +61,46 @@ class Table:
         return ", ".join(map(repr, self.header)) or "none"
 
 
-def read_table(
-    path: Path, *, sheet: str | None = None, usual_sheet: str | None = None, wanted: Wanted = _EVERYTHING
-) -> Table:
-    """Read a file by its extension. "-" is standard input, one answer a line.
-
-    Of a workbook it reads `sheet`, else `usual_sheet` if that exists, else the only sheet with anything on it.
-    """
-    suffix = path.suffix.lower()
+def read_table(path: Path, options: FileOptions = AS_FOUND, *, usual_sheet: str | None = None) -> Table:
     if path.is_dir():
         raise ArgoraError(f"{path} is a folder. Give the files in it.")
-    if suffix in _WORKBOOKS | _DELIMITED:
-        rows = _workbook_rows(path, sheet, usual_sheet) if suffix in _WORKBOOKS else delimited_rows(path)
-        header, body, questions, open_ended = with_header(path, (list(map(cell_text, row)) for row in rows), wanted)
-        return Table(str(path), header, body, questions=questions, open_ended=open_ended)
-    if suffix in _JSON_LINES:
-        return _from_records(path, (v if isinstance(v, dict) else {"text": v} for _, v in json_lines(path)))
-    if suffix in _PARQUET:
-        return _from_records(path, _parquet_records(path, wanted))
-    if suffix in PLAIN:
-        lines = (line for _, raw in numbered_lines(path) for line in cell_text(raw).split("\n"))
-        return Table(str(path), ["text"], [[line] for line in lines if line.strip()], plain=True)
-    raise ArgoraError(f"Cannot read {suffix} files such as {path}. Save it as .csv, .xlsx, .parquet, .jsonl or .txt.")
+    return table_in(load(path, options.encoding), options, usual_sheet=usual_sheet)
 
 
-def sheet_names(path: Path) -> list[str]:
-    """Those with anything on them, if it is a workbook."""
-    if path.suffix.lower() not in _WORKBOOKS:
-        return []
-    with _workbook(path) as book:
-        return _filled(book)
+def table_in(
+    file: File, options: FileOptions = AS_FOUND, *, usual_sheet: str | None = None, wanted: Wanted = _EVERYTHING
+) -> Table:
+    """Read a file by its extension. Plain text has an answer on each line, unless it begins with a table's header.
+
+    Of a workbook it reads the sheet that is named, else `usual_sheet` if that exists, else the only one with a table.
+    """
+    suffix, sheet, encoding = file.suffix, None, None
+    if suffix in WORKBOOKS:
+        sheet, rows = workbook_rows(file, options.sheet, usual_sheet)
+        headed = with_header(file, (list(map(cell_text, row)) for row in rows), wanted, options.header_row)
+    elif suffix in _DELIMITED or (suffix in PLAIN and (options.header_row or is_headed_table(opening_rows(file)))):
+        cells, encoding = (list(map(cell_text, row)) for row in delimited_rows(file)), file.encoding
+        headed = with_header(file, cells, wanted, options.header_row)
+    elif suffix in PLAIN:
+        lines = (line for _, raw in file.numbered_lines() for line in cell_text(raw).split("\n"))
+        origin = Source(file=file.name, encoding=file.encoding)
+        return Table(str(file), origin, ["text"], [[line] for line in lines if line.strip()], plain=True)
+    else:
+        headed = _named_values(file, wanted)
+    return Table(
+        str(file),
+        Source(file=file.name, sheet=sheet, encoding=encoding, header_row=headed.header_row, unread=headed.dropped),
+        list(headed.columns),
+        headed.rows,
+        questions={name: column.question for name, column in headed.columns.items() if column.question},
+        is_open={name: column.is_open for name, column in headed.columns.items()},
+        is_doubtful=headed.is_doubtful,
+    )
 
 
-def _from_records(path: Path, records: Iterable[Mapping[str, Any]]) -> Table:
-    header: dict[str, None] = {}
-
-    def cells() -> Iterator[list[str]]:
-        for record in records:
-            header.update(dict.fromkeys(record))
-            yield [cell_text(record.get(name)) for name in header]
-
-    rows = stored(path, cells())
-    for row in rows:
-        row += [""] * (len(header) - len(row))
-    return Table(str(path), list(map(cell_text, header)), rows)
-
-
-def _parquet_records(path: Path, wanted: Wanted) -> Iterator[Mapping[str, Any]]:
-    import pyarrow.parquet
-
-    with opened(path) as file:
-        try:
-            table = pyarrow.parquet.ParquetFile(file)
-            about = table.metadata
-            check_limit(path, UNPACKED, sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
-            names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
-            names = [names[place] for place in wanted.among([[name] for name in names])]
-            check_shape(path, about.num_rows, len(names))
-            for batch in table.iter_batches(_PARQUET_ROWS, columns=names, use_threads=False):
-                # Python's own times have no nanoseconds.
-                fields = [
-                    f.with_type(pyarrow.string()) if getattr(f.type, "unit", "") == "ns" else f for f in batch.schema
-                ]
-                yield from batch.cast(pyarrow.schema(fields)).to_pylist()
-        except (pyarrow.ArrowException, ValueError, OverflowError) as error:
-            raise ArgoraError(f"{path} is not a Parquet file that can be opened: {error}") from error
-
-
-@contextmanager
-def _workbook(path: Path) -> Iterator[Any]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    with opened(path) as file:
-        check_workbook(path, file)
-        file.seek(0)
-        try:
-            yield CalamineWorkbook.from_filelike(file)
-        except CalamineError as error:
-            raise ArgoraError(f"{path} is not a workbook that can be opened: {error}.") from error
-
-
-def _filled(book: Any) -> list[str]:
-    return [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
-
-
-def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> Iterator[list[Any]]:
-    with _workbook(path) as book:
-        names = book.sheet_names
-        spelled = {name_key(name): name for name in names} | {name: name for name in names}
-        if sheet is not None and not {sheet, name_key(sheet)} & spelled.keys():
-            raise ArgoraError(f"{path} has no sheet {sheet!r}. Its sheets are: {', '.join(map(repr, names))}.")
-        wanted = sheet or usual_sheet or ""
-        chosen = spelled.get(wanted) or spelled.get(name_key(wanted))
-        filled = [chosen] if chosen else names if len(names) == 1 else _filled(book)
-        if len(filled) > 1:
-            raise ArgoraError(f"{path} has several sheets: {', '.join(map(repr, filled))}. Choose one with --sheet.")
-        for name in filled:
-            yield from book.get_sheet_by_name(name).to_python()
+def _named_values(file: File, wanted: Wanted) -> Headed:
+    if file.suffix in JSON:
+        return read_json(file)
+    if file.suffix in PARQUET | STATISTICAL:
+        return (read_parquet if file.suffix in PARQUET else read_statistical)(file, wanted)
+    raise ArgoraError(f"Cannot read {file.suffix} files such as {file}. Save it as .csv, .xlsx, .json or .txt.")

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import docx
@@ -11,7 +10,7 @@ from docx.oxml.ns import qn
 
 from argora._errors import ArgoraError, ScanError
 from argora._reading.archives import check_word
-from argora._reading.files import opened
+from argora._reading.files import File
 from argora._reading.limits import TEXT, check_limit
 
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
@@ -23,14 +22,11 @@ _HIDDEN = {
 }
 
 
-def read_word(path: Path) -> str:
+def read_word(file: File) -> str:
     """Paragraphs, table cells and text boxes in order, then footnotes and endnotes. Tracked changes are accepted."""
-    with opened(path) as file:
-        check_word(path, file)
-        file.seek(0)
-        content = file.read()
+    check_word(path := file.path, io.BytesIO(file.content))
     try:
-        document = docx.Document(io.BytesIO(content))
+        document = docx.Document(io.BytesIO(file.content))
         notes = [link.target_part for link in document.part.rels.values() if link.reltype.endswith("notes")]
         parts = [document.element.body, *(parse_xml(part.blob) for part in notes)]
         paragraphs = [text.strip() for part in parts for text in _paragraphs(part)]

@@ -74,7 +74,7 @@ def map_pages(
             warnings=warnings,
             claims=CLAIMS,
         )
-        yield name, page.encode(errors="replace")
+        yield name, page.encode()
 
 
 def _sheet(number: int, document: MinedText) -> Sheet:

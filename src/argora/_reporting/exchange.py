@@ -17,13 +17,13 @@ _SCHEMES = {"support": ("RA", "Default Inference"), "attack": ("CA", "Default Co
 
 def as_brat(documents: Sequence[MinedText]) -> Iterator[tuple[str, bytes]]:
     for name, text in brat_files(list(map(_annotated, documents))):
-        yield f"brat/{name}", text.encode(errors="replace")
+        yield f"brat/{name}", text.encode()
 
 
 def as_conll(documents: Sequence[MinedText]) -> Iterator[tuple[str, bytes]]:
     """A sequence for each paragraph. The format has no place for actors."""
     text, _ = conll_text([reflowed(_annotated(document)) for document in documents])
-    yield "arguments.conll", text.encode(errors="replace")
+    yield "arguments.conll", text.encode()
 
 
 def as_xaif(documents: Sequence[MinedText]) -> Iterator[tuple[str, bytes]]:

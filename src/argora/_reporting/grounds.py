@@ -30,6 +30,9 @@ class Grounds:
         name, number = self._homes[id(response.mined)]
         return f"{name}#d{number}"
 
+    def number(self, response: Response) -> int:
+        return self._homes[id(response.mined)][1]
+
     def of(self, response: Response, match: Match) -> list[Place]:
         """The claim, then all that bears on it, directly or not. Nothing if the response was not mined."""
         if not (mined := response.mined):

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from argora._storage import write_bytes
 from argora._storage.results import check_own_file
+from argora._text.markup import readable
 
 SHADES = 4
 
@@ -55,7 +56,7 @@ def render(template: str, **values: Any) -> str:
 
 def write_page(path: Path, page: str) -> None:
     check_own_file(path, lambda opening: '<meta name="generator" content="Argora">' in opening)
-    write_bytes(path, page.encode(errors="replace"))
+    write_bytes(path, page.encode())
 
 
 @cache
@@ -68,7 +69,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(script_named=_script)
-    environment.filters.update(percent=percent, counted=counted, thousands="{:,}".format)
+    environment.filters.update(readable=readable, percent=percent, counted=counted, thousands="{:,}".format)
     return environment
 
 

@@ -9,6 +9,7 @@ from argora._keypoints.records import Match, Response
 from argora._reading.arguments import Component
 from argora._reporting.grounds import Grounds, Place
 from argora._reporting.pages import Piece, shaded
+from argora._text.markup import readable
 
 _ROOM = 4_000_000
 _QUOTE_MARKUP, _SHADE_MARKUP = 250, 25
@@ -60,7 +61,13 @@ def _fitting(pairs: Evidence, grounds: Grounds, room: int) -> tuple[Quotes, int]
             before, after = _context(response, match, places[0].branch.component if places else None)
             passage = shaded(response.text, match.start, match.end, match.words) if match else []
             quote = Quote(
-                response, before, passage, after, match.score if match else None, copies[_source(response)], places
+                response,
+                readable(before).lstrip(),
+                [piece._replace(text=readable(piece.text)) for piece in passage],
+                readable(after).rstrip(),
+                match.score if match else None,
+                copies[_source(response)],
+                places,
             )
             if not (is_full := bool(shown) and spent + _size(quote) > room):
                 shown.append(quote)
@@ -80,7 +87,7 @@ def _size(quote: Quote) -> int:
     about = [quote.response.id, *quote.response.groups, *quote.response.groups.values()]
     text = "".join([quote.before, quote.after, *(piece.text for piece in quote.passage), *premises, *about])
     markup = _QUOTE_MARKUP * (1 + len(premises)) + _SHADE_MARKUP * sum(bool(piece.shade) for piece in quote.passage)
-    return len(escape(text).encode(errors="replace")) + markup
+    return len(escape(text).encode()) + markup
 
 
 def _context(response: Response, match: Match | None, claim: Component | None) -> tuple[str, str]:

@@ -1,18 +1,15 @@
 """Arrange a summary as the report: one offline HTML file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from argora._keypoints.campaigns import campaigns_in
 from argora._keypoints.groups import natural_order
-from argora._keypoints.records import KeyPoint, Response, Share
-from argora._keypoints.shares import effective_size, share_of
-from argora._keypoints.tally import Tally
+from argora._keypoints.records import KeyPoint, Share
+from argora._keypoints.shares import share_of
+from argora._keypoints.topic_shares import TopicShares, set_aside
 from argora._reporting.grounds import Grounds
 from argora._reporting.pages import render
 from argora._reporting.quotes import MOST_GROUNDS, Evidence, quotes_within_room
@@ -23,6 +20,7 @@ if TYPE_CHECKING:
 
 STANCE_NAMES = {1: "for", -1: "against", None: ""}
 _MOST_POINTS, _MOST_GROUPS, _MOST_CELLS, _MOST_CAMPAIGNS = 800, 40, 12_000, 20
+_MOST_SET_ASIDE = 50
 """With the room for quotes, these keep a report small whatever the run's size."""
 
 
@@ -53,15 +51,16 @@ class Section:
     topic: str | None
     rankings: list[tuple[str, list[Entry]]]
     scale: float
-    stances: dict[str, Share]
+    stances: Mapping[str, Share]
+    bare: Mapping[str, Share]
     disputes: list[tuple[KeyPoint, KeyPoint]]
     comparisons: list[tuple[str, list[str], int, list[KeyPoint]]]
 
 
-def render_report(summary: "Summary") -> str:
+def render_report(summary: "Summary", *, is_masked: bool, show_ids: bool) -> str:
     responses = summary.responses
     evidence = summary._evidence()
-    unmatched = [response for response in responses if response.status == "unmatched"]
+    unmatched = [response for response in responses if response.status == "unmatched" and not response.bare]
     unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
     grounds = Grounds(responses)
     by_topic = defaultdict(list)
@@ -71,33 +70,36 @@ def render_report(summary: "Summary") -> str:
     shown = {topic: [point for point in theirs if point.id in points] for topic, theirs in by_topic.items()}
     lists: list[Evidence] = [*(evidence[id_] for id_ in points), [(response, None) for response in unmatched]]
     *quotes, left_over = quotes_within_room(lists, grounds)
-    answers = defaultdict(list)
-    for response in filter(attrgetter("answered"), responses):
-        for topic in {None, response.topic} & shown.keys():
-            answers[topic].append(response)
+    topics = {shares.topic: shares for shares in summary._topics()}
+    shown = {topic: theirs for topic, theirs in shown.items() if theirs}
+    shown |= {topic: [] for topic, shares in topics.items() if shares.bare and topic not in shown}
     n_columns = len({column for point in summary.key_points for column in point.groups})
     most_groups = max(2, min(_MOST_GROUPS, _MOST_CELLS // max(1, len(points) * n_columns)))
     return render(
         "report.html",
         summary=summary,
         totals=summary.totals,
-        sections=[_section(summary, t, theirs, answers[t], most_groups) for t, theirs in shown.items() if theirs],
+        sections=[_section(summary, t, theirs, topics.get(t), most_groups) for t, theirs in shown.items()],
+        show_ids=show_ids,
+        is_masked=is_masked,
+        ticked={column for response in responses for column in response.options},
+        n_unmatched=len(unmatched),
+        number=grounds.number,
         any_audited=any(point.audit for point in summary.key_points),
         quotes=dict(zip(points, quotes, strict=True)),
         n_points_left_out=len(summary.key_points) - len(points),
         campaigns=campaigns_in(responses),
         most_campaigns=_MOST_CAMPAIGNS,
         n_decisions=len({(r.text, id_) for r in responses for id_ in r.decisions}),
-        effective=round(effective_size(Tally(responses, stances_given=False).weights))
-        if summary._is_weighted
-        else None,
+        effective=max((t.effective_people for t in topics.values()), default=0) if summary._is_weighted else None,
         unmatched=left_over,
         unit=("document", "documents") if summary._counts_documents else ("person", "people"),
         item="document" if summary.tagger else "answer",
         most_grounds=MOST_GROUNDS,
         address=grounds.address,
         votes=vote_rankings(responses),
-        non_answers=Counter(sorted(r.text.strip()[:100] for r in responses if r.status == "non_answer")).most_common(4),
+        non_answers=set_aside(responses),
+        most_set_aside=_MOST_SET_ASIDE,
         exclusions=sorted(Counter(r.reason for r in responses if r.status == "excluded").items()),
         has_authors=any(response.author for response in responses),
         anchors={point.id: f"point-{n}" for n, point in enumerate(summary.key_points, start=1)},
@@ -123,11 +125,12 @@ def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tupl
 
 def scale_of(rankings: Sequence[tuple[str, Sequence[Entry]]]) -> float:
     """The share at which the bars end."""
-    return max((e.shown.interval[1] for _, ranking in rankings for e in _flatten(ranking)), default=0) or 1
+    entries = (entry for _, ranking in rankings for entry in _flatten(ranking))
+    return max((entry.audit.interval[1] if entry.audit else entry.shown.share for entry in entries), default=0) or 1
 
 
 def _section(
-    summary: "Summary", topic: str | None, points: list[KeyPoint], answers: Sequence[Response], most_groups: int
+    summary: "Summary", topic: str | None, points: list[KeyPoint], shares: TopicShares | None, most_groups: int
 ) -> Section:
     by_id = {point.id: point for point in points}
     rankings = rankings_of(points, stances_given=summary.stances_given)
@@ -138,7 +141,8 @@ def _section(
         topic=topic,
         rankings=rankings,
         scale=scale_of(rankings),
-        stances=_stances(answers),
+        stances=shares.sides if shares else {},
+        bare=shares.bare if shares else {},
         disputes=[
             (b, a) if a.stance == -1 else (a, b) for a, b in disputes if points.index(a) < points.index(b) and b.people
         ],
@@ -165,10 +169,3 @@ def _flatten(entries: Sequence[Entry]) -> Iterator[Entry]:
     for entry in entries:
         yield entry
         yield from _flatten(entry.children)
-
-
-def _stances(responses: Sequence[Response]) -> dict[str, Share]:
-    if not (stances := np.array([response.stance or 0 for response in responses])).any():
-        return {}
-    tally, everyone = Tally(responses, stances_given=False), np.arange(len(responses))
-    return {STANCE_NAMES[side]: tally.share(everyone[stances == side], everyone) for side in (1, -1)}

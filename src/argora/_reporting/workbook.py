@@ -14,6 +14,7 @@ import xlsxwriter
 
 from argora._keypoints.campaigns import campaigns_in
 from argora._keypoints.records import STATUSES
+from argora._keypoints.topic_shares import set_aside
 from argora._reading.key_points import KEY_POINTS_SHEET
 from argora._reporting.grounds import Grounds
 from argora._reporting.report import STANCE_NAMES
@@ -29,9 +30,9 @@ _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
 _AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
-_SUBTREE = tuple(f"subtree_{name}" for name in ("share", "low", "high", *_AUDIT[:3]))
+_SUBTREE = tuple(f"subtree_{name}" for name in ("share", *_AUDIT[:3]))
 _WITHOUT_CAMPAIGNS = tuple(f"{name}_without_campaigns" for name in ("people", "base", "share"))
-_PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", "share_low", "share_high", *_AUDIT[:3], *_SUBTREE}
+_PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", *_AUDIT[:3], *_SUBTREE}
 
 
 @contextmanager
@@ -59,6 +60,8 @@ def workbook_bytes(summary: "Summary") -> bytes:
             _add(book, "Groups", _groups(summary))
         if campaigns := campaigns_in(summary.responses):
             _add(book, "Campaigns", iter([list(vars(campaigns[0])), *map(astuple, campaigns)]))
+        if non_answers := set_aside(summary.responses):
+            _add(book, "Set aside", iter([("text", "rows"), *non_answers]))
         _add(book, "About", _about(summary))
     return content.getvalue()
 
@@ -71,9 +74,9 @@ def is_as_written(path: Path) -> bool:
 
 
 def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
-    counts = ("people", "base", "share", "share_low", "share_high", "mentions", "subtree_people")
+    counts = ("people", "base", "share", "mentions", "subtree_people")
     audit = _AUDIT * any(point.audit for point in summary.key_points)
-    nested = _SUBTREE[: 6 if audit else 3] * any(point.subtree for point in summary.key_points)
+    nested = _SUBTREE[: 4 if audit else 1] * any(point.subtree for point in summary.key_points)
     organic = _WITHOUT_CAMPAIGNS * any(point.without_campaigns for point in summary.key_points)
     yield (
         "key_point_id",
@@ -90,13 +93,10 @@ def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
         "also",
     )
     for p in summary.key_points:
-        figures = p.people, p.base, p.share, *p.interval, p.mentions, p.subtree_people
+        figures = p.people, p.base, p.share, p.mentions, p.subtree_people
         audited = (p.audit.share, *p.audit.interval, p.audit.people, p.audit.base) if p.audit else [None] * len(audit)
-        wholes = [
-            n
-            for share in (p.subtree, p.subtree_audit)
-            for n in ((share.share, *share.interval) if share else [None] * 3)
-        ]
+        whole = p.subtree_audit
+        wholes = [p.subtree and p.subtree.share, *((whole.share, *whole.interval) if whole else [None] * 3)]
         rest = p.without_campaigns or p._own
         links = p.parent, ", ".join(p.opposes), STANCE_NAMES[p.stance], p.topic
         yield (
@@ -115,8 +115,7 @@ def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
 def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
     groups = list(dict.fromkeys(column for response in summary.responses for column in response.groups))
-    # A weight can give away a hidden group.
-    names = ["author", "topic", "reason", "campaign", *["weight"] * (not summary.min_group)]
+    names = "author", "topic", "reason", "bare", "campaign", "weight"
     optional = [name for name in names if any(getattr(response, name) for response in summary.responses)]
     has_stances, has_votes = any(r.stance for r in summary.responses), any(r.votes for r in summary.responses)
     own = ["id", "text", "status", "key_point_ids", "key_points", *optional]
@@ -152,32 +151,11 @@ def _premises(summary: "Summary") -> Iterator[Sequence[object]]:
 
 
 def _groups(summary: "Summary") -> Iterator[Sequence[object]]:
-    yield (
-        "key_point_id",
-        "key_point",
-        "column",
-        "group",
-        "people",
-        "base",
-        "share",
-        "share_low",
-        "share_high",
-        "differs",
-    )
+    yield "key_point_id", "key_point", "column", "group", "people", "base", "share", "differs"
     for point in summary.key_points:
         for column, shares in point.groups.items():
             for value, s in shares.items():
-                yield (
-                    point.id,
-                    point.text,
-                    column,
-                    value,
-                    s.people,
-                    s.base,
-                    s.share,
-                    *s.interval,
-                    ("", "higher", "lower")[s.differs],
-                )
+                yield point.id, point.text, column, value, s.people, s.base, s.share, ("", "higher", "lower")[s.differs]
 
 
 def _about(summary: "Summary") -> Iterator[Sequence[object]]:
@@ -187,10 +165,14 @@ def _about(summary: "Summary") -> Iterator[Sequence[object]]:
     yield from (("strictness", summary.strictness), ("model", summary.model), ("argora", summary.version))
     if summary.tagger:
         yield "units", f"Each row counts only for the claims that the tagger {summary.tagger} found in it."
-    yield "share", "people / base. The base is the people who gave an answer that could meet the key point."
-    yield "interval", "95% Wilson interval. It allows for the number of people, not for the model's mistakes."
+    yield from (("read", str(source)) for source in summary.sources)
+    yield "share", "An estimate by the model: people / base. Only an audit can tell how far it is off."
+    yield "base", "The people who gave an answer that could meet the key point."
+    for theirs in summary._topics():
+        for answer, share in theirs.bare.items():
+            yield f"only “{answer}”", f"{share.people:,} of {share.base:,} people, under “{theirs.topic}”"
     if summary._is_weighted:
-        yield "weights", "Shares and intervals allow for the survey weights. Counts of people are not weighted."
+        yield "weights", "Shares allow for the survey weights. Counts of people are not weighted."
     if any(point.audit for point in summary.key_points):
         yield "audited_share", "Corrected by a random sample of audit_size people. Its interval allows for mistakes."
     if summary.min_group:

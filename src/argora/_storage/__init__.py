@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from typing import Any
 from safetensors import SafetensorError
 
 from argora._errors import ArgoraError
+
+_HALF_PAIR = re.compile(r"(?<!\\)((?:\\\\)*)(?:\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f]..)")
 
 
 @contextmanager
@@ -53,7 +56,12 @@ def json_bytes(value: object, indent: int | None = None) -> bytes:
     text = json.dumps(value, ensure_ascii=False, check_circular=False, indent=indent)
     for separator in "\x85\u2028\u2029":  # Some readers of JSON Lines end a line at these.
         text = text.replace(separator, f"\\u{ord(separator):04x}")
-    return text.encode(errors="backslashreplace") + b"\n"
+    return text.encode() + b"\n"
+
+
+def stored_json(text: str) -> Any:
+    """Format 1 can hold half of a surrogate pair, which no page or workbook can. It is replaced."""
+    return json.loads(_HALF_PAIR.sub(r"\1\\ufffd", text) if "\\ud" in text else text)
 
 
 @contextmanager
@@ -68,7 +76,7 @@ def reading(path: Path) -> Iterator[Path]:
 def read_versioned(path: Path, *, newest: int, written_by: str) -> dict[str, Any]:
     """Read a JSON object whose "format" this release understands."""
     try:
-        content = json.loads(path.read_text(encoding="utf-8"))
+        content = stored_json(path.read_text(encoding="utf-8"))
         version = int(content["format"])
     except OSError as error:
         raise ArgoraError(f"Cannot read {path}: {error.strerror}. Give a folder that `{written_by}` wrote.") from error

@@ -45,16 +45,17 @@ def read_entry(path: Path) -> bytes | None:
     return None
 
 
-def write_entry(kind: str, key: str, content: bytes) -> bool:
-    """Whether it could be written. A run can do without."""
+def write_entry(kind: str, key: str, content: bytes) -> Path | None:
+    """None if it could not be written. A run can do without."""
+    path = cache_folder() / kind / f"{key}.{short_digest(content)}"
     try:
         with suppress(OSError):
-            (cache_folder() / kind).mkdir(mode=0o700, parents=True)
-        write_bytes(cache_folder() / kind / f"{key}.{short_digest(content)}", content)
+            path.parent.mkdir(mode=0o700, parents=True)
+        write_bytes(path, content)
     except ArgoraError as error:
         _log.warning("%s Going on without the cache.", error)
-        return False
-    return True
+        return None
+    return path
 
 
 def cached(kind: str, key: str, make: Callable[[], bytes]) -> bytes:
@@ -71,10 +72,10 @@ def files_of(kind: str) -> Iterator[tuple[Path, os.stat_result]]:
             yield path, path.stat()
 
 
-def drop_unused(kind: str) -> None:
+def drop_unused(kind: str, prefix: str = "", days: int = _KEPT_DAYS) -> None:
     with suppress(OSError):
         for path, about in files_of(kind):
-            if about.st_mtime <= time.time() - _KEPT_DAYS * 86400:
+            if path.name.startswith(prefix) and about.st_mtime <= time.time() - days * 86400:
                 path.unlink(missing_ok=True)
 
 

@@ -1,14 +1,18 @@
 """A command's results replace its own earlier ones, and no other file."""
 
 import hashlib
+import re
+import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from argora._errors import ArgoraError
-from argora._storage import json_bytes, read_versioned, reading, replacing, write_bytes
+from argora._storage import json_bytes, read_versioned, reading, writing
 
 Content = bytes | Iterable[bytes]
+_DESKTOP_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def _listing(folder: Path, command: str) -> Path:
@@ -17,29 +21,70 @@ def _listing(folder: Path, command: str) -> Path:
 
 
 def write_results(folder: Path, command: str, files: Mapping[str, Content], adopted: Collection[str] = ()) -> None:
-    """No file takes its place until all are written. What is left of the earlier result is removed.
+    """All or nothing: if one file cannot take its place, the earlier result is put back.
 
     The `adopted` files count as the earlier result's if its listing is gone.
     """
     earlier = check_replaceable(folder, command, files, adopted)
-    digests = {}
-    with ExitStack() as stack:
-        for name, content in reversed(list(files.items())):
-            digest = hashlib.sha256()
-            with stack.enter_context(replacing(folder / name)).open("wb") as file:
-                for piece in [content] if isinstance(content, bytes) else content:
-                    digest.update(piece)
-                    file.write(piece)
-            digests[name] = [digest.hexdigest()[:16]]
-        # Until all have been moved, a file may be from either run.
-        either = {name: earlier.get(name, []) + digests.get(name, []) for name in {**earlier, **digests}}
-        write_bytes(_listing(folder, command), json_bytes({"format": 1, "files": either}))
+    listing = _listing(folder, command).name
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in _leftovers(folder, command):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    with writing(folder), TemporaryDirectory(prefix=f".argora-{command}-", dir=folder) as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        digests = {name: [_write(new / name, content, folder / name)] for name, content in files.items()}
+        _write(new / listing, json_bytes({"format": 1, "files": dict(sorted(digests.items()))}), folder / listing)
+        # The old files all leave before a new one comes, so that not even a kill leaves a mixture.
+        leaving = [name for name in (*reversed(earlier), listing) if (folder / name).exists()]
+        _move([(folder, old, name) for name in leaving] + [(new, folder, name) for name in (listing, *files)], folder)
     for name in earlier.keys() - files.keys():
-        (folder / name).unlink(missing_ok=True)
         with suppress(OSError):
             for parent in Path(name).parents[:-1]:
                 (folder / parent).rmdir()
-    write_bytes(_listing(folder, command), json_bytes({"format": 1, "files": dict(sorted(digests.items()))}))
+
+
+def _write(path: Path, content: Content, known_as: Path) -> str:
+    """Returns its digest."""
+    digest = hashlib.sha256()
+    with writing(known_as):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            for piece in [content] if isinstance(content, bytes) else content:
+                digest.update(piece)
+                file.write(piece)
+    return digest.hexdigest()[:16]
+
+
+def _move(moves: Iterable[tuple[Path, Path, str]], folder: Path) -> None:
+    """Each named file from one folder to another, or none of them."""
+    with ExitStack() as undoing:
+        for source, target, name in moves:
+            try:
+                (target / name).parent.mkdir(parents=True, exist_ok=True)
+                (source / name).replace(target / name)
+            except OSError as error:
+                raise ArgoraError(
+                    f"Cannot write {folder / name}: {error.strerror or error}. If another program has it open, "
+                    "close it and try again. Nothing was changed."
+                ) from error
+            undoing.callback((target / name).replace, source / name)
+        undoing.pop_all()
+
+
+def _leftovers(folder: Path, command: str) -> list[Path]:
+    """What a killed run left half-written."""
+    scratch = re.compile(rf"\.argora-{command}-\w+|\.[0-9a-f]{{32}}-.+\.(?:html|xlsx|jsonl?|safetensors)")
+    return [path for path in folder.iterdir() if scratch.fullmatch(path.name)]
+
+
+def strangers_in(folder: Path, command: str, adopted: Collection[str] = ()) -> list[Path]:
+    """What would still be there after the command had written its results."""
+    if not folder.is_dir():
+        return []
+    listing = _listing(folder, command)
+    own = {listing.name, *(_listed(listing) if listing.is_file() else adopted), *_DESKTOP_FILES}
+    return sorted({path for path in folder.iterdir() if path.name not in own} - set(_leftovers(folder, command)))
 
 
 def check_replaceable(

@@ -1,6 +1,8 @@
 """Any encoder from the hub or a folder, in PyTorch."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from argora._errors import ArgoraError
+from argora._models.downloads import DownloadError, download
 from argora._models.encoder import encoder_input
 from argora._models.hub import REVISIONS, TORCH_REPOSITORY, WINDOW_TOKENS
 from argora._progress import Progress, silent
@@ -27,26 +30,36 @@ _TEXTS_AT_ONCE = 32
 
 def encoder_folder(name: str = TORCH_REPOSITORY, revision: str | None = None) -> Path:
     """`name` is a folder, or a model on the hub. Only settings, vocabularies and safetensors are downloaded."""
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
-    disable_progress_bars()
-    folder = Path(name)
-    if not folder.is_dir():
-        revision = revision or REVISIONS.get(name)
-        try:
-            folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
-        except Exception as error:  # The hub client passes on the errors of whichever HTTP library it uses.
-            raise ArgoraError(
-                f"The encoder {name} is not a folder, and getting it from huggingface.co failed "
-                f"({type(error).__name__}). Check the name, or download the model and give its folder."
-            ) from error
-    if not (folder / "config.json").is_file() or not any(folder.glob("model*.safetensors")):
+    folder = Path(name) if Path(name).is_dir() else _from_hub(name, revision or REVISIONS.get(name))
+    if not _is_whole(folder):
         raise ArgoraError(
             f"The encoder {name} needs config.json and model.safetensors. Weights in a pickle are not loaded, "
             "since they can run code."
         )
     return folder
+
+
+def _from_hub(name: str, revision: str | None) -> Path:
+    """The network is used only when no local copy exists."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    disable_progress_bars()
+    snapshot = partial(snapshot_download, name, revision=revision, allow_patterns=_FILES)
+    with suppress(OSError, ValueError):
+        if _is_whole(folder := Path(snapshot(local_files_only=True))):
+            return folder
+    try:
+        return Path(download(lambda token: snapshot(token=token), may_be_private=name not in REVISIONS))
+    except DownloadError as error:
+        raise ArgoraError(
+            f"The encoder {name} is not a folder, and downloading it failed: {error}. "
+            "Check the name, or download the model and give its folder."
+        ) from error
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(folder.glob("model*.safetensors"))
 
 
 def pretrained(kind: Any, folder: Path, **settings: Any) -> Any:

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from argora._explaining.shading import with_words
+from argora._explaining.shading import passage_of, with_words
 from argora._keypoints.context import residuals
 from argora._keypoints.corpus import distinct
 from argora._keypoints.naming import Namer
@@ -74,7 +74,8 @@ def answers_of(project: Project, point: str, search: str, offset: int, limit: in
     for scored in project.scored():
         is_wanted = ((scored.final >= strictness) == making) & [other.id == point for other in scored.points]
         order = -scored.best - (0 if making else scored.final != scored.best)
-        ranks.append((scored, np.where(is_wanted & _holding(scored.answers.texts, search)[:, None], order, np.inf)))
+        texts = [project.live.reading.responses[row].text for row in scored.rows.tolist()]
+        ranks.append((scored, np.where(is_wanted & _holding(texts, search)[:, None], order, np.inf)))
     return _page(project, _ranked(project, ranks), offset, limit)
 
 
@@ -159,9 +160,9 @@ def _card(project: Project, pair: Pair, *, shade: bool) -> Card:
     bare, id_ = _bare(project, scored.rows[answer]), scored.points[column].id
     match = scored.answers.best_match(scored.scores, answer, column, id_)
     if shade:
-        passage, ids = bare.text[match.start : match.end], [point.id for point in by_wording(scored.points)]
-        (tokens,) = project.matcher.encoder.tokens([passage])
-        match = with_words(match, passage, tokens, project.vectors.of([passage])[0], scored.scorer, ids)
+        content, ids = scored.answers.contents[answer], [point.id for point in by_wording(scored.points)]
+        (tokens,) = project.matcher.encoder.tokens([passage := passage_of(match, content)])
+        match = with_words(match, content, tokens, project.vectors.of([passage])[0], scored.scorer, ids)
     decision = scored.decisions.get((answer, column))
     return Card(
         bare.answer, bare.id, bare.text, bare.copies, id_, match.start, match.end, match.score, decision, match.words

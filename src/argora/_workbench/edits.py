@@ -11,7 +11,6 @@ from argora._keypoints.counting import check_strictness
 from argora._keypoints.pipeline import with_stances
 from argora._keypoints.records import KeyPoint, lineage
 from argora._keypoints.scopes import points_by_scope
-from argora._keypoints.screening import is_scored
 from argora._reading.cells import cell_text
 from argora._reading.key_points import free_ids
 from argora._workbench import facts
@@ -226,6 +225,8 @@ class Configure(Request):
     strictness: float | None = None
     audit_size: Annotated[int, Field(ge=30, le=1_000_000)] | None = None
     redacted: bool | None = None
+    show_contacts: bool | None = None
+    show_ids: bool | None = None
     min_group: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
 
     def outcome(self, project: Project) -> Outcome:
@@ -233,6 +234,7 @@ class Configure(Request):
         given |= {} if self.strictness is None else {"strictness": check_strictness(self.strictness)}
         changed = {name: value for name, value in given.items() if value != getattr(project.settings, name)}
         names = {"audit_size": "the audit's size", "redacted": "masking", "min_group": "the smallest group"}
+        names |= {"show_contacts": "contact details in the report", "show_ids": "ids in the report"}
         said = (
             f"{names.get(n, f'the {n}')} to {('off', 'on')[v] if isinstance(v, bool) else v}"
             for n, v in changed.items()
@@ -275,7 +277,7 @@ def _without(points: Sequence[KeyPoint], gone: KeyPoint) -> list[KeyPoint]:
 
 def _rows_of(project: Project, key: str) -> list[int]:
     live = project.live
-    if not (rows := [row for row in live.copies.get(key, ()) if is_scored(live.reading.responses[row])]):
+    if not (rows := [row for row in live.copies.get(key, ()) if live.reading.responses[row]._is_scored]):
         raise ArgoraError(f"There is no answer with the key {key!r} that could make a point.")
     return rows
 

@@ -1,60 +1,100 @@
 """What a project can be downloaded as. All of it comes from one summary, so masking and hiding hold for every file."""
 
 import io
+import shlex
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from argora._api.summary import Summary
 from argora._reading.decisions import csv_bytes
+from argora._reading.sources import Source
 from argora._reporting.report import STANCE_NAMES
 from argora._reporting.workbook import workbook_bytes
+from argora._text.masks import MASK
+from argora._workbench.facts import Settings
 
 Name = Literal["report.html", "results.xlsx", "key-points.csv", "decisions.csv", "run.zip"]
+_FLAGS = {
+    "answers": "--text",
+    "ids": "--id",
+    "authors": "--author",
+    "topics": "--topic-column",
+    "stances": "--stance-column",
+    "groups": "--group",
+    "weights": "--weight",
+}
 
 
 class Export(NamedTuple):
     title: str
     about: str
-    content: Callable[[Summary], bytes]
+    content: Callable[[Summary, Settings], bytes]
 
 
-def _key_points(summary: Summary) -> bytes:
-    header = "key_point_id", "key_point", "parent", "topic", "stance", "also"
-    # With one topic it is left out, so that next year's question may be worded otherwise.
-    has_topics = len({response.topic for response in summary.responses}) > 1
+def _report(summary: Summary, settings: Settings) -> bytes:
+    return summary.to_html(show_contacts=settings.show_contacts, show_ids=settings.show_ids).encode()
+
+
+def _key_points(summary: Summary, settings: Settings) -> bytes:
+    """With the question and the strictness, since the counts depend on them."""
+    header = "key_point_id", "key_point", "parent", "topic", "stance", "also", "question", "strictness"
+    # A single topic is not the points' own, so that next year's question may be worded otherwise.
+    topics = {response.topic for response in summary.responses}
+    has_topics, run = len(topics) > 1, (topics.pop() if len(topics) == 1 else None, summary.strictness)
     rows = [
-        (p.id, p.text, p.parent, p.topic if has_topics else None, STANCE_NAMES[p.stance], "\n".join(p.also))
+        (p.id, p.text, p.parent, p.topic if has_topics else None, STANCE_NAMES[p.stance], "\n".join(p.also), *run)
         for p in summary.key_points
     ]
     return csv_bytes([header, *rows])
 
 
-def _decisions(summary: Summary) -> bytes:
-    """Never the audit's labels: a model that had learned from them could not be audited by them."""
+def _decisions(summary: Summary, settings: Settings) -> bytes:
+    """Never the audit's labels: a model that had learned from them could not be audited by them.
+
+    Masks can make two answers alike, so a masked one has the number of its row.
+    """
     points = {point.id: point for point in summary.key_points}
     rows = {
-        (r.text, points[id_].text, int(label), r.topic, STANCE_NAMES[r.stance] * summary.stances_given): None
-        for r in summary.responses
+        (
+            r.text,
+            points[id_].text,
+            int(label),
+            r.topic,
+            STANCE_NAMES[r.stance] * summary.stances_given,
+            number if MASK in r.text else None,
+        ): None
+        for number, r in enumerate(summary.responses, start=1)
         for id_, label in r.decisions.items()
         if points[id_].topic in (None, r.topic)
     }
-    return csv_bytes([("text", "key_point", "label", "topic", "stance"), *rows])
+    return csv_bytes([("text", "key_point", "label", "topic", "stance", "row"), *rows])
 
 
-def _run(summary: Summary) -> bytes:
+def _run(summary: Summary, settings: Settings) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, file in summary._files().items():
+        for name, file in summary._files(show_contacts=settings.show_contacts, show_ids=settings.show_ids).items():
             archive.writestr(name, file if isinstance(file, bytes) else b"".join(file))
     return content.getvalue()
 
 
+def command_for(settings: Settings, sources: Sequence[Source], model: str | None) -> str:
+    """That which gives the project's counts again from its first file and the two CSV files."""
+    words = ["argora", "summarize", sources[0].file if sources else "FILE"]
+    for source in sources[:1]:
+        words += ["--sheet", source.sheet] if source.sheet else []
+        words += {None: [], 1: [], 0: ["--no-header"]}.get(source.header_row, ["--header-row", str(source.header_row)])
+        words += [word for use, flag in _FLAGS.items() for name in source.columns.get(use, ()) for word in (flag, name)]
+    words += ["--units", "claims"] * bool(settings.tagger) + (["--model", model] if model else [])
+    return shlex.join([*words, "--key-points", "key-points.csv", "--decisions", "decisions.csv", "--out", "results"])
+
+
 EXPORTS: dict[Name, Export] = {
-    "report.html": Export(
-        "Report", "One page to read, send or print.", lambda summary: summary.to_html().encode(errors="replace")
+    "report.html": Export("Report", "One page to read, send or print.", _report),
+    "results.xlsx": Export(
+        "Workbook", "The counts, the groups, and every row and match.", lambda summary, _: workbook_bytes(summary)
     ),
-    "results.xlsx": Export("Workbook", "The counts, the groups, and every row and match.", workbook_bytes),
     "key-points.csv": Export("Key points", "To count next year’s answers under the same points.", _key_points),
     "decisions.csv": Export("Decisions", "Your review, as training data for a matcher.", _decisions),
     "run.zip": Export("Whole run", "The report and workbook with the data files, for the command line.", _run),

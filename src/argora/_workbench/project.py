@@ -10,6 +10,7 @@ from argora._api.summarizing import summary_of
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._keypoints.corpus import Vectors
+from argora._keypoints.languages import language_warnings
 from argora._keypoints.pipeline import Reading, matched, read
 from argora._keypoints.records import KeyPoint
 from argora._keypoints.sampling import Sheets
@@ -98,6 +99,10 @@ class Project:
     def counts(self) -> list[KeyPoint]:
         return self.live.counts(self.points, self.decided, self.sheets, self.settings.strictness)
 
+    def remarks(self) -> list[str]:
+        texts = (response.text for response in self.live.reading.responses if response.answered)
+        return [*self.settings.remarks, *language_warnings(texts, self.matcher)]
+
     def summary(self) -> Summary:
         live, points, settings = self.live, self.points, self.settings
         responses = [
@@ -108,6 +113,14 @@ class Project:
         analysis = matched(
             live.reading._replace(responses=responses), points, settings.strictness, silent, movable=set()
         )
-        summary = summary_of(analysis, self.matcher, self.vectors, settings.strictness, settings.title)
+        summary = summary_of(
+            analysis,
+            self.matcher,
+            self.vectors,
+            settings.strictness,
+            settings.title,
+            facts.reading_in(self.store.facts),
+            self.remarks(),
+        )
         summary = replace(summary, tagger=settings.tagger, tagger_digest=settings.tagger_digest)
         return summary.for_publishing(redact=settings.redacted, min_group=settings.min_group)

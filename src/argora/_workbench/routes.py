@@ -12,8 +12,9 @@ from fastapi import Request as HttpRequest
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._keypoints.records import KeyPoint
+from argora._keypoints.topics import with_topics
 from argora._progress import Progress
-from argora._reading.key_points import read_key_points
+from argora._reading.key_points import PointsFile, read_key_points
 from argora._workbench import cards, growing
 from argora._workbench.edits import Edit, Request
 from argora._workbench.exports import EXPORTS, Name
@@ -21,9 +22,10 @@ from argora._workbench.facts import Settings
 from argora._workbench.jobs import Job, Jobs
 from argora._workbench.project import Project
 from argora._workbench.shelf import Shelf
-from argora._workbench.uploads import Answers, Preview, Uploads
+from argora._workbench.uploads import Answers, Preview, Upload, Uploads
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
+RowNumber = Annotated[int | None, Query(ge=0)]
 Limit = Annotated[int, Query(ge=1, le=200)]
 
 
@@ -51,7 +53,10 @@ class EditAt(At):
 
 
 class AnswersAt(At):
+    """`changed` says what becomes of rows with a known id and other cells. Without it the earlier ones are kept."""
+
     answers: Answers
+    changed: growing.OfChanged | None = None
 
 
 @dataclass(frozen=True)
@@ -94,8 +99,10 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
         return Uploaded(await uploads.receive(name, request.stream()))
 
     @router.get("/uploads/{upload}")
-    def preview(upload: str, sheet: str | None = None) -> Preview:
-        return uploads.preview(upload, sheet)
+    def preview(
+        upload: str, sheet: str | None = None, header_row: RowNumber = None, encoding: str | None = None
+    ) -> Preview:
+        return uploads.preview(Upload(upload=upload, sheet=sheet, header_row=header_row, encoding=encoding))
 
     @router.get("/projects")
     def list_projects() -> list[str]:
@@ -103,13 +110,16 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
 
     @router.post("/projects")
     def begin(new: NewProject) -> Job:
-        (name, rows), given = uploads.rows(new), None
+        (name, rows, log), given = uploads.rows(new), PointsFile([])
         if new.key_points:
             with uploads.file(new.key_points) as path:
                 given = read_key_points(path)
-        columns = new.model_dump(exclude={"upload", "sheet", "topic", "key_points"})
-        settings = {"title": new.question or name, "topic": new.question, "columns": columns}
-        return jobs.start(lambda progress: shelf.from_rows(rows, given, name, progress, **settings))
+        rows = with_topics(rows, new.question or (None if new.topic_column else given.question))
+        topics = set() if new.topic_column else {row.topic for row in rows}
+        topic = topics.pop() if len(topics) == 1 else None
+        columns = new.model_dump(exclude={*Upload.model_fields, "topic", "key_points"})
+        settings = {"title": topic or name, "topic": topic, "columns": columns}
+        return jobs.start(lambda progress: shelf.from_rows(rows, given, name, log, progress, **settings))
 
     @router.post("/runs")
     def open_run(run: EarlierRun) -> Job:
@@ -157,13 +167,20 @@ def editing(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
             project.store.revert(at.revision, redo=step == "redo")
             return saved(project)
 
-    @router.post("/answers")
-    def add_answers(name: str, at: AnswersAt) -> Job:
-        """Rows that the project has already are left out."""
+    @router.post("/answers/plan")
+    def plan_to_add_answers(name: str, at: AnswersAt) -> growing.Plan:
+        """What adding them would do. Nothing is changed."""
         with shelf.open(name).current() as project:
             project.store.check(at.revision)
-            file, rows = uploads.rows(at.answers, first_number=len(project.live.keys) + 1)
-        return jobs.start(lambda progress: growing.add_answers(project, at.revision, file, rows, progress))
+            return growing.addition(project, uploads, at.answers).plan()
+
+    @router.post("/answers")
+    def add_answers(name: str, at: AnswersAt) -> Job:
+        """Rows that the project has already are left out. Columns that are not named are read as before."""
+        with shelf.open(name).current() as project:
+            project.store.check(at.revision)
+            file = growing.addition(project, uploads, at.answers)
+        return jobs.start(lambda progress: growing.add_answers(project, at.revision, file, at.changed, progress))
 
     @router.post("/discovery")
     def find_more_points(name: str, at: At) -> Job:
@@ -223,8 +240,10 @@ def looking(shelf: Shelf) -> APIRouter:
         """With a `revision`, only if the project is still at it. Another tab may have turned masking off."""
         with shelf.open(name).current() as project:
             project.store.check(project.store.revision if revision is None else revision)
-            summary = project.summary()
+            summary, settings = project.summary(), project.settings
         headers = {"Content-Disposition": f'attachment; filename="{file}"'}
-        return Response(EXPORTS[file].content(summary), media_type="application/octet-stream", headers=headers)
+        return Response(
+            EXPORTS[file].content(summary, settings), media_type="application/octet-stream", headers=headers
+        )
 
     return router

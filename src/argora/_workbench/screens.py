@@ -1,6 +1,6 @@
 """The pages. Each is drawn whole on the server; after an edit, the script fetches it again and swaps it in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -10,15 +10,15 @@ from fastapi.responses import HTMLResponse
 
 from argora._keypoints.redacting import LIMITS
 from argora._keypoints.shares import FEWEST_AUDITED
-from argora._keypoints.warnings import input_warnings, language_warnings
+from argora._keypoints.warnings import input_warnings
 from argora._reporting.pages import render, shaded
 from argora._reporting.report import STANCE_NAMES, rankings_of, scale_of
-from argora._workbench import cards
-from argora._workbench.exports import EXPORTS
+from argora._workbench import cards, facts
+from argora._workbench.exports import EXPORTS, command_for
 from argora._workbench.project import Project
-from argora._workbench.routes import Offset
+from argora._workbench.routes import Offset, RowNumber
 from argora._workbench.shelf import Shelf
-from argora._workbench.uploads import Uploads
+from argora._workbench.uploads import Upload, Uploads
 
 _PAGE = 20
 _HISTORY_SHOWN = 200
@@ -36,12 +36,20 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
         return render("workbench/start.html", projects=shelf.listed(), folder=shelf.folder, address_of=address_of)
 
     @router.get("/columns")
-    def columns(upload: str, sheet: str | None = None, project: str | None = None) -> str:
-        values = {"preview": uploads.preview(upload, sheet), "upload": upload}
+    def columns(
+        upload: str,
+        sheet: str | None = None,
+        header_row: RowNumber = None,
+        encoding: str = "",
+        project: str | None = None,
+    ) -> str:
+        given = Upload(upload=upload, sheet=sheet, header_row=header_row, encoding=encoding)
         if project is None:
-            return render("workbench/columns.html", **values)
+            return render("workbench/columns.html", preview=uploads.preview(given), given=given)
         with shelf.open(project).current() as opened:
-            return _screen("columns", opened, **values)
+            groups = dict.fromkeys(column for response in opened.live.reading.responses for column in response.groups)
+            preview = uploads.preview(given, by_line=not opened.settings.tagger)
+            return _screen("columns", opened, preview=preview, given=given, known_groups=list(groups))
 
     @router.get("/projects/{name}")
     def points(name: str, key_point: str = "", making: bool = True, search: str = "", offset: Offset = 0) -> str:
@@ -71,11 +79,13 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
     def export(name: str) -> str:
         with shelf.open(name).current() as project:
             responses = project.live.reading.responses
-            warnings = [
-                *language_warnings(responses if project.matcher.reads_only_english else ()),
-                *input_warnings(responses),
-            ]
-            shown = {"has_groups": any(r.groups for r in responses), "warnings": warnings}
+            log = facts.reading_in(project.store.facts)
+            shown = {
+                "has_groups": any(response.groups for response in responses),
+                "warnings": [*log.notices, *project.remarks(), *input_warnings(responses)],
+                "sources": log.sources,
+                "command": command_for(project.settings, log.sources, shelf.model),
+            }
             return _screen("export", project, exports=EXPORTS, limits=LIMITS, **shown)
 
     @router.get("/projects/{name}/history")
@@ -109,6 +119,7 @@ def _screen(tab: str, project: Project, **values: Any) -> str:
         topics=list(dict.fromkeys(scope.topic for scope in reading.scopes)),
         stances_given=reading.stances_given,
         n_people=len(project.live.sample.rows),
+        bare=Counter(response.bare for response in reading.responses if response.bare),
         n_decisions=sum(map(len, project.decided.values())),
         any_audited=any(point.audit for point in counted),
         unit=("person", "people"),

@@ -1,11 +1,13 @@
 """Put the workbench together, and serve it on loopback."""
 
 import os
+import secrets
 import socket
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from urllib.parse import urlencode
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -15,6 +17,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from argora import __version__
 from argora._errors import ArgoraError
 from argora._reporting.pages import render
+from argora._text.characters import valid_text
 from argora._workbench import routes
 from argora._workbench.guard import Guard
 from argora._workbench.jobs import Jobs
@@ -38,15 +41,23 @@ def listen(port: int | None) -> socket.socket:
         ) from error
 
 
-def run(shelf: Shelf, listener: socket.socket, *, first: str | None, max_upload: int, browser: bool) -> None:
+def new_token() -> str:
+    return valid_text(os.environ.get("ARGORA_TOKEN", "")).strip() or secrets.token_urlsafe(32)
+
+
+def address_with(token: str | None, listener: socket.socket, path: str = "/") -> str:
+    return f"http://127.0.0.1:{listener.getsockname()[1]}{path}?{urlencode({'token': token})}"
+
+
+def run(
+    shelf: Shelf, listener: socket.socket, token: str, *, first: str | None, max_upload: int, browser: bool
+) -> None:
     """Until it is interrupted. `first` is the project that the browser opens with."""
-    port = listener.getsockname()[1]
+    guard = Guard(_app(shelf, Uploads(max_upload)), listener.getsockname()[1], token)
     if browser:
-        address = f"http://127.0.0.1:{port}{address_of(first) if first else '/'}"
+        address = address_with(guard.ticket, listener, address_of(first) if first else "/")
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    config = uvicorn.Config(
-        Guard(_app(shelf, Uploads(max_upload)), port), log_level="warning", proxy_headers=False, ws="none"
-    )
+    config = uvicorn.Config(guard, log_level="warning", proxy_headers=False, ws="none")
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
@@ -85,7 +96,7 @@ def _refusal(request: Request, error: Exception) -> Response:
         fault = error.errors()[0]
         where = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "request")
         message, status = f"{where.replace('_', ' ').capitalize()}: {fault['msg'].removeprefix('Value error, ')}.", 422
-    message = message.encode(errors="replace").decode()
+    message = valid_text(message)
     if request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status)
     return HTMLResponse(render("workbench/error.html", message=message), status)

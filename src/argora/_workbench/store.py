@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from argora._errors import ArgoraError
-from argora._storage import replacing
+from argora._storage import replacing, stored_json
 
 _FORMAT = 1
+_OTHERS = 0o077
 _APPLICATION = int.from_bytes(b"Argo")
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION};
@@ -59,7 +60,7 @@ class Store:
             if self._is_behind(db):
                 facts = Facts()
                 for kind, key, value in db.execute("SELECT kind, key, value FROM facts"):
-                    facts.setdefault(kind, {})[key] = json.loads(value)
+                    facts.setdefault(kind, {})[key] = stored_json(value)
                 rows = db.execute("SELECT revision, time, description, reverts FROM history ORDER BY revision")
                 self.facts, self.history = facts, [Entry(*row) for row in rows]
 
@@ -97,7 +98,7 @@ class Store:
             raise ArgoraError(f"There is nothing to {'redo' if redo else 'undo'}.")
         with self._transaction() as db:
             (before,) = db.execute("SELECT before FROM history WHERE revision = ?", [stack[-1].revision]).fetchone()
-        changes = {(kind, key): value for kind, key, value in json.loads(before)}
+        changes = {(kind, key): value for kind, key, value in stored_json(before)}
         self.commit(revision, f"{'Redid' if redo else 'Undid'}: {stack[-1].description}", changes, stack[-1].revision)
 
     def vectors(self, model: str) -> dict[str, np.ndarray]:
@@ -131,14 +132,25 @@ class Store:
             raise ArgoraError(f"Cannot use the project {self.path}: {error}.") from error
 
 
+def make_private(path: Path) -> None:
+    """Unless it is someone else's, or on a disk that has no such rights."""
+    with suppress(OSError):
+        if (mode := path.stat().st_mode) & _OTHERS:
+            path.chmod(mode & ~_OTHERS)
+
+
 def create(path: Path, description: str, facts: Changes, model: str, vectors: Mapping[str, np.ndarray]) -> None:
-    """The file appears whole or not at all."""
+    """The file appears whole or not at all, and only its owner can read it."""
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True)
     try:
-        with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as db:
-            db.executescript(_SCHEMA)
-            with db:
-                _write(db, 1, description, None, [], facts)
-                _keep(db, model, vectors)
+        with replacing(path) as scratch:
+            scratch.touch(mode=0o600)
+            with closing(sqlite3.connect(scratch)) as db:
+                db.executescript(_SCHEMA)
+                with db:
+                    _write(db, 1, description, None, [], facts)
+                    _keep(db, model, vectors)
     except sqlite3.Error as error:
         raise ArgoraError(f"Cannot write {path}: {error}.") from error
 

@@ -4,15 +4,25 @@ import re
 import secrets
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from argora._errors import ArgoraError
-from argora._reading.responses import Columns, Row, rows_from_table, text_columns
-from argora._reading.tables import read_table, sheet_names
+from argora._reading.files import File
+from argora._reading.inputs import is_table, open_input, read_inputs
+from argora._reading.responses import Row
+from argora._reading.sources import FileOptions, ReadingLog, reading_log
+from argora._reading.table_rows import Columns, columns_in, rows_from_table
+from argora._reading.tables import Table, table_in
+from argora._reading.workbooks import WORKBOOKS, sheet_names
+from argora._text.characters import valid_text
 from argora._workbench.edits import Request
+from argora._workbench.repeats import with_identity
 from argora._workbench.shelf import MissingError
 
 _ROWS_SHOWN, _CELL_SHOWN = 6, 160
@@ -25,7 +35,10 @@ class TooLargeError(ArgoraError):
 
 @dataclass(frozen=True)
 class Preview:
-    """`text` is the column that seems to hold the answers, and `groups` are those with few different values."""
+    """`texts` are the columns that seem to hold answers, and `text` is the first. `groups` have few different values.
+
+    `header_row` is 0 without a header. If it `is_doubtful`, that row may be the first answer, and one must be named.
+    """
 
     name: str
     sheets: list[str]
@@ -35,13 +48,27 @@ class Preview:
     rows: list[list[str]]
     text: str | None
     groups: list[str]
+    texts: list[str]
+    header_row: int | None = None
+    is_doubtful: bool = False
 
 
-class Answers(Request):
-    """An upload, and which of its columns hold what. `topic` is the question that everyone was asked."""
+class Upload(Request):
+    """And how to read it. What is left out is found. A `header_row` of 0 says that there is no header."""
 
     upload: str
     sheet: str | None = None
+    header_row: Annotated[int, Field(ge=0)] | None = None
+    encoding: str | None = None
+
+    @property
+    def options(self) -> FileOptions:
+        return FileOptions(sheet=self.sheet or None, header_row=self.header_row, encoding=self.encoding or None)
+
+
+class Answers(Upload):
+    """An upload, and which of its columns hold what. `topic` is the question that everyone was asked."""
+
     text: str | None = None
     id: str | None = None
     author: str | None = None
@@ -53,7 +80,28 @@ class Answers(Request):
 
     @property
     def question(self) -> str | None:
-        return (self.topic or "").strip() or None
+        return valid_text(self.topic or "").strip() or None
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """How a project's files were read. `columns` are by the names of `Answers`."""
+
+    columns: Mapping[str, Any]
+    groups: Sequence[str]
+    topics: Sequence[str]
+    next_number: int
+    counts_claims: bool
+
+    def completed(self, answers: Answers, table: Table) -> Answers:
+        known = {field: name for field, name in self.columns.items() if isinstance(name, str) and table.find(name)}
+        found: dict[str, Any] = {field: name for field, name in known.items() if getattr(answers, field, "") is None}
+        groups = {table.find(name) or name: name for name in (*answers.groups, *filter(table.find, self.groups))}
+        return answers.model_copy(update=found | {"groups": list(groups.values())})
+
+    def questions_in(self, table: Table) -> list[str]:
+        """The columns of the project's questions, if it has several."""
+        return list(filter(None, map(table.find, self.topics))) if self.topics[1:] else []
 
 
 class Uploads:
@@ -94,31 +142,46 @@ class Uploads:
         except ArgoraError as error:
             raise ArgoraError(re.sub(rf"{re.escape(self._folder.name)}.\w+.", "", str(error))) from error
 
-    def preview(self, key: str, sheet: str | None) -> Preview:
-        with self.file(key) as path:
-            sheets = sheet_names(path)
-            sheet = sheet or next(iter(sheets), None)
-            table, guess = read_table(path, sheet=sheet), None
-            if not table.rows:
+    def preview(self, upload: Upload, *, by_line: bool = True) -> Preview:
+        """Without `by_line`, a text file is one document."""
+        with self.file(upload.upload) as path, reading_log():
+            if (file := _table_file(path, upload, by_line=by_line)) is None:
+                rows = read_inputs([path], Columns(), upload.options, by_line=False)
+                return Preview(path.name, [], None, len(rows), [], _shown([[r.id, r.text] for r in rows]), None, [], [])
+            sheets = sheet_names(file) if file.suffix in WORKBOOKS else []
+            sheet = upload.sheet or next(iter(sheets), None)
+            table, texts = table_in(file, replace(upload.options, sheet=sheet)), []
+            if not table.header:
                 raise ArgoraError(f"{path} has no rows of answers.")
         with suppress(ArgoraError):
-            guess = table.find("comment-body") or text_columns(table, Columns())[0]
-        rows = [
-            [cell[:_CELL_SHOWN] + "…" * (len(cell) > _CELL_SHOWN) for cell in row] for row in table.rows[:_ROWS_SHOWN]
-        ]
+            texts = list(columns_in(table, Columns()).texts)
         most = min(_MOST_GROUPS, max(2, len(table.rows) // 2))
-        groups = [name for name in table.header if name != guess and len(set(table.column(name))) <= most]
-        return Preview(path.name, sheets, sheet, len(table.rows), table.header, rows, guess, groups)
+        groups = [name for name in table.header if name not in texts and len(set(table.column(name))) <= most]
+        found = next(iter(texts), None), groups, texts, table.origin.header_row, table.is_doubtful
+        return Preview(path.name, sheets, sheet, len(table.rows), table.header, _shown(table.rows), *found)
 
-    def rows(self, answers: Answers, first_number: int = 1) -> tuple[str, list[Row]]:
-        """The file's name, and its rows."""
-        topic = answers.question
-        if topic and answers.topic_column:
+    def rows(self, answers: Answers, earlier: Earlier | None = None) -> tuple[str, list[Row], ReadingLog]:
+        """The file's name, its rows, and how they were read. What is not said is taken from the `earlier` files."""
+        if answers.question and answers.topic_column:
             raise ArgoraError("Give either the question or a column of topics, not both.")
-        named = {name: getattr(answers, name) for name in ("id", "author", "weight", "groups")}
-        named |= {"topic": answers.topic_column, "stance": answers.stance_column}
-        columns = Columns(texts=[answers.text] if answers.text else (), **named)
-        with self.file(answers.upload) as path:
-            table = read_table(path, sheet=answers.sheet)
-            rows = rows_from_table(table, columns, first_number)
-        return path.name, [replace(row, topic=topic) for row in rows] if topic else rows
+        with self.file(answers.upload) as path, reading_log() as log:
+            if (file := _table_file(path, answers, by_line=not (earlier and earlier.counts_claims))) is None:
+                rows = read_inputs([path], Columns(), answers.options, by_line=False)
+                return path.name, [replace(row, has_id=True) for row in rows], log
+            table = table_in(file, answers.options)
+            answers = earlier.completed(answers, table) if earlier else answers
+            named = {name: getattr(answers, name) for name in ("id", "author", "weight", "groups")}
+            named |= {"topic": answers.topic_column, "stance": answers.stance_column}
+            texts = [answers.text] if answers.text else earlier.questions_in(table) if earlier else ()
+            columns = Columns(texts=texts, **named)
+            rows = rows_from_table(table, columns, earlier.next_number if earlier else 1)
+        return path.name, with_identity(rows, table, columns_in(table, columns)), log
+
+
+def _table_file(path: Path, upload: Upload, *, by_line: bool) -> File | None:
+    opened = open_input(path, upload.options.encoding)
+    return opened if isinstance(opened, File) and is_table(opened, by_line=by_line) else None
+
+
+def _shown(rows: list[list[str]]) -> list[list[str]]:
+    return [[cell[:_CELL_SHOWN] + "…" * (len(cell) > _CELL_SHOWN) for cell in row] for row in rows[:_ROWS_SHOWN]]

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from argora._errors import ArgoraError
-from argora._reading.files import read_text
+from argora._reading.files import load
 from argora._training.matcher.stages import Count, Features, LastStage, Settings, Stage
 
 _NAMED = Path(__file__).parent / "recipes"
@@ -56,7 +56,7 @@ def read_recipe(name: str) -> Recipe:
     if not path.is_file():
         raise ArgoraError(f"There is no recipe {name!r}. Give a TOML file, or one of: {', '.join(recipe_names())}.")
     try:
-        return checked(tomllib.loads(read_text(path)), f"The recipe {name}")
+        return checked(tomllib.loads(load(path).text()), f"The recipe {name}")
     except tomllib.TOMLDecodeError as error:
         raise ArgoraError(f"The recipe {name} is not TOML: {error}.") from error
 

@@ -34,7 +34,7 @@ def train_matcher(
     material, held, held_kind = divide(data, recipe, start)
     check(recipe, material, start)
     named = [f"{matcher.name} ({matcher.digest})" for matcher in starts]
-    digest = short_digest(repr((material, held)).encode(errors="replace"))
+    digest = short_digest(repr((material, held)).encode())
     settle(out, {**recipe.model_dump(), "start": named, "data": digest}, _COMMAND)
     with claimed(out, "training", wait=True):
         if not (out / _CARD).is_file():

@@ -8,7 +8,7 @@ const RUN_FILES = ["summary.json", "responses.jsonl", "scorers.safetensors"];
 let fading;
 function tell(id, message) {
   for (const other of document.querySelectorAll("#said, #fault")) other.textContent = "";
-  document.querySelector("dialog .warning")?.remove();
+  document.querySelector("dialog .warning[role=alert]")?.remove();
   const form = id === "fault" && document.querySelector("dialog[open] form");
   if (form) {
     const note = Object.assign(document.createElement("p"), { className: "warning", role: "alert", textContent: message });
@@ -100,6 +100,7 @@ async function values(fields) {
   const found = {};
   for (const field of fields) {
     if ("list" in field.dataset) found[field.name] = [...(found[field.name] ?? []), ...(field.checked ? [field.value] : [])];
+    else if (field.type === "radio") found[field.name] ??= field.checked ? field.value : null;
     else if (field.type === "checkbox") found[field.name] = field.checked;
     else if (field.type === "file") found[field.name] = field.files[0] ? await upload(field.files[0]) : null;
     else if ("lines" in field.dataset) found[field.name] = field.value.split("\n").filter((line) => line.trim());
@@ -107,6 +108,27 @@ async function values(fields) {
     else if (field.value !== "") found[field.name] = "json" in field.dataset ? JSON.parse(field.value) : field.value;
   }
   return found;
+}
+
+// What adding a file would do is shown first. Users' text goes in only as text.
+let planned;
+async function showPlan(answers) {
+  const [plan, dialog] = [await postAt("/answers/plan", { answers }), byId("plan")];
+  const element = (tag, ...children) => {
+    const made = Object.assign(document.createElement(tag), { dir: "auto" });
+    made.append(...children);
+    return made;
+  };
+  planned = answers;
+  for (const count of dialog.querySelectorAll("[data-count]")) count.textContent = plan[count.dataset.count].toLocaleString("en");
+  for (const part of dialog.querySelectorAll("[data-list-of]")) part.hidden = part.disabled = !plan[part.dataset.listOf].length;
+  dialog.querySelector("[data-list-of=missing_groups] span").textContent = plan.missing_groups.join(", ");
+  dialog.querySelector("ul").replaceChildren(...plan.added_texts.map((text) => element("li", text)));
+  const cells = (row) => [row.id, row.before, row.after].map((text) => element("td", text));
+  dialog.querySelector("tbody").replaceChildren(...plan.changed_rows.map((row) => element("tr", ...cells(row))));
+  dialog.querySelector("form").reset();
+  dialog.querySelector("[value=keep]").checked = !plan.may_be_others;
+  dialog.showModal();
 }
 
 async function take(kind, files) {
@@ -139,6 +161,11 @@ async function open({ open: id, fill, suggest }) {
   byId(id).showModal();
 }
 
+// A setting that was not saved must not stay on the page: the next download would not follow it.
+function showStoredSettings() {
+  for (const form of document.querySelectorAll("form[data-kind=configure]")) form.reset();
+}
+
 // One thing at a time. A key pressed too early is dropped, so that it cannot decide an answer that no one has seen.
 // Work that waits its turn is dropped if what it waits for fails.
 let working = null;
@@ -147,7 +174,10 @@ function act(work, { waits = false } = {}) {
   document.body.classList.add("busy");
   const mine = (working = Promise.resolve(working).then(work));
   mine
-    .catch((error) => tell("fault", error.message))
+    .catch((error) => {
+      showStoredSettings();
+      tell("fault", error.message);
+    })
     .finally(() => {
       if (working !== mine) return;
       working = null;
@@ -180,7 +210,12 @@ addEventListener("submit", (event) => {
   const send = async () => {
     const given = await values(event.target.querySelectorAll("[name]"));
     if (kind) return save("/edits", { edit: { kind, ...given } });
-    if (begin) return follow(await (begin === "project" ? post("/api/projects", given) : postAt("/answers", { answers: given })));
+    if (begin === "project") return follow(await post("/api/projects", given));
+    if (begin === "answers") return showPlan(given);
+    if (begin === "addition") {
+      byId("plan").close();
+      return follow(await postAt("/answers", { answers: planned, ...given }));
+    }
     return show(withQuery({ search: given.search ?? "", offset: "" }));
   };
   act(send);
@@ -194,8 +229,13 @@ addEventListener("change", ({ target }) => {
   } else if (target.dataset.query) {
     target.blur();
     act(() => show(withQuery({ [target.dataset.query]: target.value, offset: "" })), { waits: true });
-  } else if ("submit" in target.dataset && target.reportValidity()) {
-    act(async () => save("/edits", { edit: { kind: "configure", ...(await values([target])) } }), { waits: true });
+  } else if ("submit" in target.dataset) {
+    const [given, fault] = [values([target]), target.validationMessage];
+    const send = async () => {
+      if (fault) throw new Error(`That was not saved. ${fault}`);
+      await save("/edits", { edit: { kind: "configure", ...(await given) } });
+    };
+    act(send, { waits: true });
   }
 });
 
@@ -220,4 +260,5 @@ for (const name of ["dragover", "dragleave", "drop"]) {
   });
 }
 addEventListener("popstate", () => act(() => show(), { waits: true }));
+history.replaceState(null, "", withQuery({ token: "" }));
 localTimes();

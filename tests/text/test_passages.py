@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from argora._reading.passages import passages
+from argora._text.passages import passages
 
 
 def texts(text, *, parts):

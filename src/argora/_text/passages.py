@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from nupunkt import sent_spans
 
-from argora._reading.language import leans_foreign
+from argora._text.language import is_foreign
 
 _WINDOW_WORDS = 24
 _LONGEST_SENTENCE_WORDS = 64
 _LONGEST_LIST_WORDS = 14
 _FEWEST_CLAUSE_WORDS = 4
+_LONGEST_CLAUSE = 1000
+"""No more characters than these are looked back on, which keeps the time linear."""
 
 _WORD = re.compile(r"\S+")
 _HARD_BREAK = re.compile(
@@ -64,14 +66,15 @@ class Passage(NamedTuple):
     is_part: bool = False
 
 
-def passages(text: str) -> list[Passage]:
+def passages(text: str, *, english: bool = False) -> list[Passage]:
     """Every sentence, each followed by its clauses if it has several. Together they cover every word.
 
-    A sentence too long to make one point is given as overlapping windows instead.
+    A sentence too long to make one point is given as overlapping windows instead. Unless the text is known to be
+    `english`, its language decides whether it is cut by the rules of English.
     """
-    found, is_foreign = [], leans_foreign(text)
-    for start, end in _rejoined(text, sentences(text)) if is_foreign else sentences(text):
-        clauses = (_foreign_clauses if is_foreign else _clauses)(text, start, end)
+    found, foreign = [], not english and is_foreign(text)
+    for start, end in _rejoined(text, sentences(text)) if foreign else sentences(text):
+        clauses = (_foreign_clauses if foreign else _clauses)(text, start, end)
         if _n_words(text[start:end]) > _LONGEST_SENTENCE_WORDS:
             windows = {window for clause in clauses for window in _windows(text, *clause)}
             found += [Passage(*window) for window in sorted({*windows, *_ends(text, start, end)})]
@@ -81,9 +84,9 @@ def passages(text: str) -> list[Passage]:
     return found
 
 
-def passages_within(text: str, parts: Iterable[tuple[int, int]]) -> Iterator[Passage]:
+def passages_within(text: str, parts: Iterable[tuple[int, int]], *, english: bool) -> Iterator[Passage]:
     for start, end in parts:
-        for passage in passages(on_one_line(text[start:end])):
+        for passage in passages(on_one_line(text[start:end]), english=english):
             yield passage._replace(start=start + passage.start, end=start + passage.end)
 
 
@@ -120,7 +123,7 @@ def _clauses(text: str, start: int, end: int) -> list[tuple[int, int]]:
     is_list = _n_words(sentence) <= _LONGEST_LIST_WORDS and not _NEGATION.search(sentence)
     clauses = []
     for index, joint in enumerate(joints):
-        left = text[start : joint.start()]
+        left = text[max(start, joint.start() - _LONGEST_CLAUSE) : joint.start()]
         right = text[joint.end() : joints[index + 1].start() if index + 1 < len(joints) else end]
         if left.count("(") > left.count(")") or not all(re.search(r"[^\W\d_]{3}", side) for side in (left, right)):
             continue
@@ -157,7 +160,8 @@ def _foreign_clauses(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """Without a grammar, cut only at a semicolon or a plain "and" or "but", and only between long enough halves."""
     clauses = []
     for joint in _FOREIGN_JOINT.finditer(text, start, end):
-        halves = text[start : joint.start()], text[joint.end() : min(end, joint.end() + 200)]
+        before = text[max(start, joint.start() - _LONGEST_CLAUSE) : joint.start()]
+        halves = before, text[joint.end() : min(end, joint.end() + 200)]
         if all(len(_FOREIGN_WORD.findall(half)) >= _FEWEST_CLAUSE_WORDS for half in halves):
             clauses.append(_trim(text, start, joint.start()))
             start = joint.end()

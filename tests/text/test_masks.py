@@ -1,6 +1,6 @@
 import pytest
 
-from argora._keypoints.redacting import MASK, masked
+from argora._text.masks import MASK, masked
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,19 @@ from argora._keypoints.redacting import MASK, masked
         "14 Old Mill Lane",
         "12 high street",
         "4501 W 35th St",
+        "kim@example,org",
+        "kim.lee at example dot org",
+        "kim@@example.org",
+        "kim@example",
+        "kim&#64;example.org",
+        "example.org/~kim",
+        "+33 1 99 00 12 34",
+        "(512) 555-0100 ext. 12",
+        "0161\u2009496\u20090000",
+        "oh one six one four nine six",
+        "Flat 2, 14 Rose Court",
+        "Musterstraße 12",
+        "PO Box 123",
     ],
 )
 def test_a_detail_is_masked_whole_and_nothing_else(detail):
@@ -36,6 +49,7 @@ def test_a_detail_is_masked_whole_and_nothing_else(detail):
         "It cost $1,250,000 in 2019-2021, or £12000000, or 1 200 000 by 2030.",
         "On 2024-05-06 and 06/05/2024 the 10.30-11.45 bus, route 7 on the A1 2nd exit, was late.",
         "Those on 20000-29999 wait 5 minutes on the road by a 4 lane road.",
+        "It took 25 000 000 euros.It is 2 more lanes, and/or 3 buses at 10:30:15.",
         "Meet @ noon. Rents are 1200-1500 on Mill Lane, up 12.5% since 1999 2000.",
     ],
 )

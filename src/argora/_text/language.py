@@ -1,0 +1,35 @@
+"""Tell English from other languages."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+_OPENING = 400
+_LEAST_ODDS = 20
+"""How much likelier than English another language must be. A word or two of English seldom comes near this."""
+
+
+def is_foreign(text: str) -> bool:
+    return _is_foreign(text[:_OPENING].lower())
+
+
+def foreign_share(texts: Sequence[str]) -> float:
+    """Texts that are too short to tell one by one count as foreign if, taken together, they are."""
+    others = [text for text in texts if not is_foreign(text)]
+    if not texts or (sum(map(len, others)) > _OPENING / 4 and _is_foreign("\n".join(others)[: 50 * _OPENING].lower())):
+        return float(bool(texts))
+    return 1 - len(others) / len(texts)
+
+
+@lru_cache(maxsize=4096)
+def _is_foreign(text: str) -> bool:
+    chances = dict(_identifier().rank(text))
+    english = chances.pop("en") + chances.pop("zxx", 0)  # The second stands for no language at all.
+    return max(chances.values()) > _LEAST_ODDS * english
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

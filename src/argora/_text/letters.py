@@ -1,0 +1,62 @@
+"""The parts of a letter or an e-mail that are there whatever it says: greeting, courtesies, closing and signature."""
+
+import re
+from collections.abc import Iterator
+
+from argora._text.edited import Range
+
+_WORDS = r"(?: {1,3}[\w.'’/&()█-]{1,40})"
+_GREETING = re.compile(
+    r"^[ \t]{0,8}(?:(?i:dear|hi|hello|good (?:morning|afternoon|evening)|sehr geehrte[rs]?|liebe[rs]?|bonjour)"
+    rf"(?:(?= {{1,3}}(?:[A-Z█]|sirs?\b|madam|all\b|there\b|team\b|council)){_WORDS}{{1,6}}?)?"
+    r"|(?i:to whom it may concern)) {0,3}(?:[,:!]|(?=\n))",
+    re.MULTILINE,
+)
+_OPENING = 300
+"""A greeting can come after an address or a subject line, within so many characters."""
+_COURTESY = re.compile(
+    r"(?:^|(?<=[.!,:] ))(?:"
+    r"(?:(?:many )?thanks|thank you|(?:i|we) (?:welcome|appreciate|(?:am|are) grateful))(?: very much)?(?: for)? "
+    r"(?:(?:giving (?:me|us) )?(?:the|this) (?:opportunity|chance) to "
+    r"(?:respond|comment|reply|submit|contribute|(?:give|provide|share|offer|have) (?:my|our|feedback|comments?|input))"
+    r"|(?:your time and |your )consideration|considering (?:my|our|these|this)|(?:taking the time to )?read(?:ing)?\b)"
+    r"|(?:i am|i['’]m|we are) writing (?:to you )?(?:in (?:response|reply)|to respond) to"
+    r"|(?:i|we) look forward to (?:hearing from you|your (?:reply|response)))"
+    r"(?:(?! (?:and|but|because)\b)[^.,;:!?\n]){0,150}(?:[.,;!]|$|(?= (?:and|but|because)\b))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FORMAL = (
+    r"(?:with )?(?:kind(?:est)?|best|warm(?:est)?) (?:regards|wishes)|yours(?: (?:sincerely|faithfully|truly))?|regards"
+    r"|(?:sincerely|respectfully)(?: yours| submitted)?|mit freundlichen grü(?:ß|ss)en|(?:viele|beste) grü(?:ß|ss)e"
+    r"|cordialement|atentamente"
+)
+_NAME = r"(?:[A-ZÀ-Þ█][\w.'’█-]{0,40}(?:,? [A-ZÀ-Þ█][\w.'’█-]{0,40}){0,3})"
+_SIGNED = r"(?!P\.?S\b|[a-z]+(?: \S+){3}|.{0,60}[a-z]{3}[.!?]$).{1,60}"
+"""A short line that is no sentence."""
+_CLOSING = re.compile(
+    rf"^[ \t]{{0,8}}(?i:{_FORMAL})[ ,.]{{0,3}}$(?P<lines>(?:\s{{1,8}}^{_SIGNED}$){{0,8}})"
+    rf"|(?:^|(?<=[.!?] ))(?:(?i:{_FORMAL}),?|(?i:(?:many )?thanks|thank you|cheers|best),?(?= {{0,3}}\n))"
+    rf"\s{{1,8}}(?!(?:[A-Z]+ ){{2}})(?P<name>{_NAME})(?=\s{{0,8}}(?:\Z|^(?i:sent from)))"
+    r"|(?:^|(?<=[.!?] ))(?i:sent from (?:my|outlook|yahoo|mail for)|get outlook for) [\w ]{1,40}\.?$",
+    re.MULTILINE,
+)
+_HAS_CLOSING = re.compile(
+    r"regards|wishes|yours|sincerely|respectfully|grü|cordial|atenta|thank|cheers|best|sent from|outlook"
+)
+
+
+def formalities(text: str) -> Iterator[Range]:
+    if greeting := _GREETING.search(text, 0, _OPENING):
+        yield greeting.span()
+    yield from (found.span() for found in (*_COURTESY.finditer(text), *_closings(text)))
+
+
+def signatures(text: str) -> Iterator[Range]:
+    """The lines after a closing, which say who wrote."""
+    for closing in _closings(text):
+        start, end = closing.span("name" if closing["name"] else "lines")
+        yield from (line.span() for line in re.compile(r"\S.*").finditer(text, max(start, 0), max(end, 0)))
+
+
+def _closings(text: str) -> Iterator[re.Match[str]]:
+    return _CLOSING.finditer(text) if _HAS_CLOSING.search(text.lower()) else iter(())

@@ -1,0 +1,146 @@
+"""Tell which rows of another file a project has already, so that a later export counts no one twice."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from argora._keypoints.groups import HIDDEN
+from argora._reading.cells import name_key
+from argora._reading.responses import Row
+from argora._reading.table_rows import Columns
+from argora._reading.tables import Table
+from argora._storage import short_digest
+from argora._text.content import content_of
+from argora._text.masks import MASK
+
+_TELLING_WORDS, _FEWEST_TELLING = 4, 3
+"""So many answers of so many words, each given once in either file, are no coincidence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One row of a file: a `Row` for each of its questions. `place` is that of the first among all."""
+
+    place: int
+    rows: Sequence[Row]
+
+    @property
+    def id(self) -> str:
+        return self.rows[0].id
+
+    @property
+    def said(self) -> Hashable:
+        """The same whether or not it is masked."""
+        return frozenset((row.topic, " ".join(content_of(row.text).text.split())) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`changed` are pairs of an earlier entry and a later one with its id.
+
+    They `may_be_others` if hardly any shared id has the same answer, as when each wave of a survey counts from 1.
+    """
+
+    added: list[Entry]
+    changed: list[tuple[Entry, Entry]]
+    repeated: list[Entry]
+    may_be_others: bool
+
+
+def with_identity(rows: Sequence[Row], table: Table, columns: Columns) -> list[Row]:
+    """A row's cells identify it only if some column, such as a time, tells most rows apart."""
+    others = [name for name in table.header if name not in columns.texts]
+    are_telling = any(2 * len(set(table.column(name))) > max(len(table.rows), 2 * _FEWEST_TELLING) for name in others)
+    keys, n_questions = list(map(name_key, table.header)), len(columns.texts)
+    named = (sorted(pair for pair in zip(keys, map(str.strip, row), strict=True) if pair[1]) for row in table.rows)
+    digests = [short_digest(json.dumps(cells).encode()) if are_telling else None for cells in named]
+    return [replace(row, has_id=bool(columns.id), cells=digests[n // n_questions]) for n, row in enumerate(rows)]
+
+
+def compared(earlier: Sequence[Row], later: Sequence[Row]) -> Comparison:
+    """By id, else by all cells, else by the answers, if the one file plainly repeats the other. Order plays no part."""
+    old, new = _entries(earlier), _entries(later)
+    if later[0].has_id:
+        same, old_left, new_left = _paired(old, new, lambda entry: (entry.id, entry.said))
+        are_same_ids = len(same) >= max(_FEWEST_TELLING, min(len(old), len(new)) / 2)
+        with_ids = old_left if are_same_ids else _with_own_ids(old, old_left)
+        changed, _, new_left = _paired(with_ids, new_left, lambda entry: entry.id)
+        if changed or are_same_ids or _with_own_ids(old, [entry for entry, _ in same]):
+            may_be_others = len(changed) > sum(_is_telling(entry) for entry, _ in same)
+            changed += [pair for pair in same if _has_changed(*pair)]
+            repeated = [entry for before, entry in same if not _has_changed(before, entry)]
+            return Comparison(new_left, changed, repeated, may_be_others)
+    same, old, new = _paired(old, new, lambda entry: entry.rows[0].cells)
+    if same:  # Rows that were stored with their cells would have been found by them.
+        old = [entry for entry in old if not entry.rows[0].cells]
+    if _repeats(old, new):
+        for key in (lambda entry: (entry.said, _groups(entry.rows[0]))), (lambda entry: entry.said):
+            found, old, new = _paired(old, new, key)
+            same += found
+    return Comparison(new, [], [entry for _, entry in same], may_be_others=False)
+
+
+def _entries(rows: Sequence[Row]) -> list[Entry]:
+    entries: list[tuple[int, list[Row]]] = []
+    for place, row in enumerate(rows):
+        last = entries[-1][1] if entries else []
+        if last and last[0].id == row.id and all(other.topic != row.topic for other in last):
+            last.append(row)
+        else:
+            entries.append((place, [row]))
+    return [Entry(*entry) for entry in entries]
+
+
+def _with_own_ids(entries: Sequence[Entry], among: Sequence[Entry]) -> list[Entry]:
+    """Where it was not stored whether ids are a file's own, those that count up from 1 are taken not to be."""
+    are_numbers = all(entry.id == str(number) for number, entry in enumerate(entries, start=1))
+    return [entry for entry in among if entry.rows[0].has_id or (entry.rows[0].has_id is None and not are_numbers)]
+
+
+def _paired(
+    old: Sequence[Entry], new: Sequence[Entry], key: Callable[[Entry], Hashable]
+) -> tuple[list[tuple[Entry, Entry]], list[Entry], list[Entry]]:
+    """The pairs with the same key, each entry in one at most, and what is left of either side. None is no key."""
+    waiting = defaultdict(list)
+    for entry in reversed(old):
+        waiting[key(entry)].append(entry)
+    waiting.pop(None, None)
+    pairs = [(theirs.pop(), entry) for entry in new if (theirs := waiting.get(key(entry)))]
+    taken = {entry for pair in pairs for entry in pair}
+    return pairs, [entry for entry in old if entry not in taken], [entry for entry in new if entry not in taken]
+
+
+def _repeats(old: Sequence[Entry], new: Sequence[Entry]) -> bool:
+    """Two waves also share answers such as "Parking", so it takes most of the telling ones, or a whole file."""
+    counts = [Counter(entry.said for entry in side) for side in (old, new)]
+    if any(len(one) >= _FEWEST_TELLING and one <= other for one, other in (counts, counts[::-1])):
+        return True
+    before, after = (
+        {entry.said for entry in side if theirs[entry.said] == 1 and _is_telling(entry)}
+        for side, theirs in zip((old, new), counts, strict=True)
+    )
+    return len(before & after) >= max(_FEWEST_TELLING, min(len(before), len(after)) / 2) or counts[0] == counts[1]
+
+
+def _is_telling(entry: Entry) -> bool:
+    return sum(len(row.text.split()) for row in entry.rows) >= _TELLING_WORDS
+
+
+def _groups(row: Row) -> Hashable:
+    return frozenset((column, name_key(value)) for column, value in row.groups.items())
+
+
+def _has_changed(before: Entry, after: Entry) -> bool:
+    """Of two with the same content. What was masked or hidden has not changed by being seen."""
+    by_topic = {row.topic: row for row in before.rows}
+    for row in after.rows:
+        old = by_topic[row.topic]
+        groups = ((old.groups[column], row.groups[column]) for column in old.groups.keys() & row.groups.keys())
+        if (
+            (old.text.split() != row.text.split() and MASK not in old.text)
+            or any(name_key(one) != name_key(other) and one != HIDDEN and MASK not in one for one, other in groups)
+            or (old.weight, old.stance, old.excluded, old.votes) != (row.weight, row.stance, row.excluded, row.votes)
+        ):
+            return True
+    return False
