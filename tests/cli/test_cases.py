@@ -88,7 +88,7 @@ def test_given_points_are_counted_under_each_question(cases, summarized):
         ("gforms-2q.csv", [CHANGE, "What do you like?"], 8),
         ("qualtrics-contact.csv", ["Q1"], 8),
         ("qualtrics-phone-question.csv", ["Q1", "Q2"], 16),
-        ("qualtrics-id-as-question.csv", ["Q1"], 10),
+        ("qualtrics-id-as-question.csv", ["Q1"], 20),
         ("qualtrics-numeric-status.csv", ["Q1"], 10),
         ("qualtrics-legacy.csv", ["Q1"], 10),
         ("qualtrics-single-quotes.csv", ["Q1"], 4),

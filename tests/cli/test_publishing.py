@@ -85,7 +85,7 @@ def test_weights_masking_and_small_groups_from_the_command_line(command, tmp_pat
     done = command("summarize", tmp_path / "in.csv", *options, "--out", tmp_path / "out", "--json")
     buses = next(point for point in json.loads(done.stdout)["key_points"] if "Buses" in point["text"])
     assert (buses["people"], buses["base"], buses["share"]) == (4, 16, pytest.approx(12 / 18))
-    assert list(buses["groups"]["area"]) == ["East", "South"] and "Names, places" in done.stderr
+    assert list(buses["groups"]["area"]) == ["East", "South"] and "names, places" in done.stderr
     written = "".join(
         (tmp_path / "out" / name).read_text("utf-8") for name in ("report.html", "summary.json", "responses.jsonl")
     )
@@ -121,7 +121,9 @@ def test_an_ambiguous_comma_in_a_weight_is_refused():
 
 
 def test_the_report_keeps_people_private_unless_it_is_asked_not_to(summarized, tmp_path):
-    rows = "".join(f"Kim Lee{x},A{n},Islet,The bus is late. Ring 0161 496 000{n}.\n" for n, x in enumerate("abc"))
+    rows = "".join(
+        f"Kim Lee{x},A{n},Islet,The bus is late{'!' * (n + 1)} Ring 0161 496 000{n}.\n" for n, x in enumerate("abc")
+    )
     (tmp_path / "in.csv").write_text("name,id,ward,answer\n" + rows)
     secrets = "496 0001", "Answer A1", "Kim Leeb", "ward: Islet"
     for flags, shown in (((), ()), (("--show-contacts",), secrets[:1]), (("--show-ids",), secrets[1:])):

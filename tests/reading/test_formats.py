@@ -137,3 +137,8 @@ def test_a_damaged_file_is_named(tmp_path, name):
 )
 def test_ticked_options_are_told_from_names_with_commas(cells, options):
     assert {option for theirs in options_by_cell(cells).values() for option in theirs} == options
+
+
+def test_a_lone_columns_first_answer_is_not_taken_for_a_header(tmp_path):
+    with pytest.raises(ArgoraError, match="a header or the first answer"):
+        texts(tmp_path / "a.csv", "sep=,\nWhat should change?\nBuses, sadly\nRent is too high\n")

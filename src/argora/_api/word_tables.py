@@ -9,11 +9,13 @@ from argora._api.explaining import Method, check_method, pair_weights
 from argora._api.replay import Replay
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
+from argora._explaining.shading import passage_of
 from argora._explaining.words import weighted_words
 from argora._keypoints.corpus import distinct
 from argora._keypoints.records import KeyPoint, Match, Response
 from argora._progress import Progress, checked_progress
 from argora._reporting.explanation import in_notebook, word_tables_page
+from argora._text.content import content_of
 from argora._text.passages import on_one_line
 
 
@@ -72,7 +74,7 @@ def word_table(
     if others:
         raise ArgoraError(f"Several key points have that text. Give an id, such as {point.id} or {others[0].id}.")
     quotes: dict[str, tuple[Response, Match]] = {
-        on_one_line(r.text[m.start : m.end]): (r, m) for r, m in summary._evidence()[point.id]
+        on_one_line(passage_of(m, content_of(r.text))): (r, m) for r, m in summary._evidence()[point.id]
     }
     sample = distinct(quotes)[:passages]
     totals: dict[str, float] = defaultdict(float)
@@ -80,7 +82,9 @@ def word_table(
     for done, passage in enumerate(sample):
         progress(f"Explaining {point.id}", done, len(sample))
         pair = replay.pairs(passage, replay.scope(quotes[passage][0]))[point.id]
-        for word in weighted_words(passage, pair_weights(pair, method, "text", seed, None)) if pair.is_scorable else ():
+        for word in (
+            weighted_words(pair.text, pair_weights(pair, method, "text", seed, None)) if pair.is_scorable else ()
+        ):
             totals[word.text.casefold()] += word.weight
             holders[word.text.casefold()].add(passage)
     words = [WordWeight(word, total / len(sample), len(holders[word])) for word, total in totals.items()]

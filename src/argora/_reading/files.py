@@ -19,7 +19,7 @@ from argora._text.characters import valid_text
 
 _BLOCK = 1 << 22
 _ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "mac_roman"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "mac_roman"),
     *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 950)),
 ]
 """What spreadsheets and editors save in."""
@@ -54,7 +54,7 @@ class File:
             "".encode(found)
         except LookupError as error:
             raise ArgoraError(f"There is no encoding {found!r}. Give one such as utf-8 or cp1250.") from error
-        return "utf-8-sig" if (name := codecs.lookup(found).name) == "utf-8" else name
+        return "utf-8-sig" if (name := codecs.lookup(found).name) in ("utf-8", "ascii") else name
 
     def lines(self) -> Iterator[str]:
         """With their endings."""

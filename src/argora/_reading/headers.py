@@ -159,6 +159,8 @@ class _Top:
         if self.is_lone:
             words = set(re.findall(r"\w+", " ".join(self.rows[index]).casefold()))
             return (longest < _LABEL_WORDS or bool(words & TEXT_NAMES)) and not self._is_like_the_rest(index)
+        if index and self._n_filled[index - 1] == 1 and self._is_named(index - 1):
+            return False  # That may be the header of one column, and this its first answer, cut at a comma.
         has_labels = any(0 < len(cell.split()) <= _LABEL_WORDS for cell in self.rows[index])
         return has_labels and not self._is_like_the_rest(index)
 
@@ -185,7 +187,11 @@ class _Top:
         """Of a lone column. One word is rather its header, and a sentence its first answer."""
         text = " ".join(self.rows[index]).strip()
         is_set_off = 0 in self._n_filled[index:_TITLE_ROWS]
-        return is_set_off or (1 < len(text.split()) <= 2 * _LABEL_WORDS and text[-1] not in ".!")
+        return (
+            is_set_off
+            or not any(map(str.isalnum, text))
+            or (1 < len(text.split()) <= 2 * _LABEL_WORDS and text[-1] not in ".!")
+        )
 
     def _with_columns(self, index: int) -> Iterator[tuple[str, list[str]]]:
         """Each filled cell of the row, with the next few filled cells below it, if there are any."""

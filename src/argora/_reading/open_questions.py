@@ -22,6 +22,7 @@ _ASKS_WHO = re.compile(
 _WORD = re.compile(r"[\u3040-\u9fff]|(?<![\w@])[^\W\d_]{2,}(?![\w@])")
 _DATE = re.compile(r"(?:\w+,? )?(?:\d\d?\w{0,2} \w+|\w+ \d\d?\w{0,2}),? \d{4}\b[\W\dAPM]*")
 _SENTENCE_WORDS = 4
+_FEW_ROWS = 3
 
 
 class _Cells:
@@ -38,7 +39,8 @@ class _Cells:
         self.n_distinct = len(distinct)
         n_once = sum(n == 1 for n in counts.values())
         is_ticked = len(distinct) <= _CELLS_TO_INSPECT and bool(options_by_cell(counts))
-        self.is_varied = not is_ticked and (3 * n_once > len(distinct) or len(distinct) > _CELLS_TO_INSPECT)
+        is_few = counts.total() <= _FEW_ROWS
+        self.is_varied = not is_ticked and (3 * n_once > len(distinct) or len(distinct) > _CELLS_TO_INSPECT or is_few)
 
     @property
     def are_words(self) -> bool:

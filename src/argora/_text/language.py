@@ -1,5 +1,7 @@
 """Tell English from other languages."""
 
+import io
+import lzma
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -30,6 +32,11 @@ def _is_foreign(text: str) -> bool:
 
 @cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """The library's own loader unpacks its model into a temporary file, which fails on a full disk."""
+    import numpy as np
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    with np.load(io.BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as model:
+        scores = model["ptc"], model["pc"], model["classes"].tolist()
+        moves, rows, features = model["nextmove"].data, model["nextmove_row"].tolist(), model["out_feat"].tolist()
+    return LanguageIdentifier(*scores, moves, features, norm_probs=True, tk_row=rows)

@@ -1,7 +1,7 @@
 """The parts of a letter or an e-mail that are there whatever it says: greeting, courtesies, closing and signature."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from argora._text.edited import Range
 
@@ -40,15 +40,18 @@ _CLOSING = re.compile(
     r"|(?:^|(?<=[.!?] ))(?i:sent from (?:my|outlook|yahoo|mail for)|get outlook for) [\w ]{1,40}\.?$",
     re.MULTILINE,
 )
-_HAS_CLOSING = re.compile(
-    r"regards|wishes|yours|sincerely|respectfully|grü|cordial|atenta|thank|cheers|best|sent from|outlook"
+_SIGNS_OF_COURTESY = ("thank", "opportunity", "chance", "writing", "forward", "consider", "read")
+_SIGNS_OF_CLOSING = (
+    *("regards", "wishes", "yours", "sincerely", "respectfully", "grü", "cordial", "atenta"),
+    *("thank", "cheers", "best", "sent from", "outlook"),
 )
 
 
 def formalities(text: str) -> Iterator[Range]:
     if greeting := _GREETING.search(text, 0, _OPENING):
         yield greeting.span()
-    yield from (found.span() for found in (*_COURTESY.finditer(text), *_closings(text)))
+    courtesies = _COURTESY.finditer(text) if _holds(text, _SIGNS_OF_COURTESY) else ()
+    yield from (found.span() for found in (*courtesies, *_closings(text)))
 
 
 def signatures(text: str) -> Iterator[Range]:
@@ -59,4 +62,9 @@ def signatures(text: str) -> Iterator[Range]:
 
 
 def _closings(text: str) -> Iterator[re.Match[str]]:
-    return _CLOSING.finditer(text) if _HAS_CLOSING.search(text.lower()) else iter(())
+    return _CLOSING.finditer(text) if _holds(text, _SIGNS_OF_CLOSING) else iter(())
+
+
+def _holds(text: str, signs: Iterable[str]) -> bool:
+    """This only saves time."""
+    return any(map(text.lower().__contains__, signs))

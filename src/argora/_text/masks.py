@@ -31,7 +31,7 @@ _LINK = re.compile(
     rf"(?i:https?://|www\.){_PATH}"
     rf"|(?<![\w@.-])(?:{_LABEL}\.){{1,5}}(?:(?:{_ENDINGS}|[a-z]{{2}})/{_PATH}|(?:{_ENDINGS}|COM|ORG|GOV)\b(?:/{_PATH})?)"
 )
-_MAY_HOLD_AN_ADDRESS = re.compile(r"[@＠]|\w\.\w\w|://|[\[(]at[\])]| dot ", re.IGNORECASE)
+_MAY_HOLD_AN_ADDRESS = re.compile(r"[@＠]|\.\w\w|://|\((?:at|AT)\)|\[(?:at|AT)\]| dot | DOT ")
 
 _IPV6 = re.compile(r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\b", re.IGNORECASE)
 _CODE = re.compile(
@@ -43,7 +43,22 @@ _CODE = re.compile(
     re.IGNORECASE,
 )
 """IP addresses, bank accounts, national insurance numbers, postcodes and post boxes."""
-_DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)"
+_DIGIT_WORDS = (
+    "zero",
+    "oh",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "double",
+    "triple",
+)
+_DIGIT_WORD = f"(?:{'|'.join(_DIGIT_WORDS)})"
 _SPELLED = re.compile(rf"{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}){{6,}}\b")
 
 _STREETS = "street|st|road|rd|avenue|ave|ln|boulevard|blvd|crescent|terrace|mews|parkway|pkwy"
@@ -73,7 +88,8 @@ def contact_details(text: str) -> Iterator[Range]:
         patterns += [_CODE, _ADDRESS]
         yield from long_numbers(text)
         yield from (found.span() for found in _IPV6.finditer(text) if _is_ip_address(found[0]))
-    yield from (found.span() for pattern in (*patterns, _SPELLED) for found in pattern.finditer(text))
+    patterns += [_SPELLED] * (sum(map(text.count, _DIGIT_WORDS)) > 6)
+    yield from (found.span() for pattern in patterns for found in pattern.finditer(text))
 
 
 def masked(text: str) -> str:

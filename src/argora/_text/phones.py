@@ -43,7 +43,9 @@ def _is_written_as_a_phone(number: str) -> bool:
     import phonenumbers
 
     for region in phonenumbers.SUPPORTED_REGIONS:
-        if phonenumbers.is_valid_number(parsed := phonenumbers.parse(number, region)):
+        if phonenumbers.is_possible_number_string(number, region) and phonenumbers.is_valid_number(
+            parsed := phonenumbers.parse(number, region)
+        ):
             usual = phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.NATIONAL)
             if re.findall(r"\d+", usual) == re.findall(r"\d+", number):
                 return True

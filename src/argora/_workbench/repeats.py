@@ -67,9 +67,10 @@ def compared(earlier: Sequence[Row], later: Sequence[Row]) -> Comparison:
         with_ids = old_left if are_same_ids else _with_own_ids(old, old_left)
         changed, _, new_left = _paired(with_ids, new_left, lambda entry: entry.id)
         if changed or are_same_ids or _with_own_ids(old, [entry for entry, _ in same]):
-            may_be_others = len(changed) > sum(_is_telling(entry) for entry, _ in same)
-            changed += [pair for pair in same if _has_changed(*pair)]
-            repeated = [entry for before, entry in same if not _has_changed(before, entry)]
+            may_be_others = len(changed) > max(len(same) / 2, sum(_is_telling(entry) for entry, _ in same))
+            # Among other people, one who happens to give the same short answer is another too.
+            changed += [pair for pair in same if may_be_others or _has_changed(*pair)]
+            repeated = [pair[1] for pair in same if not (may_be_others or _has_changed(*pair))]
             return Comparison(new_left, changed, repeated, may_be_others)
     same, old, new = _paired(old, new, lambda entry: entry.rows[0].cells)
     if same:  # Rows that were stored with their cells would have been found by them.
