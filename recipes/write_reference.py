@@ -32,7 +32,8 @@ COMMANDS = """## Commands
 
 `argora --version` prints the version, and every command has `--help`. These variables are read:
 [`ARGORA_CACHE` and `OMP_NUM_THREADS`](scale.md),
-and [`ARGORA_ENCODER` and `ARGORA_MULTILINGUAL_ENCODER`](summarizing.md)."""
+[`ARGORA_ENCODER` and `ARGORA_MULTILINGUAL_ENCODER`](privacy.md#the-network),
+and [`ARGORA_TOKEN`](workbench.md#the-server)."""
 
 
 def commands(group: Any, name: str) -> Iterator[str]:

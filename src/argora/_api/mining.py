@@ -38,7 +38,7 @@ def mine(
             print(component.type, component.text)
 
     Args:
-        texts: One text; a `Path` to a text, Markdown, Word or PDF file or to a folder of them; or several of either.
+        texts: One text; a `Path` to a document, or to a folder or ZIP file of them; or several of either.
         ids: One for each text. Default: its number, from 1, or its file's name.
         model: "default", or a folder that `argora train tagger` wrote.
         ray: Do the work on this Ray cluster: "HOST:PORT", or "auto".
