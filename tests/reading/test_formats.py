@@ -47,7 +47,7 @@ def zipped(path, members):
         ("a.json", pd.DataFrame(RECORDS).to_json()),
         ("a.json", "\n".join(map(json.dumps, RECORDS))),
         ("a.txt", CSV.replace(",", "\t").encode("utf-16")),
-        ("a.csv", CSV + "\nTotal,2\n"),
+        ("a.csv", CSV + "\nTotal,2\nAverage,1\n"),
         ("a.csv", CSV.replace("2,", "id,answer\n2,")),
     ],
 )
@@ -130,6 +130,7 @@ def test_a_damaged_file_is_named(tmp_path, name):
     [
         (["Bus;Car", "Car", "Bus"], {"Bus", "Car"}),
         (["Parent, guardian", "Pupil", "Parent, guardian, Pupil"], {"Parent, guardian", "Pupil"}),
+        (["A;", "B;", "A;B;", "C;", "D;", "E;"], set("ABCDE")),
         (["Leeds, UK", "York, UK", "Leeds"], set()),
         (["Yes", "Yes, sometimes", "Yes, often", "No"], set()),
         (["£10,000", "£20,000"], set()),
@@ -142,3 +143,55 @@ def test_ticked_options_are_told_from_names_with_commas(cells, options):
 def test_a_lone_columns_first_answer_is_not_taken_for_a_header(tmp_path):
     with pytest.raises(ArgoraError, match="a header or the first answer"):
         texts(tmp_path / "a.csv", "sep=,\nWhat should change?\nBuses, sadly\nRent is too high\n")
+
+
+IDEAS = [f"We need {thing} in the town centre" for thing in ("trees", "buses", "shops", "bins", "seats", "art", "loos")]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Name,Suggestion\nJo,More trees\n,\nTom,Why is the library shut on Sundays?\n",
+        "Your ideas\nMore trees\nCan we have a skate park?\n",
+    ],
+)
+def test_an_answer_that_is_a_question_is_no_header(tmp_path, top):
+    rest = "".join(
+        f"P{'x' * n}, {idea}\n".replace(", ", ",") if "," in top else f"{idea}\n" for n, idea in enumerate(IDEAS)
+    )
+    assert len(texts(tmp_path / "a.csv", top + rest)) == 2 + len(IDEAS)
+
+
+@pytest.mark.parametrize("first", ["Cheaper buses", "I never got a response from the council.", "Why is my rent high?"])
+def test_a_first_answer_is_not_lost_as_a_header(tmp_path, first):
+    with pytest.raises(ArgoraError, match="--no-header"):
+        texts(tmp_path / "a.csv", "\n".join([first, *IDEAS]))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "is_read"),
+    [
+        ("What is your child's name? (optional)", [f"kim lee{'x' * n}" for n in range(7)], False),
+        ("Where do you live?", [f"near the old mill{'s' * n}" for n in range(7)], False),
+        ("How do you travel?", ["By car", "On foot"] * 3 + ["My own little boat"], False),
+        ("What do you dislike about your phone?", [idea.replace("We need", "It lacks") for idea in IDEAS], True),
+    ],
+)
+def test_only_open_questions_get_a_section(tmp_path, heading, cells, is_read):
+    pd.DataFrame({"What should change?": IDEAS, heading: cells}).to_csv(tmp_path / "a.csv", index=False)
+    assert (heading in {row.topic for row in read(tmp_path / "a.csv")}) == is_read
+
+
+def test_a_short_sheet_of_answers_is_no_cover(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"Ward": range(50)}).to_excel(book, sheet_name="Wards", index=False)
+        pd.DataFrame({"Answer": IDEAS}).to_excel(book, sheet_name="Paper", index=False)
+    with pytest.raises(ArgoraError, match="--sheet"):
+        read(tmp_path / "a.xlsx")
+
+
+def test_notes_beside_a_table_do_not_make_a_row_its_header(tmp_path):
+    rows = [["Ward", "What should change?"], *(["North", idea] for idea in IDEAS)]
+    rows[2] += ["x", "ring"]
+    pd.DataFrame(rows).to_excel(tmp_path / "a.xlsx", index=False, header=False)
+    assert [row.text for row in read(tmp_path / "a.xlsx")] == IDEAS

@@ -17,6 +17,10 @@ from argora._text.non_answers import is_non_answer
         ("Hi team,\nFix the lift.\n\nYours faithfully,\nA Tenant\nChair, Block B", "Fix the lift."),
         ("Fix the lift. Kind regards, Kim Tenant", "Fix the lift."),
         ("Thank you for the chance to comment, but it is late.", "but it is late."),
+        ("Regards\nJo\nAlso the bins are never emptied", "Also the bins are never emptied"),
+        ("Fix it.\nYours sincerely,\nJane Smith.", "Fix it."),
+        ("Fix it.\nMany thanks\nMary Jones\nAshby School\n0161 496 0000", "Fix it."),
+        ("Fix it. Regards, Ali Khan, 0161 496 0000", "Fix it."),
         ("Fix it.\nRegards\nKim\nP.S. Paint it", "Fix it. P.S. Paint it"),
     ],
 )
@@ -28,6 +32,10 @@ def test_what_is_not_content(text, content):
     "text",
     [
         "Thank you for looking after my mother.",
+        "I am writing in response to your consultation to object to the closure.",
+        "I look forward to hearing from you about the mould that nobody has fixed.",
+        "Dear Council please fix the potholes, they are awful.",
+        "We need 20 mph road signs. Fix the 3 broken street lights. Bus 36 skips Mill Road",
         "Thanks,\nthe staff were great",
         "Dear prices, and poor service",
         "With regards to parking: R&D staff need <20 spaces, and >5 are empty.",

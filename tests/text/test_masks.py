@@ -37,6 +37,8 @@ from argora._text.masks import MASK, masked
         "Flat 2, 14 Rose Court",
         "Musterstraße 12",
         "PO Box 123",
+        "12 The Green",
+        "14 mill close",
     ],
 )
 def test_a_detail_is_masked_whole_and_nothing_else(detail):

@@ -119,3 +119,14 @@ def test_the_exported_files_give_the_same_counts_again(
     assert {p.id: p.people for p in again.key_points} == {id_: p["people"] for id_, p in project.points().items()}
     assert [r.decisions for r in again.responses[-2:]] == [{"k1": True}, {"k1": False}]
     assert (again.strictness, again.title) == (0.7, "What one thing would make the town better?")
+
+
+def test_edited_cells_add_no_one_and_short_answers_at_new_times_are_new(server):
+    def export(numbers, texts, n_reviewed=0):
+        rows = (f"2026-03-01 10:{n:02},{texts[n % len(texts)]},{'yes' * (n < n_reviewed)}" for n in numbers)
+        return "\n".join(["Time,answer,Reviewed", *rows])
+
+    long = [f"The number {n} bus is late" for n in range(12)]
+    assert plan(server.begin(export(range(8), long), POINTS), "b.csv", export(range(12), long, 5))[2] == (4, 0, 8)
+    short = ["Parking", "Buses", "Rent", "Litter", "Noise"]
+    assert plan(server.begin(export(range(12), short), POINTS), "b.csv", export(range(20, 24), short))[2] == (4, 0, 0)

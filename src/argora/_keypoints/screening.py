@@ -10,7 +10,7 @@ from argora._keypoints.group_values import unified_groups
 from argora._keypoints.propositions import is_proposition
 from argora._keypoints.records import Bare, Response, Status
 from argora._reading.responses import NOT_GIVEN, Row
-from argora._text.non_answers import is_non_answer, says_none
+from argora._text.non_answers import is_non_answer, says_no_response, says_none
 
 _VOTE = re.compile(
     r"(?:(?P<yes>yes|yeah|yep|agreed?|i agree|strongly agree|absolutely|definitely|of course)|"
@@ -24,6 +24,7 @@ _ASKS_FOR_REMARKS = re.compile(
     re.IGNORECASE,
 )
 """Or asks for reasons, or is only a column's code. To these "none" says that the person has nothing to say."""
+_ASKS_ABOUT_CONTACT = re.compile(r"complain|contact|report|enquir|inquir|request|went wrong", re.IGNORECASE)
 _SIDES: dict[Bare | None, int] = {"yes": 1, "no": -1}
 _LONGEST_BARE = 100
 
@@ -84,7 +85,13 @@ def _status(row: Row, content: str, bare: Bare | None) -> Status:
         return "excluded"
     if not row.text.strip():
         return "empty"
-    return "non_answer" if not bare and is_non_answer(content) else "unmatched"
+    if (
+        bare
+        or not is_non_answer(content)
+        or (says_no_response(content) and _ASKS_ABOUT_CONTACT.search(row.topic or ""))
+    ):
+        return "unmatched"
+    return "non_answer"
 
 
 def _plain(text: str) -> str:

@@ -17,8 +17,12 @@ _USUAL_NAMES = {*TEXT_NAMES, "id", "key_point", "key_points"}
 _TITLE_ROWS = 8
 _LABEL_WORDS = 3
 _TOTAL = re.compile(
-    r"(?:grand )?(?:totals?|sum|gesamt|summe)(?: (?:responses|respondents|answers|rows))?\W*(\d*)", re.I
+    r"(?:grand )?(?:totals?|sum|average|mean|count|gesamt|summe)(?: (?:responses|respondents|answers|rows))?\W*(\d*)",
+    re.IGNORECASE,
 )
+_TITLE = re.compile(r"survey|questionnaire|consultation|results|export|\b20\d\d\b|^\W*$", re.IGNORECASE)
+_ANSWER = re.compile(r"\b(?:I|[Mm]y|me)\b(?!.*\byou)|\w+ \w+ \w+ \w+[.!]$")
+"""What no heading says, unless it is plain from the others that it is one."""
 
 
 class Headed(NamedTuple):
@@ -130,12 +134,15 @@ class _Top:
             return surveys[0]
         if self.is_lone:
             titles = self.filled[: _TITLE_ROWS if 0 in n_filled[:_TITLE_ROWS] else 3]
-            named = (n for n in titles if self._is_named(n) and all(map(self._is_title, titles[: titles.index(n)])))
-            return next(named, first)
+            return next((index for index in titles if self._is_named(index) and self._is_below_titles(index)), first)
         if first and self.rows[first][0].isdecimal() and list(map(bool, self.rows[first - 1])) == [False, True]:
             return first - 1  # A data frame's index has no name.
+        # Someone's notes beside the table can make a later row fuller than its header.
+        first = next(
+            (n for n in range(first) if n_filled[n] > 1 and self._is_named(n) and not self._evidence(first)), first
+        )
         for index in (index for index in self.filled[:_TITLE_ROWS] if index > first):
-            stands_out = n_filled[index] > max(n_filled[:index]) or not n_filled[index - 1]
+            stands_out = n_filled[index] > max(n_filled[:index]) or (self.n_usual(index) and not n_filled[index - 1])
             is_surer = self._evidence(index) > self._evidence(first) and not self._is_like_the_rest(index)
             if is_surer and (stands_out or self.n_over_figures(index)):
                 first = index
@@ -153,16 +160,21 @@ class _Top:
 
     def is_header(self, index: int) -> bool:
         """Whether that is plain to see."""
+        if self.n_usual(index) or self.n_over_figures(index):
+            return True
+        if self._is_like_the_rest(index) or any(
+            _ANSWER.search(cell[:500].strip()) and not _asks(cell) for cell in self.rows[index]
+        ):
+            return False
         if self._evidence(index):
-            return not self._is_like_the_rest(index) or bool(self.n_usual(index) or self.n_over_figures(index))
+            return True
         longest = max(len(cell.split()) for cell in self.rows[index])
         if self.is_lone:
             words = set(re.findall(r"\w+", " ".join(self.rows[index]).casefold()))
-            return (longest < _LABEL_WORDS or bool(words & TEXT_NAMES)) and not self._is_like_the_rest(index)
+            return longest == 1 or bool(words & {*TEXT_NAMES, "your"})
         if index and self._n_filled[index - 1] == 1 and self._is_named(index - 1):
             return False  # That may be the header of one column, and this its first answer, cut at a comma.
-        has_labels = any(0 < len(cell.split()) <= _LABEL_WORDS for cell in self.rows[index])
-        return has_labels and not self._is_like_the_rest(index)
+        return any(0 < len(cell.split()) <= _LABEL_WORDS for cell in self.rows[index])
 
     def n_usual(self, index: int) -> int:
         return len(self._usual & set(map(name_key, self.rows[index])))
@@ -183,20 +195,18 @@ class _Top:
     def _is_named(self, index: int) -> bool:
         return bool(self.n_usual(index) or any(map(is_question, self.rows[index])))
 
-    def _is_title(self, index: int) -> bool:
-        """Of a lone column. One word is rather its header, and a sentence its first answer."""
-        text = " ".join(self.rows[index]).strip()
-        is_set_off = 0 in self._n_filled[index:_TITLE_ROWS]
-        return (
-            is_set_off
-            or not any(map(str.isalnum, text))
-            or (1 < len(text.split()) <= 2 * _LABEL_WORDS and text[-1] not in ".!")
-        )
+    def _is_below_titles(self, index: int) -> bool:
+        """In a lone column, where an answer can be a question too."""
+        above = [" ".join(self.rows[earlier]) for earlier in self.filled if earlier < index]
+        if not above or any(map(_TITLE.search, above)):
+            return not any(self._is_named(earlier) for earlier in range(index))
+        is_set_off = len(above) == 1 and not self._n_filled[index - 1]
+        return len(above[0].split()) > 1 and (is_set_off or (len(above) == 1 and self.n_usual(index) > 0))
 
     def _with_columns(self, index: int) -> Iterator[tuple[str, list[str]]]:
         """Each filled cell of the row, with the next few filled cells below it, if there are any."""
         rows = [row for row in self.rows[index + 1 : index + 21] if row != self.rows[index] or self.is_lone]
-        rows = rows[:-1] if rows[1:] and _is_total(rows[-1]) else rows
+        rows = [row for row in rows if not _is_total(row)]
         for place, cell in enumerate(self.rows[index]):
             if cell.strip() and (
                 below := [row[place].strip() for row in rows if "".join(row[place : place + 1]).strip()]
@@ -209,16 +219,15 @@ class _Top:
 
 def _without_total(file: File, rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
     """A total is known to be one only when no other row follows it."""
-    held = None
+    held: list[tuple[int, list[str]]] = []
     for number, row in rows:
-        if held and not any(map(str.strip, row)):
-            continue
-        if held:
-            yield held
-        if (held := (number, row) if _is_total(row) else None) is None:
-            yield number, row
+        if _is_total(row):
+            held.append((number, row))
+        elif not held or any(map(str.strip, row)):
+            yield from (*held, (number, row))
+            held.clear()
     if held:
-        warn(file.name, f"Row {held[0]:,} is a total, and was not counted.")
+        warn(file.name, f"Row {held[0][0]:,} and any below it are totals, and were not counted.")
 
 
 def _is_total(row: Sequence[str]) -> bool:
@@ -226,6 +235,10 @@ def _is_total(row: Sequence[str]) -> bool:
     if not (found := _TOTAL.fullmatch(next(filled, ""))):
         return False
     return (len(row) > 1 or bool(found[1])) and not any(re.search(r"[^\W\d]{2}.* .* ", cell) for cell in filled)
+
+
+def _asks(cell: str) -> bool:
+    return is_question(cell) and bool(re.search(r"\byour?\b|^(?:tell us|please)", cell, re.IGNORECASE))
 
 
 def _n_filled(row: list[str]) -> int:

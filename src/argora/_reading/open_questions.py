@@ -13,12 +13,14 @@ from argora._text.content import content_of
 from argora._text.non_answers import is_non_answer
 
 _CELLS_TO_INSPECT = 300
-_IDENTITY = r"(?:(?:user|sur)?name|e-?mail|address|(?:tele)?phone|mobile|post ?code|zip|date of birth|contact details)"
 _ASKS_WHO = re.compile(
-    rf"^(?:\w+[ _-]){{0,2}}{_IDENTITY}(?:[ _-](?:number|code|address|line ?\d))?\W*(?:\(.*\))?$"
-    rf"|\byour (?:(?:full|first|last|home|postal) )?{_IDENTITY}(?: number| address)?(?:\W*$| and| or|,| \()",
+    r"^(?:\w+[ _-]){0,2}(?<!to )(?:(?:user|sur)?name|address|post ?code|contact(?: details)?)"
+    r"(?:[ _-]line ?\d)?\W*(?:\(.*)?$"
+    r"|(?:\byour|\btheir|['’]s) (?:\w+ )?(?:(?:sur)?name|address|post ?code|contact details)\b"
+    r"|^who (?:is|are) (?:you|filling|completing|responding)|\byou live\W*$|\b(?:contact|reach) you\b",
     re.IGNORECASE,
 )
+"""Numbers, dates and e-mail addresses are known by their cells. Names and places can be typed like any words."""
 _WORD = re.compile(r"[\u3040-\u9fff]|(?<![\w@])[^\W\d_]{2,}(?![\w@])")
 _DATE = re.compile(r"(?:\w+,? )?(?:\d\d?\w{0,2} \w+|\w+ \d\d?\w{0,2}),? \d{4}\b[\W\dAPM]*")
 _SENTENCE_WORDS = 4
@@ -36,11 +38,14 @@ class _Cells:
         self._words = [_WORD.findall(content_of(cell).text) for cell in self._cells]
         self.prose = step * sum(max(len(words) - 2, 0) for words in self._words)
         """Words past the second, so that labels count for little."""
-        self.n_distinct = len(distinct)
-        n_once = sum(n == 1 for n in counts.values())
-        is_ticked = len(distinct) <= _CELLS_TO_INSPECT and bool(options_by_cell(counts))
-        is_few = counts.total() <= _FEW_ROWS
-        self.is_varied = not is_ticked and (3 * n_once > len(distinct) or len(distinct) > _CELLS_TO_INSPECT or is_few)
+        self.n_filled = counts.total()
+        options = options_by_cell(counts) if len(distinct) <= _CELLS_TO_INSPECT else {}
+        chosen = Counter(option for cell in counts.elements() for option in options[cell]) if options else counts
+        # The copies of a campaign's letter are no option that people ticked.
+        n_repeated = sum(n for cell, n in chosen.items() if n > 1 and len(cell.split()) < 2 * _SENTENCE_WORDS)
+        n_once = sum(n == 1 for n in chosen.values())
+        self.has_own_words = n_once > 1
+        self.is_varied = 3 * n_once > n_repeated or len(distinct) > _CELLS_TO_INSPECT or self.n_filled <= _FEW_ROWS
 
     @property
     def are_words(self) -> bool:
@@ -52,7 +57,7 @@ class _Cells:
         """Of people or places: every word has one capital."""
         return (
             self._share(lambda _, words: len(words) > 1 and all(w[0].isupper() and not w.isupper() for w in words))
-            > 0.7
+            > 0.5
         )
 
     @property
@@ -73,6 +78,7 @@ def open_questions(table: Table, taken: Collection[str | None] = ()) -> list[str
         return table.header
     columns = {name: _Cells(table.column(name)) for name in table.header if name not in taken}
     worded = {name: cells for name, cells in columns.items() if _may_be_answers(table, name, cells)}
+    worded = {name: cells for name, cells in worded.items() if name_key(name) in TEXT_NAMES or not cells.are_names}
     most = max((cells.prose for cells in worded.values() if cells.is_varied), default=0)
 
     def is_asked(name: str) -> bool:
@@ -80,27 +86,34 @@ def open_questions(table: Table, taken: Collection[str | None] = ()) -> list[str
 
     def is_open(name: str) -> bool:
         cells = worded[name]
-        if table.is_open.get(name) or name_key(name) in TEXT_NAMES:
+        if table.is_open.get(name) or name_key(name) in TEXT_NAMES or "anything else" in name.casefold():
             return True
-        is_typed = cells.are_phrases or cells.n_distinct > _CELLS_TO_INSPECT / 10
+        is_typed = cells.are_phrases or cells.n_filled > 2 * _FEW_ROWS
         return cells.is_varied and (cells.are_sentences or cells.prose > most / 4 or (is_asked(name) and is_typed))
 
     chosen = list(filter(is_open, worded))
     if not chosen:
         rest = [name for name, cells in worded.items() if cells.prose or is_asked(name)]
         chosen = rest if len(rest) == 1 else [n for n in columns if name_key(n) in TEXT_NAMES and not rest]
-    if len(chosen) == 1 or (chosen and all(is_asked(name) or name in table.questions for name in chosen)):
+    are_plain = (
+        table.is_open.get(n) or ((is_asked(n) or n in table.questions) and worded[n].are_phrases) for n in chosen
+    )
+    # Under a question, names may be answers in title case, and repeated sentences a campaign.
+    doubtful = [
+        name
+        for name, cells in columns.items()
+        if name not in chosen and is_asked(name) and _may_be_answers(table, name, cells)
+        if (cells.are_names and cells.is_varied) or (cells.are_sentences and cells.has_own_words)
+    ]
+    if not doubtful and (len(chosen) == 1 or (chosen and all(are_plain))):
         return chosen
     raise ArgoraError(
         f"It is not clear which column of {table.source} holds the answers. Name it with --text, once for each "
-        + (f"question. These hold free text: {', '.join(map(repr, chosen))}." if chosen else "question.")
+        + (f"question. These hold free text: {', '.join(map(repr, chosen + doubtful))}." if chosen else "question.")
         + f" The columns are: {table.list_columns()}."
     )
 
 
 def _may_be_answers(table: Table, name: str, cells: _Cells) -> bool:
-    if table.is_open.get(name) is False or not cells.are_words:
-        return False
-    if _ASKS_WHO.search(table.questions.get(name, name)):
-        return False
-    return name_key(name) in TEXT_NAMES or not cells.are_names
+    asks_who = _ASKS_WHO.search(table.questions.get(name, name))
+    return table.is_open.get(name) is not False and cells.are_words and not asks_who

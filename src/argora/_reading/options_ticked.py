@@ -1,6 +1,5 @@
 """Recognise a question in which people could tick several options, and split its cells."""
 
-from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -17,10 +16,11 @@ def options_by_cell(cells: Iterable[str]) -> dict[str, tuple[str, ...]]:
         split = {cell: _split(cell, separator) for cell in cells}
         several = [parts for parts in split.values() if parts[1:]]
         firsts, later = {parts[0] for parts in split.values() if parts}, {p for parts in several for p in parts[1:]}
-        uses = Counter(part for parts in split.values() for part in parts)
         alone = {parts[0] for parts in split.values() if len(parts) == 1}
-        are_shared = 2 * sum(uses[part] > 1 for part in uses) >= len(uses)
-        if several and are_shared and (later & firsts or (separator != "," and alone & {p[0] for p in several})):
+        is_marked = separator != "," and any(
+            p[0] in alone or cell.endswith(separator) for cell, p in split.items() if p[1:]
+        )
+        if several and (2 * len(later & firsts) >= len(later) or is_marked):
             return _with_whole_options(split, separator)
     return {}
 

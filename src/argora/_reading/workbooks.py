@@ -10,8 +10,9 @@ from typing import Any, BinaryIO
 
 from argora._errors import ArgoraError
 from argora._reading.archives import open_archive, pieces_of, unpacked
-from argora._reading.cells import name_key
+from argora._reading.cells import is_question, name_key
 from argora._reading.files import File
+from argora._reading.headers import TEXT_NAMES
 from argora._reading.limits import ROWS, UNPACKED, check_limit, check_shape
 from argora._reading.sources import warn
 
@@ -51,7 +52,7 @@ def workbook_rows(file: File, sheet: str | None, usual_sheet: str | None) -> tup
 
 
 def _sheets(book: Any) -> tuple[list[str], list[str]]:
-    """Those with a table, and covers: far shorter than the longest, and not headed as it is."""
+    """Those with a table, and covers: far shorter than the longest, and with no header of their own."""
     from python_calamine import SheetVisibleEnum
 
     visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
@@ -62,7 +63,10 @@ def _sheets(book: Any) -> tuple[list[str], list[str]]:
     def is_cover(name: str) -> bool:
         height, most = sheets[name].height, sheets[longest].height
         is_short = height < most and height <= max(1, min(_COVER_ROWS, _COVER_SHARE * most))
-        return is_short and not any(any(row) and row in tops[longest] for row in tops[name][:-1])
+        above = [[str(cell) for cell in row] for row in tops[name][:-1]]
+        is_headed = any(is_question(cell) or name_key(cell) in TEXT_NAMES for row in above for cell in row)
+        is_headed |= any(any(row) and row in tops[longest] for row in tops[name][:-1])
+        return is_short and not is_headed and min(height, sheets[name].width) <= 2
 
     return [name for name in tops if not is_cover(name)], list(filter(is_cover, tops))
 

@@ -5,24 +5,27 @@ from collections.abc import Iterable, Iterator
 
 from argora._text.edited import Range
 
-_WORDS = r"(?: {1,3}[\w.'’/&()█-]{1,40})"
+_ADDRESSEE = r"(?: {1,3}(?:[A-ZÀ-Þ█][\w.'’/&()█-]{0,40}|or|and|und|of|/|sirs?|madam|all|there|team|council(?:lors?)?))"
 _GREETING = re.compile(
     r"^[ \t]{0,8}(?:(?i:dear|hi|hello|good (?:morning|afternoon|evening)|sehr geehrte[rs]?|liebe[rs]?|bonjour)"
-    rf"(?:(?= {{1,3}}(?:[A-Z█]|sirs?\b|madam|all\b|there\b|team\b|council)){_WORDS}{{1,6}}?)?"
+    rf"(?!(?: [A-Z]+){{5}}){_ADDRESSEE}{{0,6}}"
     r"|(?i:to whom it may concern)) {0,3}(?:[,:!]|(?=\n))",
     re.MULTILINE,
 )
 _OPENING = 300
 """A greeting can come after an address or a subject line, within so many characters."""
+_OCCASION = r"(?: (?:to|on|in|into)(?: (?!(?:and|but|because|that|to|which)\b)[\w'’-]{1,30}){1,12})?"
 _COURTESY = re.compile(
     r"(?:^|(?<=[.!,:] ))(?:"
     r"(?:(?:many )?thanks|thank you|(?:i|we) (?:welcome|appreciate|(?:am|are) grateful))(?: very much)?(?: for)? "
     r"(?:(?:giving (?:me|us) )?(?:the|this) (?:opportunity|chance) to "
-    r"(?:respond|comment|reply|submit|contribute|(?:give|provide|share|offer|have) (?:my|our|feedback|comments?|input))"
-    r"|(?:your time and |your )consideration|considering (?:my|our|these|this)|(?:taking the time to )?read(?:ing)?\b)"
-    r"|(?:i am|i['’]m|we are) writing (?:to you )?(?:in (?:response|reply)|to respond) to"
-    r"|(?:i|we) look forward to (?:hearing from you|your (?:reply|response)))"
-    r"(?:(?! (?:and|but|because)\b)[^.,;:!?\n]){0,150}(?:[.,;!]|$|(?= (?:and|but|because)\b))",
+    r"(?:respond|comment|reply|contribute|(?:give|provide|share|offer|have|submit)(?: my| our)? \w{3,10})"
+    rf"{_OCCASION}|(?:your time and |your )consideration"
+    r"|(?:considering|reading|taking the time to read)(?: this|(?: my| our| these| this) \w{3,12})?)"
+    r"|(?:i am|i['’]m|we are) writing (?:to you )?(?:in (?:response|reply)|to respond)"
+    r"(?= to (?:the|your|this) (?:\w{1,20} ){0,3}(?:consultation|survey|letter))"
+    rf"{_OCCASION}|(?:i|we) look forward to (?:hearing from you|your (?:reply|response))(?: soon)?)"
+    r"(?:[.,;!]|$|(?= (?:and|but|because)\b))",
     re.IGNORECASE | re.MULTILINE,
 )
 _FORMAL = (
@@ -31,12 +34,13 @@ _FORMAL = (
     r"|cordialement|atentamente"
 )
 _NAME = r"(?:[A-ZÀ-Þ█][\w.'’█-]{0,40}(?:,? [A-ZÀ-Þ█][\w.'’█-]{0,40}){0,3})"
-_SIGNED = r"(?!P\.?S\b|[a-z]+(?: \S+){3}|.{0,60}[a-z]{3}[.!?]$).{1,60}"
+_SIGNED = r"(?!P\.?S\b|(?:.{0,60}?(?<!\S)(?!of|and|the|for)[a-z]\w*\b(?![.@]\w)){3}|.{0,60} [a-z]{3,20}[.!?]$).{1,60}"
 """A short line that is no sentence."""
+_LINES = rf"(?:\s{{1,8}}^{_SIGNED}$){{0,8}}"
 _CLOSING = re.compile(
-    rf"^[ \t]{{0,8}}(?i:{_FORMAL})[ ,.]{{0,3}}$(?P<lines>(?:\s{{1,8}}^{_SIGNED}$){{0,8}})"
+    rf"^[ \t]{{0,8}}(?i:{_FORMAL})[ ,.]{{0,3}}$(?P<lines>{_LINES})"
     rf"|(?:^|(?<=[.!?] ))(?:(?i:{_FORMAL}),?|(?i:(?:many )?thanks|thank you|cheers|best),?(?= {{0,3}}\n))"
-    rf"\s{{1,8}}(?!(?:[A-Z]+ ){{2}})(?P<name>{_NAME})(?=\s{{0,8}}(?:\Z|^(?i:sent from)))"
+    rf"\s{{1,8}}(?!(?:[A-Z]+ ){{2}})(?P<name>{_NAME}(?:,? [\d█+(][^\n]{{0,40}})?,? {{0,3}}${_LINES})(?=\s{{0,8}}\Z)"
     r"|(?:^|(?<=[.!?] ))(?i:sent from (?:my|outlook|yahoo|mail for)|get outlook for) [\w ]{1,40}\.?$",
     re.MULTILINE,
 )

@@ -11,7 +11,7 @@ from argora._text.phones import long_numbers
 
 MASK = "█"
 
-_ENDINGS = "com|org|net|edu|gov|info|biz|io|eu|uk|de|fr|nl|ch|ca|au|nz|ie|es"
+_ENDINGS = "com|org|net|edu|gov|info|biz|io|eu|uk|de|fr|nl|ch|ca|au|nz|ie|es|me"
 """Of a domain. Those that are also common words, such as "it", count only before a path or after an @."""
 _USER, _LABEL = r"(?<![\w.+'-])[\w.+'-]{1,80}", r"[\w-]{1,63}"
 _DOT = r"(?:\.{1,2}| ?[\[(]dot[\])] ?)"
@@ -63,17 +63,20 @@ _SPELLED = re.compile(rf"{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}){{6,}}\b")
 
 _STREETS = "street|st|road|rd|avenue|ave|ln|boulevard|blvd|crescent|terrace|mews|parkway|pkwy"
 _PLACES = "lane|drive|dr|close|court|ct|place|way|gardens|grove|square|hill|row|walk|rise|parade|circle|trail|cove"
-"""Common words too, so they count only with a capital, or after "live at"."""
+"""Common words too, so they count only with a capital, or between the right words."""
 _NO_NAME = (
-    "an?|the|on|in|of|for|per|to|at|and|or|is|are|my|our|this|that|more|lanes?|way|miles?|km|years?|minutes?|hours?"
+    "an?|the|on|in|of|for|per|to|at|and|or|is|are|my|our|this|that|more|lanes?|way|miles?|km|years?|minutes?|hours?|mph"
 )
 _HOUSE = r"(?<![\w.,/$£€#-])(?:(?:flat|apt\.?|apartment|unit) \d{1,4}[a-z]?,? )?\d{1,5}[a-z]?(?:[-/]\d{1,4})?,? "
 _NAME_WORD = rf"(?!(?:{_NO_NAME})\b)\w[\w'’.-]{{0,24}} "
 _CAPITAL = r"(?=(?-i:[A-ZÀ-Þ\d]))"
+_ENDS = r"(?! (?!(?:and|in|is|was|has|near|for|to|which|where|since|but|so|on|at)\b)[^\W\d])"
 _ADDRESS = re.compile(
-    rf"{_HOUSE}(?:(?:{_NAME_WORD}){{1,3}}(?:{_STREETS})|(?:{_CAPITAL}{_NAME_WORD}){{1,3}}{_CAPITAL}(?:{_PLACES})"
+    rf"{_HOUSE}(?:(?:{_CAPITAL}{_NAME_WORD}){{1,3}}(?=(?-i:[A-Z][a-z]))(?:{_STREETS}|{_PLACES})"
     rf"|(?:rue|allée|chemin|impasse)(?: d[eu]s?| l[ae]){{0,2}} [\w'’-]{{1,30}})\b"
-    rf"|(?:(?<=live at )|(?<=address is )){_HOUSE}(?:{_NAME_WORD}){{1,3}}(?:{_PLACES})\b"
+    # Without capitals to tell by, an address is known by the words around it.
+    rf"|(?:^|(?<=\b(?:at|on|is|of|to|in) )|(?<=(?:from|side) )|(?<=[,:.] )|(?<=[(\n]))"
+    rf"{_HOUSE}(?:(?:{_NAME_WORD}){{1,3}}(?:{_STREETS}|{_PLACES})|(?-i:The [A-Z][a-z]{{2,20}}))\b{_ENDS}"
     r"|\b(?:[\w-]{1,30} ?(?:stra(?:ß|ss)e|str\.)|[\w-]{3,30}(?:weg|gasse|allee|platz|straat|gatan)"
     r"|(?-i:Calle|Avenida|Rua)(?: [^\W\d]{1,24}){1,4},?) \d{1,4}[a-z]?\b",
     re.IGNORECASE,

@@ -19,7 +19,7 @@ _REFUSAL = (
     r"n ?a|null|nan|n|x+|pass|skip|blank|empty|missing|deleted|removed|asdf\w*|idk|dk|dunno|unsure|unknown|undecided"
     r"|ditto|tbd|test|same|declined|refused|unanswered|no view|(?:many )?thanks|thank you|not at this time"
     rf"|{_I_HAVE}no {_QUALIFIED}{_REMARKS}{_TO_SAY}?(?: here)?"
-    rf"|no (?:answer|response|reply|data|text)(?: (?:given|provided))?|{_I}have no answer"
+    rf"|no (?:answer|response|data|text)(?: (?:given|provided))?|{_I}have no answer"
     rf"|{_I}(?:dont|do not) (?:really )?have (?:any|an?) {_QUALIFIED}{_REMARKS}{_TO_SAY}?"
     rf"|(?:{_I_HAVE}nothing|{_I}(?:dont|do not) have any(?:thing)?){_ELSE}{_TO_SAY}(?: here)?"
     rf"|{_I}(?:have (?:none|nothing)|(?:dont|do not) have any(?:thing)?){_ELSE}"
@@ -59,6 +59,11 @@ def is_non_answer(text: str) -> bool:
 def says_none(text: str) -> bool:
     """True for the non-answers that do answer some questions: "None", "Nothing really", "No"."""
     return len(text) <= _LONGEST and bool(_ONLY_NONE.fullmatch(_words(text)))
+
+
+def says_no_response(text: str) -> bool:
+    """True for the non-answers that can also be a complaint."""
+    return _words(text[:_LONGEST]) in ("no response ", "no answer ", "no feedback ")
 
 
 def _words(text: str) -> str:

@@ -52,8 +52,7 @@ def with_identity(rows: Sequence[Row], table: Table, columns: Columns) -> list[R
     """A row's cells identify it only if some column, such as a time, tells most rows apart."""
     others = [name for name in table.header if name not in columns.texts]
     are_telling = any(2 * len(set(table.column(name))) > max(len(table.rows), 2 * _FEWEST_TELLING) for name in others)
-    keys, n_questions = list(map(name_key, table.header)), len(columns.texts)
-    named = (sorted(pair for pair in zip(keys, map(str.strip, row), strict=True) if pair[1]) for row in table.rows)
+    named, n_questions = (sorted(filter(None, map(str.strip, row))) for row in table.rows), len(columns.texts)
     digests = [short_digest(json.dumps(cells).encode()) if are_telling else None for cells in named]
     return [replace(row, has_id=bool(columns.id), cells=digests[n // n_questions]) for n, row in enumerate(rows)]
 
@@ -73,9 +72,7 @@ def compared(earlier: Sequence[Row], later: Sequence[Row]) -> Comparison:
             repeated = [pair[1] for pair in same if not (may_be_others or _has_changed(*pair))]
             return Comparison(new_left, changed, repeated, may_be_others)
     same, old, new = _paired(old, new, lambda entry: entry.rows[0].cells)
-    if same:  # Rows that were stored with their cells would have been found by them.
-        old = [entry for entry in old if not entry.rows[0].cells]
-    if _repeats(old, new):
+    if same or _repeats(old, new):  # Someone may have edited a row's other cells, or saved its dates otherwise.
         for key in (lambda entry: (entry.said, _groups(entry.rows[0]))), (lambda entry: entry.said):
             found, old, new = _paired(old, new, key)
             same += found
@@ -113,9 +110,9 @@ def _paired(
 
 
 def _repeats(old: Sequence[Entry], new: Sequence[Entry]) -> bool:
-    """Two waves also share answers such as "Parking", so it takes most of the telling ones, or a whole file."""
+    """Two waves also share answers such as "Parking", so it takes most of the telling ones, or all the earlier."""
     counts = [Counter(entry.said for entry in side) for side in (old, new)]
-    if any(len(one) >= _FEWEST_TELLING and one <= other for one, other in (counts, counts[::-1])):
+    if len(counts[0]) >= _FEWEST_TELLING and counts[0] <= counts[1]:
         return True
     before, after = (
         {entry.said for entry in side if theirs[entry.said] == 1 and _is_telling(entry)}

@@ -101,7 +101,14 @@ class Earlier:
 
     def questions_in(self, table: Table) -> list[str]:
         """The columns of the project's questions, if it has several."""
-        return list(filter(None, map(table.find, self.topics))) if self.topics[1:] else []
+        if not self.topics[1:] or self.columns.get("topic_column"):
+            return []
+        if missing := [topic for topic in self.topics if not table.find(topic)]:
+            raise ArgoraError(
+                f"{table.source} has no column for the question “{missing[0]}”. Give its heading those words, or "
+                "choose one column of answers."
+            )
+        return list(self.topics)
 
 
 class Uploads:
