@@ -14,7 +14,7 @@ import pandas as pd
 
 import argora
 from argora._evaluation.measures import discovery
-from argora._reading.labelled import read_labelled
+from argora._inputs.corpora.labelled import read_labelled
 
 HERE = Path(__file__).parent
 

@@ -6,24 +6,23 @@ Each topic and stance is resampled to 5,000 answers, and matched to its true key
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from argora._keypoints.corpus import Vectors
-from argora._keypoints.counting import LOWEST_STRICTNESS
-from argora._keypoints.matching import Answers
-from argora._keypoints.records import KeyPoint
-from argora._keypoints.scopes import Scope
-from argora._keypoints.shares import audited_share, share_of
+import argora
+from argora._inputs.corpora.labelled import read_labelled
+from argora._keypoints.analysis import Analysis
+from argora._keypoints.matching.scope_scores import ScopeScores
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import load_matcher
-from argora._reading.labelled import read_labelled
-from argora._text.content import content_of
-from argora._workbench.live import Scored
+from argora._records.key_points import KeyPoint
+from argora._statistics.counting import LOWEST_STRICTNESS
+from argora._statistics.shares import audited_share, share_of
 
 N_ANSWERS, N_DRAWS, AUDITS = 5000, 1000, (100, 300)
 DECISIONS, N_RANDOM_ORDERS = (0, 25, 50, 100), 5
@@ -35,7 +34,8 @@ class Group(NamedTuple):
     """`scored` and `true` (answers, points) are for the distinct answers. `drawn` gives the one each row copies."""
 
     split: str
-    scored: Scored
+    analysis: Analysis
+    scored: ScopeScores
     true: np.ndarray
     drawn: np.ndarray
 
@@ -48,12 +48,11 @@ def groups(folder: Path, splits: list[str]) -> Iterator[Group]:
             for stance in (1, -1):
                 theirs = list({answer.text: answer for answer in topic.answers if answer.stance == stance}.values())
                 points = [KeyPoint(id=p.id, text=p.text, stance=stance) for p in topic.points if p.stance == stance]
-                answers = Answers(
-                    MATCHER, vectors, Scope(topic.topic, stance), [content_of(answer.text) for answer in theirs]
-                )
-                true = np.array([[answer.labels.get(point.id, False) for point in points] for answer in theirs])
-                scored = Scored(answers, np.arange(len(theirs)), points, *answers.scored(points), {})
-                yield Group(split, scored, true, rng.integers(len(theirs), size=N_ANSWERS))
+                rows = [argora.Response(id=a.id, text=a.text, topic=topic.topic, stance=stance) for a in theirs]
+                analysis = Analysis(rows, MATCHER, vectors)
+                (scored,) = analysis.scores(points).values()
+                true = np.array([[theirs[row].labels.get(p.id, False) for p in scored.points] for row in scored.rows])
+                yield Group(split, analysis, scored, true, rng.integers(len(true), size=N_ANSWERS))
 
 
 def audits(group: Group) -> Iterator[dict[str, object]]:
@@ -80,13 +79,14 @@ def audits(group: Group) -> Iterator[dict[str, object]]:
 def reviews(group: Group, order: str, seed: int) -> Iterator[dict[str, object]]:
     """A decision is on one answer and one point. "rows" lack the very rows reviewed, and "texts" their copies too."""
     scored, rng, copies = group.scored, np.random.default_rng(seed), np.bincount(group.drawn, minlength=len(group.true))
+    decided: dict[int, dict[str, bool]] = defaultdict(dict)
     for n_decided in range(max(DECISIONS) + 1):
         if n_decided in DECISIONS:
             is_new = np.ones(len(copies), dtype=int)
             is_new[[answer for answer, _ in scored.decisions]] = 0
             views = {"rows": (scored, copies - 1 + is_new), "texts": (scored, copies * is_new)}
             for view, (theirs, weights) in (views | {"texts, untuned": (group.scored, copies * is_new)}).items():
-                said = theirs.final >= STRICTNESS
+                said = theirs.making(STRICTNESS)
                 counts = {
                     "hits": weights @ (said & group.true).sum(axis=1),
                     "misses": weights @ (said != group.true).sum(axis=1),
@@ -96,7 +96,8 @@ def reviews(group: Group, order: str, seed: int) -> Iterator[dict[str, object]]:
         for cell in scored.decisions:
             ranks[cell] = np.inf
         cell = tuple(map(int, np.unravel_index(ranks.argmin(), ranks.shape)))
-        scored = replace(scored, decisions={**scored.decisions, cell: bool(group.true[cell])})
+        decided[scored.rows[cell[0]]][scored.points[cell[1]].id] = bool(group.true[cell])
+        (scored,) = group.analysis.scores(scored.points, decided.__getitem__).values()
 
 
 def review_table(found: list[Group]) -> pd.DataFrame:

@@ -11,13 +11,13 @@ from pathlib import Path
 import pandas as pd
 
 from argora._evaluation.matcher import evaluate_matching
-from argora._keypoints.corpus import Vectors
+from argora._inputs.corpora.labelled import read_labelled
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import load_matcher
 from argora._progress import silent
-from argora._reading.labelled import read_labelled
 from argora._training.matcher.planning import Data
 from argora._training.matcher.recipe import read_recipe
-from argora._training.matcher.train import train_matcher
+from argora._training.matcher.train import fit_matcher
 
 FOLDS = 3
 
@@ -28,7 +28,7 @@ def main(data: Path, work: Path) -> None:
     for fold in range(FOLDS):
         folder = work / f"fold-{fold}"
         training = [topic for number, topic in enumerate(topics) if number % FOLDS != fold]
-        train_matcher(Data({"argkp": training}), [], read_recipe("argora"), folder, silent)
+        fit_matcher(Data({"argkp": training}), [], read_recipe("argora"), folder, silent)
         matcher = load_matcher(folder)
         vectors, strictness = Vectors(matcher.encoder), matcher.calibration.strictness
         figures += [evaluate_matching(matcher, [topic], vectors, strictness, silent) for topic in topics[fold::FOLDS]]

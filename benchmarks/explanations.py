@@ -22,9 +22,9 @@ from lime.lime_text import LimeTextExplainer
 import argora
 from argora._api.explaining import pair_weights
 from argora._api.replay import Replay
-from argora._explaining.pair import TOKEN_ROOM, Pair
+from argora._explaining.pair import PAIR_ROOM, ExplainedPair
 from argora._explaining.words import Game, word_spans
-from argora._keypoints.corpus import Vectors
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import load_matcher
 
 N_PAIRS = 200
@@ -34,7 +34,7 @@ N_FOR_LIME_PACKAGE = 50
 SAMPLING = ("random", "lime", "shapley", "lime package")
 
 
-def lime_package(pair: Pair, seed: int) -> np.ndarray:
+def lime_package(pair: ExplainedPair, seed: int) -> np.ndarray:
     def both_classes(texts: list[str]) -> np.ndarray:
         scores = pair.score_texts(list(texts))
         return np.column_stack([1 - scores, scores])
@@ -43,7 +43,7 @@ def lime_package(pair: Pair, seed: int) -> np.ndarray:
     return np.array([weights.get(pair.text[start:end], 0) for start, end in word_spans(pair.text)])
 
 
-def shap_package(pair: Pair, _: int) -> np.ndarray:
+def shap_package(pair: ExplainedPair, _: int) -> np.ndarray:
     explained = shap.Explainer(lambda texts: pair.score_texts(list(map(str, texts))), shap.maskers.Text())(
         [pair.text], silent=True
     )
@@ -56,7 +56,7 @@ def shap_package(pair: Pair, _: int) -> np.ndarray:
     return np.array([by_character[start:end].sum() for start, end in word_spans(pair.text)])
 
 
-METHODS: dict[str, Callable[[Pair, int], np.ndarray]] = {
+METHODS: dict[str, Callable[[ExplainedPair, int], np.ndarray]] = {
     "random": lambda pair, seed: np.random.default_rng([seed, *pair.text.encode()]).random(len(word_spans(pair.text))),
     "tokens": lambda pair, seed: pair_weights(pair, "tokens", "text", seed, None),
     "loo": lambda pair, seed: pair_weights(pair, "loo", "text", seed, None),
@@ -67,7 +67,7 @@ METHODS: dict[str, Callable[[Pair, int], np.ndarray]] = {
 }
 
 
-def matched_pairs(argkp: Path) -> list[Pair]:
+def matched_pairs(argkp: Path) -> list[ExplainedPair]:
     """Pairs that are labelled as matches and that a run on the dev split matches."""
     arguments = pd.read_csv(argkp / "arguments_dev.csv")
     labelled = set(
@@ -89,16 +89,16 @@ def matched_pairs(argkp: Path) -> list[Pair]:
         for point in sorted({m.key_point for m in r.matches})
         if (r.id, point) in labelled
     ]
-    return [replay.pairs(r.text, replay.scope(r))[point] for r, point in random.Random(0).sample(found, N_PAIRS)]
+    return [replay.pairs(r.text, r._scope)[point] for r, point in random.Random(0).sample(found, N_PAIRS)]
 
 
 def top_fifth(weights: np.ndarray) -> np.ndarray:
     return np.isin(np.arange(len(weights)), np.argsort(-weights, kind="stable")[: math.ceil(len(weights) / 5)])
 
 
-def measure(pair: Pair, method: str, *, reseed: bool) -> dict[str, float]:
+def measure(pair: ExplainedPair, method: str, *, reseed: bool) -> dict[str, float]:
     """Time is CPU time over all threads, from an empty vector cache."""
-    cold = replace(pair, vectors=Vectors(pair.scorer.matcher.encoder, TOKEN_ROOM))
+    cold = replace(pair, vectors=Vectors(pair.scorer.matcher.encoder, PAIR_ROOM))
     start = time.process_time()
     top = top_fifth(METHODS[method](cold, 0))
     seconds = time.process_time() - start

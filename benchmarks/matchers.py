@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 import torch
 
 from argora._cli.terminal import showing_progress
-from argora._evaluation.matcher import evaluate_matcher
+from argora._evaluation.matcher import matcher_figures
+from argora._inputs.corpora.labelled import read_labelled
+from argora._inputs.corpora.similarities import read_argq, read_sts
 from argora._models.hub import TORCH_REPOSITORY
 from argora._models.matcher import BUNDLED, load_matcher
 from argora._progress import Progress, within
-from argora._reading.labelled import read_labelled
-from argora._reading.similarities import read_argq, read_sts
 from argora._storage import write_text
 from argora._training.matcher.recipe import Recipe, checked, read_recipe
 from argora._training.workplace import claimed
@@ -73,7 +73,7 @@ RUNS = {
 def measure(name: str, data: Path, work: Path, progress: Progress) -> dict[str, Any]:
     """Trained on all of the train split, and calibrated on dev."""
     from argora._training.matcher.planning import Data
-    from argora._training.matcher.train import train_matcher
+    from argora._training.matcher.train import fit_matcher
 
     splits = {split: read_labelled([data / "argkp2021"], split=split) for split in ("train", "dev", "test")}
     recipe, start = RUNS[name]
@@ -81,10 +81,10 @@ def measure(name: str, data: Path, work: Path, progress: Progress) -> dict[str, 
         auxiliary = read_sts(data / "stsb"), read_argq(data / "argq30k")
         given = Data({"argkp2021": splits["train"]}, splits["dev"], (), *auxiliary)
         recipe = recipe.model_copy(update={"held_out": 0.0} | ({"encoder": None} if start else {}))
-        train_matcher(given, [load_matcher(work / start)] if start else [], recipe, work / name, progress)
+        fit_matcher(given, [load_matcher(work / start)] if start else [], recipe, work / name, progress)
     matcher = load_matcher(work / name if recipe else name)
     strictness = matcher.calibration.strictness
-    figures = {split: evaluate_matcher(matcher, splits[split], strictness, progress) for split in ("dev", "test")}
+    figures = {split: matcher_figures(matcher, splits[split], strictness, progress) for split in ("dev", "test")}
     return {"recipe": recipe and recipe.model_dump(exclude_none=True), "strictness": strictness, **figures}
 
 

@@ -17,17 +17,17 @@ from pathlib import Path
 import pandas as pd
 from mining_measures import Figures, agreement, eger_relation_f1, faithfulness, figures_of, sentence_baseline
 
+from argora._inputs.corpora.reader import read_corpus
 from argora._mining.sequences import task_label
 from argora._mining.texts import marked_in, text_of
-from argora._models.encoder_tagger import EncoderTagger
-from argora._models.tagger import Task
-from argora._models.taggers import load_tagger
+from argora._models.taggers.encoder_tagger import EncoderTagger
+from argora._models.taggers.loading import load_tagger
+from argora._models.taggers.tagger import Task
 from argora._progress import silent
-from argora._reading.corpora import read_corpus
-from argora._reading.documents import Document
+from argora._records.documents import Document
 from argora._training.tagger.recipe import ENCODER_RECIPE
 from argora._training.tagger.splits import Split, fixed_split, folds
-from argora._training.tagger.train import train_tagger
+from argora._training.tagger.train import fit_tagger
 from argora._training.workplace import claimed
 
 RESULTS = Path(__file__).parent / "results/mining.jsonl"
@@ -53,7 +53,7 @@ def measured(tagger: EncoderTagger, documents: Sequence[Document]) -> Figures:
 
 
 def trained(split: Split, out: Path, **settings: object) -> list[Figures]:
-    train_tagger(split, ENCODER_RECIPE.changed(settings), out, silent)
+    fit_tagger(split, ENCODER_RECIPE.changed(settings), out, silent)
     return [measured(replace(load_tagger(out), passing=True), split.test)]
 
 

@@ -16,10 +16,10 @@ from argora._evaluation.tagger import scored
 from argora._mining.sequences import sequences_of
 from argora._mining.tagging import tags_in
 from argora._mining.texts import Marked, Text, marked_in, text_of
-from argora._models.encoder_tagger import EncoderTagger, Found, Parse, Pointer
-from argora._models.outline import Outline
-from argora._models.tagger import Task
-from argora._reading.documents import Document
+from argora._models.taggers.encoder_tagger import EncoderTagger, Found, Parse, Pointer
+from argora._models.taggers.outline import Outline
+from argora._models.taggers.tagger import Task
+from argora._records.documents import Document
 
 Figures = dict[str, float]
 

@@ -19,8 +19,8 @@ from speed import ARGORA, measure
 SIZES, REPEATS = (1, 10), 3
 BARE = """
 import sys, time
-from argora._models.adapter import Adapted
-from argora._models.encoder import Encoder
+from argora._models.encoders.adapter import Adapted
+from argora._models.encoders.encoder import Encoder
 encoder, paragraphs = Encoder(Adapted({})), open(sys.argv[1], encoding="utf-8").read().splitlines()
 encoder.encode(["Loading."])
 start = time.perf_counter()

@@ -35,7 +35,7 @@ RARE = [
 ]
 TIMED = """
 import atexit, pathlib, sys, time, argora._cli
-from argora._models.encoder import Encoder
+from argora._models.encoders.encoder import Encoder
 inside = [0.0]
 def timed(method):
     def run(*arguments, **options):

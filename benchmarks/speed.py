@@ -18,7 +18,7 @@ from pathlib import Path
 ARGORA = Path(sys.executable).with_name("argora")
 WITHOUT_SHADING = """
 import argora._api.summarizing as summarizing, argora._cli
-summarizing.SHADING_ROOM, summarizing.with_shading = 0, lambda analysis, *_: analysis
+summarizing.SHADING_ROOM, summarizing.shaded_responses = 0, lambda responses, _: responses
 argora._cli.main()
 """
 WRITE_SENTENCES = """

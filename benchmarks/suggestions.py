@@ -17,23 +17,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from argora._evaluation.tagger import evaluate_tagger
+from argora._evaluation.tagger import tagger_figures
+from argora._inputs.corpora.reader import read_corpus
 from argora._mining.cues import known_cue_words
 from argora._mining.sequences import TokenSequence, sequences_of
 from argora._mining.suggesting import suggestions
 from argora._mining.tagging import tag
-from argora._models.taggers import Tagger
-from argora._models.word_vectors import derived_vectors
-from argora._reading.corpora import read_corpus
+from argora._models.taggers.loading import Tagger
+from argora._models.taggers.word_vectors import derived_vectors
 from argora._training.tagger.fit import fit
-from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.recipe import TaggerRecipe
 from argora._training.tagger.splits import fixed_split
 
 RESULTS = Path(__file__).parent / "results/suggestions.jsonl"
 BUDGETS = (5_000, 10_000, 20_000)
 METHODS = ("random", "attention", "uncertainty")
 SEEDS = range(3)
-SETTING = Recipe(epochs=20, patience=5, batch_size=8).changed({"output": "softmax"})
+SETTING = TaggerRecipe(epochs=20, patience=5, batch_size=8).changed({"output": "softmax"})
 
 
 def filled(chosen: Sequence[TokenSequence], offered: Iterable[TokenSequence], budget: int) -> list[TokenSequence]:
@@ -70,7 +70,7 @@ def main(essays: Path) -> None:
                 ranked = suggestions(tagger, pool, method, annotated=chosen, seed=seed)
                 chosen = filled(chosen, (suggestion.sequence for suggestion in ranked), budget)
                 tagger = trained(chosen, seed)
-            record[str(budget)] = round(evaluate_tagger(tagger, test)["model"]["weighted_f1"], 4)
+            record[str(budget)] = round(tagger_figures(tagger, test)["model"]["weighted_f1"], 4)
         records.append(record)
         with RESULTS.open("a") as file:
             print(json.dumps(record), file=file)

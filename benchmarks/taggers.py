@@ -15,16 +15,16 @@ from typing import NamedTuple
 import pandas as pd
 from scipy import stats
 
-from argora._models.tagger import Task
+from argora._inputs.corpora.reader import read_corpus
+from argora._models.taggers.tagger import Task
 from argora._progress import silent
-from argora._reading.corpora import read_corpus
-from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.recipe import TaggerRecipe
 from argora._training.tagger.splits import Split, fixed_split, folds
-from argora._training.tagger.train import train_tagger
+from argora._training.tagger.train import fit_tagger
 from argora._training.workplace import claimed
 
 RESULTS = Path(__file__).parent / "results/taggers.jsonl"
-SETTING = Recipe(epochs=20, patience=5)
+SETTING = TaggerRecipe(epochs=20, patience=5)
 TASKS = ("claim-premise", "claim")
 WORD, CONTEXT = ([(kind, f) for f in ("linear", "sigmoid", "tanh")] for kind in ("word", "context"))
 NONE = ("none", "linear")
@@ -70,7 +70,7 @@ def complete(runs: list[Run], splits: dict[str, list[Split]], work: Path) -> Non
                 name: getattr(run, name) for name in ("attention", "activation", "context_length", "seed", "output")
             }
             recipe = SETTING.changed(settings | {"task": Task(name=run.task)})
-            record = train_tagger(splits[run.corpus][run.fold], recipe, work / name, silent)
+            record = fit_tagger(splits[run.corpus][run.fold], recipe, work / name, silent)
             test = record["figures"]["test"]
             figures = {"dev": max(record["dev_scores"]), **test["model"], "majority": test["majority"]["weighted_f1"]}
             with RESULTS.open("a") as file:

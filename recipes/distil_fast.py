@@ -18,12 +18,14 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from argora._cli.terminal import showing_progress
-from argora._keypoints.corpus import Vectors, cut, distinct
-from argora._models.encoder import encoder_input
+from argora._inputs.corpora.similarities import read_argq
+from argora._keypoints.matching.passages import split_passages
+from argora._models.encoders.encoder import encoder_input
+from argora._models.encoders.shallow import token_table
+from argora._models.encoders.vector_cache import vector_cache
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Matcher, load_matcher
-from argora._models.shallow import token_table
-from argora._models.vector_cache import vector_cache
-from argora._reading.similarities import read_argq
+from argora._text.hashing import distinct
 from argora._training.matcher.joint import texts_of
 from argora._training.matcher.stages import Schedule
 from argora._training.matcher.steps import Bench, Lesson, learn
@@ -68,7 +70,7 @@ def main(public: Path, work: Path, out: Path) -> None:
     teacher = load_matcher(None)
     texts = texts_of([topic for name in FILES for topic in training_topics(work, name)])
     texts += distinct(pair.left for pair in read_argq(public / "argq30k"))[:N_ARGUMENTS]
-    texts, by_length = distinct(cut(texts).texts), defaultdict(list)
+    texts, by_length = distinct(split_passages(texts).texts), defaultdict(list)
     with showing_progress(quiet=False) as progress, vector_cache(True) as cache:
         (vectors := Vectors(teacher.encoder, cache=cache)).add(texts, progress)
         for text in texts:

@@ -17,9 +17,9 @@ from typing import Any
 
 from opposites import generate, generate_remedies
 
-from argora._reading.files import load
-from argora._reading.labelled import read_labelled
-from argora._reading.similarities import HELD_OUT_SUBJECTS
+from argora._inputs.corpora.labelled import read_labelled
+from argora._inputs.corpora.similarities import HELD_OUT_SUBJECTS
+from argora._inputs.files import load
 from argora._training.matcher.holdout import hold_out
 from argora._training.matcher.recipe import Recipe
 

@@ -16,9 +16,9 @@ from pathlib import Path
 
 from prepare_matcher_data import HELD_OUT_SUBJECTS, OWN_DATA, records
 
-from argora._reading.brat import write_brat
-from argora._reading.corpora import read_corpus
-from argora._reading.documents import Document, Relation, Span
+from argora._inputs.corpora.brat import write_brat
+from argora._inputs.corpora.reader import read_corpus
+from argora._records.documents import Document, Relation, Span
 
 TEST_JUDGMENT = "BARCZA"
 EVERY_TENTH = slice(None, None, 10)

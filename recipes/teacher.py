@@ -17,7 +17,7 @@ from prepare_matcher_data import Record, csv_rows
 from safetensors.torch import save_file
 
 from argora._cli.terminal import showing_progress
-from argora._reading.labelled import LabelledTopic, read_labelled
+from argora._inputs.corpora.labelled import LabelledTopic, read_labelled
 from argora._training.matcher.batches import chunk_batches
 from argora._training.matcher.holdout import hold_out
 from argora._training.matcher.network import MatcherNetwork

@@ -13,14 +13,22 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import typer
 
 import argora
-from argora._api.word_tables import WordWeight
 from argora._cli import app
 from argora._evaluation import matcher, tagger
-from argora._explaining.pair import Steps
-from argora._explaining.words import Word
-from argora._keypoints.records import KeyPoint, Match, Response, Share
-from argora._reading.arguments import Component, Link, MinedText
 
+PARTS = (
+    "KeyPoint",
+    "Response",
+    "Match",
+    "Share",
+    "Source",
+    "MinedText",
+    "Component",
+    "Link",
+    "Word",
+    "Steps",
+    "WordWeight",
+)
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 OPENING = """# Reference
 
@@ -87,7 +95,9 @@ def python(name: str, thing: Any) -> Iterator[str]:
         yield "Fields: " + ", ".join(f"`{f.name}`" for f in fields(thing) if not f.name.startswith("_")) + "."
     members = [
         f"- `{own if isinstance(member, property) else call(own, getattr(thing, own))}` {summary(getattr(thing, own))}"
-        for own, member in vars(thing).items()
+        for kind in reversed(thing.__mro__)
+        for own, member in vars(kind).items()
+        if kind.__module__.startswith("argora")
         if not own.startswith("_") and (inspect.isroutine(getattr(thing, own)) or isinstance(member, property))
     ]
     yield "\n".join(map(str.rstrip, members))
@@ -99,11 +109,11 @@ def summary(member: Any) -> str:
 
 def page() -> str:
     parts = [OPENING, COMMANDS, *commands(typer.main.get_command(app), "argora"), "## Python"]
-    for name in sorted(argora.__all__, key=lambda name: name[0].isupper()):
+    for name in sorted(set(argora.__all__) - set(PARTS), key=lambda name: (name[0].isupper(), name)):
         parts += python(f"argora.{name}", getattr(argora, name))
-    parts.append("## The parts of results\n\nThese are reached through a result, and are not imported.")
-    for kind in (KeyPoint, Response, Match, Share, MinedText, Component, Link, Word, Steps, WordWeight):
-        parts += python(kind.__name__, kind)
+    parts.append("## The parts of results\n\nEach can be imported from `argora`.")
+    for name in PARTS:
+        parts += python(name, getattr(argora, name))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

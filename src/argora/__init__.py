@@ -5,51 +5,84 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from argora._errors import ArgoraError
+from argora._version import __version__ as __version__
 
 if _TYPE_CHECKING:
     from argora._api.arguments import Arguments
+    from argora._api.auditing import audit, audit_sheet
+    from argora._api.evaluating import evaluate_matcher, evaluate_tagger
     from argora._api.explaining import explain
     from argora._api.explanation import Explanation
     from argora._api.mining import mine
-    from argora._api.summarizing import match, summarize
+    from argora._api.summarizing import match, rescore, summarize
     from argora._api.summary import Summary
+    from argora._api.training import train_matcher, train_tagger
     from argora._api.word_tables import WordTable, word_table
+    from argora._records.arguments import Component, Link, MinedText
+    from argora._records.explanations import Steps, Word, WordWeight
+    from argora._records.key_points import KeyPoint, Share
+    from argora._records.responses import Match, Response
+    from argora._records.sources import Source
 
 __all__ = [
     "ArgoraError",
     "Arguments",
+    "Component",
     "Explanation",
+    "KeyPoint",
+    "Link",
+    "Match",
+    "MinedText",
+    "Response",
+    "Share",
+    "Source",
+    "Steps",
     "Summary",
+    "Word",
     "WordTable",
+    "WordWeight",
+    "audit",
+    "audit_sheet",
+    "evaluate_matcher",
+    "evaluate_tagger",
     "explain",
     "match",
     "mine",
+    "rescore",
     "summarize",
+    "train_matcher",
+    "train_tagger",
     "word_table",
 ]
-__version__ = "0.1.0"
 
 # ONNX Runtime starts its uploader as it is imported, so this must come first. A Ray worker passes here too.
 _os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Imported on first use, so that `argora --help` need not load NumPy.
 _HOMES = {
-    "Arguments": "arguments",
-    "Explanation": "explanation",
-    "Summary": "summary",
-    "WordTable": "word_tables",
-    "explain": "explaining",
-    "match": "summarizing",
-    "mine": "mining",
-    "summarize": "summarizing",
-    "word_table": "word_tables",
+    "_api.arguments": ("Arguments",),
+    "_api.auditing": ("audit", "audit_sheet"),
+    "_api.evaluating": ("evaluate_matcher", "evaluate_tagger"),
+    "_api.explaining": ("explain",),
+    "_api.explanation": ("Explanation",),
+    "_api.mining": ("mine",),
+    "_api.summarizing": ("match", "rescore", "summarize"),
+    "_api.summary": ("Summary",),
+    "_api.training": ("train_matcher", "train_tagger"),
+    "_api.word_tables": ("WordTable", "word_table"),
+    "_records.arguments": ("Component", "Link", "MinedText"),
+    "_records.explanations": ("Steps", "Word", "WordWeight"),
+    "_records.key_points": ("KeyPoint", "Share"),
+    "_records.responses": ("Match", "Response"),
+    "_records.sources": ("Source",),
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'argora' has no attribute {name!r}")
-    return getattr(_import_module(f"argora._api.{_HOMES[name]}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(_import_module(f"argora.{home}"), name)
+    raise AttributeError(f"module 'argora' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

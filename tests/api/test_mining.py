@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import argora
 from argora import ArgoraError, Arguments
-from argora._models.taggers import load_tagger
-from argora._reading.corpora import read_corpus
+from argora._inputs.corpora.reader import read_corpus
+from argora._models.taggers.loading import load_tagger
 
 JUDGMENT = """\
 31. The applicant complained that the search of his flat had violated his right to respect for his home. He had not been shown a warrant.

@@ -11,8 +11,9 @@ import psutil
 import pytest
 
 import argora
-from argora._keypoints import corpus, matching
+from argora._keypoints.matching import scope_answers
 from argora._mining import mining
+from argora._models.encoders import vectors
 
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "disabled"}
 HEAD = """
@@ -39,8 +40,8 @@ def cluster():
 
 
 def test_results_are_the_same_as_here_even_if_a_worker_is_killed(cluster, submissions, survey_rows, monkeypatch):
-    monkeypatch.setattr(corpus, "_CHUNK", 12)
-    monkeypatch.setattr(matching, "_BLOCK", 200)
+    monkeypatch.setattr(vectors, "_CHUNK", 12)
+    monkeypatch.setattr(scope_answers, "_BLOCK", 200)
     monkeypatch.setattr(mining, "_CHARACTERS_SENT", 2000)
     (address, head), killed = cluster, []
 

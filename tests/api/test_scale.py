@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import argora
-from argora._keypoints import discovery
-from argora._keypoints.campaigns import campaign_ids
-from argora._keypoints.counting import count
-from argora._keypoints.records import KeyPoint, Match, Response
+from argora._keypoints.discovery import search
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Match, Response
 from argora._reporting import workbook
+from argora._statistics.counting import count
+from argora._text.campaigns import campaign_ids
 
 LETTER = (
     "I object to the proposed quarry because it will ruin the valley, fill our lanes with lorries and harm wildlife."
@@ -60,7 +61,7 @@ def test_campaigns_are_numbered_by_size_whatever_the_order():
 
 
 def test_a_point_that_one_in_two_hundred_makes_is_found_outside_the_first_sample(monkeypatch):
-    monkeypatch.setattr(discovery, "_FIRST_LOOK", 100)
+    monkeypatch.setattr(search, "_FIRST_LOOK", 100)
     rent = [f"{rent} {high}." for rent in ("Rent", "The rent") for high in ("is too high", "costs too much")]
     rare = [
         f"{verb} the {pool}." for verb in ("Reopen", "Please reopen") for pool in ("pool", "swimming pool", "town pool")
@@ -83,9 +84,7 @@ def test_a_report_stays_small_however_much_there_is(survey):
         )
         for n in range(12_000)
     ]
-    page = replace(
-        survey, key_points=count(points, responses, stances_given=False), responses=tuple(responses)
-    ).to_html()
+    page = replace(survey, key_points=count(points, responses), responses=tuple(responses)).to_html()
     assert len(page.encode()) < 10e6
     assert "400 smaller key points did not fit" in page
     assert "The workbook also has the other 8" in page

@@ -9,11 +9,11 @@ import pytest
 
 import argora
 from argora import ArgoraError
+from argora._inputs.corpora.reader import read_corpus
+from argora._inputs.paths import read_inputs
+from argora._inputs.reading_log import FileOptions, reading_log
+from argora._inputs.tables.answers import Columns
 from argora._keypoints.languages import matcher_for
-from argora._reading.corpora import read_corpus
-from argora._reading.inputs import read_inputs
-from argora._reading.sources import FileOptions, reading_log
-from argora._reading.table_rows import Columns
 from argora._text.masks import MASK, masked
 
 CHANGE = "What should change?"
@@ -110,7 +110,7 @@ def test_the_right_columns_and_rows_are_read(cases, name, columns, n_answers):
     with reading_log() as log:
         rows = read(cases / "tables" / name)
     assert list(log.sources[0].columns["answers"]) == columns
-    assert sum(bool(row.text and not row.excluded) for row in rows) == n_answers
+    assert sum(bool(row.text and not row.reason) for row in rows) == n_answers
 
 
 def test_a_title_beside_a_date_is_no_header(cases):

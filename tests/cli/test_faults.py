@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import argora
-from argora._keypoints import corpus
-from argora._models.encoder import Encoder
+from argora._models.encoders import vectors
+from argora._models.encoders.encoder import Encoder
 from argora._models.hub import ENGLISH
 
 ARGORA = Path(sys.executable).with_name("argora")
@@ -35,7 +35,7 @@ def encoded(monkeypatch):
         return encode(self, texts, **options)
 
     monkeypatch.setattr(Encoder, "encode", counting)
-    monkeypatch.setattr(corpus, "_CHUNK", 15)
+    monkeypatch.setattr(vectors, "_CHUNK", 15)
     return seen
 
 

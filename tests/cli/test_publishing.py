@@ -7,7 +7,7 @@ import pytest
 
 import argora
 from argora import ArgoraError
-from argora._api.auditing import audited, sample_sheet
+from argora._api.auditing import sample_sheet
 
 
 def filled(summary, path, n_rows=60, change=lambda sheet: None):
@@ -42,7 +42,7 @@ def test_a_sheet_goes_out_and_comes_back_as_audited_shares(survey, command, tmp_
 def test_a_stored_audit_sheet_key_points_and_decisions_still_apply(root, command, tmp_path):
     folder = root / "tests/fixtures/reviewed-run-format-1"
     summary = argora.Summary.load(folder)
-    assert [(p.audit.people, p.audit.base) for p in audited(summary, folder / "audit.xlsx").key_points] == [
+    assert [(p.audit.people, p.audit.base) for p in argora.audit(summary, folder / "audit.xlsx").key_points] == [
         (9, 35),
         (1, 35),
     ]
@@ -56,7 +56,7 @@ def test_a_sheet_may_be_sorted_and_saved_as_csv(survey, tmp_path):
     header, *rows = openpyxl.load_workbook(filled(survey, tmp_path / "a.xlsx")).active.values
     with (tmp_path / "a.csv").open("w", encoding="cp1252", errors="replace", newline="") as file:
         csv.writer(file, delimiter=";").writerows([header, *reversed(rows)])
-    assert audited(survey, tmp_path / "a.csv") == audited(survey, tmp_path / "a.xlsx")
+    assert argora.audit(survey, tmp_path / "a.csv") == argora.audit(survey, tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_sheet_may_be_sorted_and_saved_as_csv(survey, tmp_path):
 )
 def test_a_sheet_that_would_mislead_is_refused(survey, tmp_path, change, cause):
     with pytest.raises(ArgoraError, match=cause):
-        audited(survey, filled(survey, tmp_path / "a.xlsx", change=change))
+        argora.audit(survey, filled(survey, tmp_path / "a.xlsx", change=change))
 
 
 def test_weights_masking_and_small_groups_from_the_command_line(command, tmp_path):
@@ -101,10 +101,10 @@ def test_a_bad_weight_names_its_row(weight):
 
 
 def test_a_point_without_labels_is_not_taken_for_one_that_no_one_makes(survey, tmp_path):
-    first, new = audited(survey, filled(survey, tmp_path / "a.xlsx")), survey.key_points[1].id
+    first, new = argora.audit(survey, filled(survey, tmp_path / "a.xlsx")), survey.key_points[1].id
     responses = tuple(replace(r, audit={k: v for k, v in r.audit.items() if k != new}) for r in first.responses)
     (tmp_path / "b.xlsx").write_bytes(sample_sheet(replace(first, responses=responses), 60)[0])
-    audits = {point.id: point.audit for point in audited(first, tmp_path / "b.xlsx").key_points}
+    audits = {point.id: point.audit for point in argora.audit(first, tmp_path / "b.xlsx").key_points}
     assert audits == {point.id: None if point.id == new else point.audit for point in first.key_points}
 
 
@@ -112,7 +112,7 @@ def test_a_point_that_meets_both_sides_has_one_sample(survey_rows, tmp_path):
     texts = [row["answer"] for row in survey_rows]
     stances = [1 if n % 4 else -1 for n in range(len(texts))]
     summary = argora.summarize(texts, stances=stances, key_points=["Buses are unreliable"])
-    assert audited(summary, filled(summary, tmp_path / "a.xlsx")).key_points[0].audit.base == 60
+    assert argora.audit(summary, filled(summary, tmp_path / "a.xlsx")).key_points[0].audit.base == 60
 
 
 def test_an_ambiguous_comma_in_a_weight_is_refused():
@@ -168,4 +168,4 @@ def test_a_hidden_ward_cannot_be_had_by_taking_the_others_from_its_region():
 
 def test_only_an_audited_share_is_drawn_with_an_interval(survey, tmp_path):
     assert 'class="range"' not in survey.to_html() and "95% interval" not in survey.to_html()
-    assert 'class="range"' in audited(survey, filled(survey, tmp_path / "a.xlsx")).to_html()
+    assert 'class="range"' in argora.audit(survey, filled(survey, tmp_path / "a.xlsx")).to_html()

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from argora._reading.corpora import read_corpus
+from argora._inputs.corpora.reader import read_corpus
 
 FAMILIAR = "We conclude that the ban must end because traffic has doubled. Minutes were circulated to members."
 STRANGE = {

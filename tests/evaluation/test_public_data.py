@@ -10,7 +10,7 @@ from argora import ArgoraError
 from argora._evaluation.preparing import with_paragraphs
 from argora._evaluation.public_data import PublicFile, PublicSet, fetch, public_sets
 from argora._progress import silent
-from argora._reading.documents import Document
+from argora._records.documents import Document
 
 DIGEST = hashlib.sha256(b"words").hexdigest()
 FILES = (PublicFile("one.txt", "deep/a b.txt", DIGEST), PublicFile("two.txt", "all.zip", DIGEST, member="inner.txt"))

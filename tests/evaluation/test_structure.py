@@ -2,7 +2,7 @@ import pytest
 
 from argora._evaluation.structure import structure_figures
 from argora._mining.texts import Marked
-from argora._models.encoder_tagger import Found, Pointer
+from argora._models.taggers.encoder_tagger import Found, Pointer
 
 
 def found(first, last, label, link=None, **attributes):

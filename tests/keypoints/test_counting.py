@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from argora._keypoints.counting import count
-from argora._keypoints.records import KeyPoint, Match, Response
-from argora._keypoints.shares import share_of
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Match, Response
+from argora._statistics.counting import count
+from argora._statistics.shares import share_of
 
 
 def response(author, *points):
@@ -26,5 +27,5 @@ def test_a_parent_counts_each_person_of_its_subtree_once():
         KeyPoint(id="c", text="C", parent="b"),
     ]
     responses = [response("ann", "a", "b"), response("ann", "c"), response("bo", "c"), response(None)]
-    counted = {p.id: (p.people, p.subtree_people, p.base) for p in count(points, responses, stances_given=False)}
+    counted = {p.id: (p.people, p.subtree_people, p.base) for p in count(points, responses)}
     assert counted == {"a": (1, 2, 3), "b": (1, 2, 3), "c": (2, 2, 3)}

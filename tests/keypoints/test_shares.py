@@ -4,11 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
-from argora._keypoints.counting import count
-from argora._keypoints.groups import _fisher, _tests
-from argora._keypoints.records import KeyPoint, Match, Response
-from argora._keypoints.shares import audited_share, share_of, weighted_share
-from argora._keypoints.small_groups import with_small_groups_hidden
+from argora._publishing.small_groups import with_small_groups_hidden
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Match, Response
+from argora._statistics.counting import count
+from argora._statistics.groups import _fisher, _tests
+from argora._statistics.shares import audited_share, share_of, weighted_share
 
 
 def covers(share, truth):
@@ -65,7 +66,7 @@ def grouped(sizes, made, points="a"):
 
 
 def marks(responses, points):
-    counted = count(points, responses, stances_given=False)
+    counted = count(points, responses)
     return {(p.id, name): s.differs for p in counted for name, s in p.groups["g"].items() if s.differs}
 
 
@@ -94,8 +95,8 @@ def test_a_difference_is_marked_only_if_it_outlasts_the_number_of_comparisons():
 )
 def test_no_small_group_can_be_worked_out_from_the_rest(sizes, shown):
     responses, points = grouped(sizes, lambda name, n: "a" * (n % 2))
-    responses = with_small_groups_hidden(responses, 10, stances_given=False)
-    assert "".join(count(points, responses, stances_given=False)[0].groups["g"]) == shown
+    responses = with_small_groups_hidden(responses, 10)
+    assert "".join(count(points, responses)[0].groups["g"]) == shown
     assert {response.groups["g"] for response in responses} - {"(hidden)"} == set(shown)
 
 

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import argora
-from argora._keypoints import matching, vector_store
-from argora._keypoints.vector_store import VectorStore
+from argora._keypoints.matching import scope_answers
+from argora._models.encoders import vector_store
+from argora._models.encoders.vector_store import VectorStore
 
 WIDTH, BATCH = 384, 100
 
@@ -59,6 +60,6 @@ def test_without_a_temporary_folder_all_stay_in_memory(monkeypatch, tmp_path):
 
 def test_a_summary_is_the_same_with_vectors_on_disk_and_answers_in_many_blocks(survey, survey_rows, monkeypatch):
     monkeypatch.setattr(vector_store, "_MOST_IN_MEMORY", 0)
-    monkeypatch.setattr(matching, "_BLOCK", 64)
+    monkeypatch.setattr(scope_answers, "_BLOCK", 64)
     columns = {name: [row[name] for row in survey_rows] for name in ("answer", "id", "age")}
     assert argora.summarize(columns["answer"], ids=columns["id"], groups={"age": columns["age"]}) == survey

@@ -1,7 +1,7 @@
 import pytest
 
-from argora._keypoints.propositions import is_proposition
-from argora._keypoints.wording import awkwardness, dangles, shortenings, wordings
+from argora._keypoints.discovery.wording import awkwardness, dangles, shortenings, wordings
+from argora._text.propositions import is_proposition
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 import argora
-from argora._models.encoder import Encoder
+from argora._models.encoders.encoder import Encoder
+from argora._models.encoders.multilingual import Multilingual
 from argora._models.hub import MULTILINGUAL
 from argora._models.matcher import BUNDLED, load_matcher
-from argora._models.multilingual import Multilingual
 from argora._training.matcher.recipe import read_recipe
 from argora._training.transformer import encoder_folder
 

@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from argora._models.outline import OFFSETS, Paragraph, outline_of
-from argora._models.trees import grow
-from argora._models.windows import tight_windows
+from argora._models.taggers.outline import OFFSETS, Paragraph, outline_of
+from argora._models.taggers.trees import grow
+from argora._models.taggers.windows import tight_windows
 
 CLAIM, PREMISE = 0, 1
 ESSAY_LIKE = np.array([[0, 0, 1], [1, 1, 0]])

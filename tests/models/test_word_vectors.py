@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from argora import ArgoraError
-from argora._models.word_vectors import derived_vectors, read_vectors, stored_vectors
+from argora._models.taggers.word_vectors import derived_vectors, read_vectors, stored_vectors
 
 GLOVE = "the 1 2\nCourt 3 4\n. . . 2 3\ncourt 6 7\n"
 

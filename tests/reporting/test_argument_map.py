@@ -1,5 +1,5 @@
 import argora
-from argora._reading.arguments import Component, Link, MinedText
+from argora._records.arguments import Component, Link, MinedText
 from argora._reporting.argument_map import map_pages
 
 

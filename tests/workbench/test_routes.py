@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 import argora
-from argora._reading.labelled import read_labelled
+from argora._inputs.corpora.labelled import read_labelled
 
 POINTS = ["Buses are unreliable", "Rents are too high", "There are too many potholes", "We need more doctors"]
 
@@ -249,7 +249,7 @@ def test_a_project_of_format_1_opens_and_a_newer_one_says_so(root, start, comman
     assert any(card["decision"] for card in project.get("/matches", key_point="k1")["cards"])
     project.post("/history/undo")
     with closing(sqlite3.connect(file)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
     assert "Upgrade argora" in command("serve", file, "--port", 0, status=2).stderr
 
 

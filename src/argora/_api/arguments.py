@@ -9,13 +9,14 @@ from typing import Any
 
 from argora._api.summary import Folder
 from argora._errors import ArgoraError
-from argora._reading.arguments import Component, Link, MinedText, mined_from, structure_record
-from argora._reading.sources import Source, source_from, source_record
+from argora._records.arguments import Component, Link, MinedText
+from argora._records.sources import Source
 from argora._reporting.argument_map import map_pages
 from argora._reporting.exchange import as_brat, as_conll, as_xaif
 from argora._reporting.explanation import in_notebook
 from argora._storage import json_bytes, read_versioned, reading, stored_json
 from argora._storage.results import Content, write_results
+from argora._storage.serialising import mined_from, record_of, source_from, structure_record
 
 _FORMAT = 1
 _ABOUT = ("model", "model_digest", "version")
@@ -48,7 +49,7 @@ class Arguments:
         return {
             "format": _FORMAT,
             **{name: getattr(self, name) for name in _ABOUT},
-            "sources": list(map(source_record, self.sources)),
+            "sources": list(map(record_of, self.sources)),
             "warnings": list(self.warnings),
             "documents": len(self.documents),
             "excluded": sum(bool(document.excluded) for document in self.documents),

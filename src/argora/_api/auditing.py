@@ -3,17 +3,21 @@
 import io
 import re
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 
 import xlsxwriter
 
-from argora._api.summary import Summary
+from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
-from argora._keypoints.records import KeyPoint
-from argora._keypoints.sampling import Sample
-from argora._keypoints.shares import FEWEST_AUDITED
-from argora._reading.tables import Table, read_table
+from argora._inputs.tables.table import Table, read_table
+from argora._records.key_points import KeyPoint
 from argora._reporting.workbook import write_row
+from argora._statistics.audit_sample import Sample
+from argora._statistics.counting import check_countable, recounted
+from argora._statistics.shares import FEWEST_AUDITED
+from argora._statistics.tally import Tally
+from argora._storage import write_bytes
 
 _SHEET, _NONE, _OPEN = "Audit", "none of these", "?"
 _YES, _NO = {"x", "1", "y", "yes", "true", "✓", "✔"}, {"", "0", "n", "no", "false", "-"}
@@ -27,12 +31,30 @@ _HOW = (
 )
 
 
+def audit_sheet(run: Summary | Folder, path: Folder, *, size: int = 300) -> int:
+    """Write a random sample of a run's people to label, as a workbook at `path`. Returns how many they are.
+
+    `size` is the number to draw among those who could make each point.
+    """
+    sheet = Path(path)
+    if not isinstance(size, Integral) or size < FEWEST_AUDITED:
+        raise ArgoraError(f"The size of an audit must be a whole number, {FEWEST_AUDITED} or more, not {size!r}.")
+    summary = run if isinstance(run, Summary) else Summary.load(run)
+    if sheet.suffix.lower() != ".xlsx":
+        raise ArgoraError(f"The sheet is a workbook, so its name must end in .xlsx, not {sheet.name!r}.")
+    if sheet.exists():
+        raise ArgoraError(f"{sheet} exists, and may hold your labels. Read it with --filled, or give another --out.")
+    content, n_people = sample_sheet(summary, size)
+    write_bytes(sheet, content)
+    return n_people
+
+
 def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
     """The workbook, and the number of people in it. Labels that the run has already are filled in."""
     if not summary.key_points:
         raise ArgoraError("This run has no key points to audit.")
-    summary._check_countable()
-    sample, points, content = summary._sample(), summary.key_points, io.BytesIO()
+    check_countable(summary)
+    sample, points, content = Sample(Tally(summary.responses)), summary.key_points, io.BytesIO()
     drawn, stored = sample.drawn(size, points), sample.stored()
     with xlsxwriter.Workbook(content) as book:
         sheet, grey = book.add_worksheet(_SHEET), book.add_format({"bg_color": "#D0D5DB"})
@@ -58,9 +80,10 @@ def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
     return content.getvalue(), len(drawn)
 
 
-def audited(summary: Summary, path: Path) -> Summary:
-    """With the labels of a filled sheet in place of any earlier ones."""
-    table, sample, points = read_table(path, usual_sheet=_SHEET), summary._sample(), summary.key_points
+def audit(run: Summary | Folder, filled: Folder) -> Summary:
+    """The run with audited shares, from a sheet that has been filled in. Its labels replace any earlier ones."""
+    summary, path = run if isinstance(run, Summary) else Summary.load(run), Path(filled)
+    table, sample, points = read_table(path, usual_sheet=_SHEET), Sample(Tally(summary.responses)), summary.key_points
     columns = _columns(table, points)
     people = {key: person for person, key in sample.keys.items()}
     met, sheets = sample.drawn(len(people), points), dict[str, dict[str, bool]]()
@@ -81,7 +104,7 @@ def audited(summary: Summary, path: Path) -> Summary:
         if is_none or any(makes):
             sheets[key.strip()] = {id_: label for id_, label in labels.items() if id_ in own and label is not None}
     _check_unbroken(sample, sheets, summary, path)
-    summary = summary._counted(tuple(sample.applied(summary.responses, sample.labels(sheets, points))))
+    summary = recounted(summary, sample.applied(summary.responses, sample.labels(sheets, points)))
     if not any(point.audit for point in summary.key_points):
         raise ArgoraError(
             f"{path} has {len(sheets)} filled rows, and an audit needs {FEWEST_AUDITED} for a topic. "

@@ -11,20 +11,20 @@ from argora._api.replay import Replay
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.deletion import leave_one_out, lime, shapley
-from argora._explaining.pair import PAIR_ROOM, Pair
+from argora._explaining.pair import PAIR_ROOM, ExplainedPair
 from argora._explaining.verdict import verdict
 from argora._explaining.words import Game, weighted_words, word_spans
-from argora._keypoints.corpus import Vectors
-from argora._keypoints.languages import matcher_for
-from argora._keypoints.matching import Answers
-from argora._keypoints.propositions import is_proposition
-from argora._keypoints.records import KeyPoint
-from argora._keypoints.scopes import Scope
-from argora._reading.cells import cell_text
+from argora._inputs.tables.cells import cell_text
+from argora._keypoints.languages import Model, matcher_for
+from argora._keypoints.matching.scope_answers import ScopeAnswers
+from argora._models.encoders.vectors import Vectors
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Scope, TopicKind
 from argora._text.characters import valid_text
 from argora._text.content import content_of
 from argora._text.masks import MASK
 from argora._text.passages import on_one_line
+from argora._text.propositions import checked_kind
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]
@@ -39,10 +39,11 @@ def explain(
     key_point: str | None = None,
     *,
     topic: str | None = None,
+    topic_kind: TopicKind | None = None,
     method: Method = "tokens",
     side: Side = "text",
     run: Summary | Folder | None = None,
-    model: Folder | None = None,
+    model: Model | None = None,
     score: Callable[[list[tuple[str, str]]], Iterable[float]] | None = None,
     seed: int = 0,
     samples: int | None = None,
@@ -55,6 +56,7 @@ def explain(
         text: Any text. With `run`, also the id of a row.
         key_point: Any text. With `run`, the id or text of one of its points, or None for the nearest.
         topic: The question or proposition. A run knows its own.
+        topic_kind: As for `summarize`.
         method: "tokens" (instant), "loo" (leave one out), "lime" or "shapley".
         side: Whose words to weigh: the "text" or the "key_point".
         run: A summary or its folder. The score is then the very one that the run gave.
@@ -82,12 +84,18 @@ def explain(
         return _explain_function(score, text, key_point, topic, method, side, seed, samples)
 
     matcher, notes = matcher_for([text], model)
-    answers = Answers(matcher, Vectors(matcher.encoder, PAIR_ROOM), Scope(topic, None), [content_of(text)])
-    if not answers.pieces.texts:
+    answers = ScopeAnswers(
+        matcher,
+        Vectors(matcher.encoder, PAIR_ROOM),
+        Scope(topic, None),
+        [content_of(text)],
+        topic_kind=checked_kind(topic_kind),
+    )
+    if not answers.passages.texts:
         raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
     points = [KeyPoint(id="k1", text=key_point)]
-    scorer = answers.scorer(answers.with_stances(points) if is_proposition(topic) else points)
-    pair = Pair(scorer, 0, answers.vectors, answers.texts[0], key_point)
+    scorer = answers.scorer(answers.with_stances(points) if answers.is_proposition else points)
+    pair = ExplainedPair(scorer, 0, answers.vectors, answers.texts[0], key_point)
     found = _explain_pair(pair, text, [key_point], topic, matcher.calibration.strictness, method, side, seed, samples)
     return replace(found, notes=(*found.notes, *notes))
 
@@ -99,15 +107,19 @@ def check_method(method: str, seed: int, samples: int | None) -> None:
         raise ArgoraError("The seed must not be negative, and there must be at least 2 samples.")
 
 
-def pair_weights(pair: Pair, method: Method, side: Side, seed: int, samples: int | None) -> np.ndarray:
-    if method == "tokens":
+def pair_weights(pair: ExplainedPair, method: Method, side: Side, seed: int, samples: int | None) -> np.ndarray:
+    if method == "tokens" and pair.vectors.encoder.has_tokens:
         return pair.text_tokens() if side == "text" else pair.key_point_tokens()
     game = Game(pair.text, pair.score_texts) if side == "text" else Game(pair.key_point, pair.score_key_points)
     return _by_deletion(game, method, seed, samples)
 
 
+def _is_a_sum(pair: ExplainedPair) -> bool:
+    return pair.vectors.encoder.has_tokens and not pair.scorer.matcher.cross_encoder
+
+
 def _by_deletion(game: Game, method: Method, seed: int, samples: int | None) -> np.ndarray:
-    if method == "loo":
+    if method in ("loo", "tokens"):
         return leave_one_out(game)
     return (lime if method == "lime" else shapley)(game, seed=seed, samples=samples)
 
@@ -118,7 +130,7 @@ def _check_words(text: object, name: str) -> None:
 
 
 def _explain_pair(
-    pair: Pair,
+    pair: ExplainedPair,
     text: str,
     wordings: Sequence[str],
     topic: str | None,
@@ -129,8 +141,8 @@ def _explain_pair(
     samples: int | None,
 ) -> Explanation:
     notes: tuple[str, ...] = ()
-    if method == "tokens" and pair.scorer.matcher.cross_encoder:
-        method, notes = "loo", ('A cross-encoder\'s score is no sum over tokens, so "loo" was used instead.',)
+    if method == "tokens" and not _is_a_sum(pair):
+        method, notes = "loo", ('This model\'s score is no sum over tokens, so "loo" was used instead.',)
     weights = pair_weights(pair, method, side, seed, samples)
     words = weighted_words(pair.text if side == "text" else pair.key_point, weights)
     scores, steps, rival = pair.all_scores.max(axis=0).tolist(), pair.steps(), pair.rival()
@@ -167,7 +179,7 @@ def _explain_in_run(
         if not claims:
             raise ArgoraError(f"Document {rows[0].id} was not scored: no claim was found in it.")
         text = "\n\n".join(on_one_line(text[start:end]) for start, end in claims)
-    scopes = list(dict.fromkeys(replay.scope(row) for row in rows if row._is_scored) or replay.summary._scorers)
+    scopes = list(dict.fromkeys(row._scope for row in rows if row._is_scored) or replay.summary._scorers)
     wanted = {point.id for point in (replay.summary.key_points if key_point is None else replay.find_points(key_point))}
     options = [(scope, pair) for scope in scopes for id_, pair in replay.pairs(text, scope).items() if id_ in wanted]
     if not options:
@@ -175,7 +187,7 @@ def _explain_in_run(
     if not options[0][1].is_scorable:
         raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
 
-    def nearness(option: tuple[Scope, Pair]) -> tuple[float, float]:
+    def nearness(option: tuple[Scope, ExplainedPair]) -> tuple[float, float]:
         """Among points that it does not match, the nearest in subject, so that a rejected opposite is shown."""
         best = float(option[1].all_scores[:, option[1].column].max())
         return best * (best >= replay.summary.strictness), option[1].steps().same_point

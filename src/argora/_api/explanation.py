@@ -1,36 +1,20 @@
 """The result of `explain`."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
-from argora._explaining.pair import Steps
-from argora._explaining.words import Word
+from argora._records.explanations import ExplanationData
 from argora._reporting.explanation import explanation_page, in_notebook
 
 
-@dataclass(frozen=True, kw_only=True)
-class Explanation:
+class Explanation(ExplanationData):
     """The weight of each word of `text`, or of `key_point` if `side` is "key_point".
 
     With "shapley", `base` and the weights add up to `score`. With "tokens" they add up to `steps.similarity`, and
     `steps` leads from there to the score. `passage` is the start and end of the part of the text that scored best.
     With your own score function there is no `passage`, `steps`, `matched` or `verdict`.
     """
-
-    text: str
-    key_point: str
-    topic: str | None
-    method: str
-    side: str
-    score: float
-    words: tuple[Word, ...]
-    base: float | None = None
-    passage: tuple[int, int] | None = None
-    steps: Steps | None = None
-    matched: bool | None = None
-    verdict: str | None = None
-    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """What `argora explain --json` prints."""

@@ -7,20 +7,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from argora import __version__
 from argora._api.arguments import Arguments
 from argora._api.summary import Folder
 from argora._errors import ArgoraError
+from argora._inputs.documents.reader import DOCUMENTS
+from argora._inputs.frames import rows_from_texts
+from argora._inputs.reading_log import reading_log
 from argora._mining.mining import mine_rows
-from argora._models.taggers import load_tagger
+from argora._models.taggers.loading import load_tagger
 from argora._progress import Progress, checked_progress
-from argora._reading.document_files import DOCUMENTS
-from argora._reading.inputs import rows_from_texts
-from argora._reading.responses import Row
-from argora._reading.sources import ReadingLog, reading_log
-from argora._spreading import on_ray
+from argora._ray_cluster import on_ray
+from argora._records.responses import Response
+from argora._records.sources import ReadingLog
 from argora._text.characters import valid_text
 from argora._text.language import foreign_share
+from argora._version import __version__
 
 
 def mine(
@@ -59,7 +60,7 @@ def mine(
 
 
 def arguments_of(
-    rows: Sequence[Row], log: ReadingLog, *, model: Folder | None, ray: str | None, progress: Progress
+    rows: Sequence[Response], log: ReadingLog, *, model: Folder | None, ray: str | None, progress: Progress
 ) -> Arguments:
     tagger = load_tagger(model)
     with on_ray(ray):
@@ -85,13 +86,13 @@ def _names_a_file(text: str, *, is_alone: bool) -> bool:
         return False
 
 
-def _warnings(rows: Sequence[Row]) -> Iterator[str]:
+def _warnings(rows: Sequence[Response]) -> Iterator[str]:
     if foreign := [row.id for row in rows if foreign_share(row.text[:8000].splitlines()) > 0.5]:
         yield (
             f"{len(foreign):,} of {len(rows):,} documents seem not to be in English, such as {foreign[0]!r}. "
             "The encoder reads only English, so what it marks there is unreliable."
         )
-    if blank := [row.id for row in rows if not (row.text.strip() or row.excluded)]:
+    if blank := [row.id for row in rows if not (row.text.strip() or row.reason)]:
         yield f"{len(blank):,} of {len(rows):,} documents are blank, such as {blank[0]!r}."
     if repeated := [id_ for id_, n in Counter(row.id for row in rows).items() if n > 1]:
         yield f"Some ids, such as {repeated[0]!r}, stand on several documents. Their files are numbered."

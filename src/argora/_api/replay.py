@@ -1,28 +1,36 @@
 """Rebuild the scorers of a finished run, so that its own decisions can be explained."""
 
+import shlex
 from functools import cached_property
+from os import PathLike
 
 import numpy as np
 
-from argora._api.summary import Folder, Summary
+from argora._api.summary import Summary
 from argora._errors import ArgoraError
-from argora._explaining.pair import PAIR_ROOM, Pair
-from argora._keypoints.corpus import Vectors
-from argora._keypoints.propositions import is_proposition
-from argora._keypoints.records import KeyPoint, Response, by_wording
-from argora._keypoints.scopes import Scope, is_one_sided, scope_of
-from argora._keypoints.scoring import Scorer
+from argora._explaining.pair import PAIR_ROOM, ExplainedPair
+from argora._keypoints.languages import Model, matcher_for
+from argora._keypoints.matching.scoring import Scorer
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import matcher_of_run
+from argora._records.key_points import KeyPoint, by_wording, is_one_sided
+from argora._records.responses import Response, Scope
 from argora._text.content import content_of
+from argora._text.propositions import is_proposition
 
 
 class Replay:
-    def __init__(self, summary: Summary, model: Folder | None) -> None:
-        matcher = matcher_of_run(model, summary.model_digest)
-        if matcher.digest != summary.model_digest:
+    def __init__(self, summary: Summary, model: Model | None) -> None:
+        if isinstance(model, str | PathLike | None):
+            matcher = matcher_of_run(model, summary.model_digest)
+        else:
+            matcher = matcher_for((response.text for response in summary.responses if not response.reason), model)[0]
+        # A run of the first release names its model's files alone.
+        if summary.model_digest not in (matcher.identity, matcher.digest):
+            run = shlex.quote(str(summary._folder or "RUN"))
             raise ArgoraError(
-                f"This run was made with the model {summary.model} ({summary.model_digest}), not with {matcher.name} "
-                f"({matcher.digest}). Name its model, or summarise again with the run's summary.json as key points."
+                f"This run was scored by {summary.model} ({summary.model_digest}), not by {matcher.name} "
+                f"({matcher.identity}). Name its model, or score the run again with: argora recount {run} --rescore"
             )
         self.summary, self._matcher, self._vectors = summary, matcher, Vectors(matcher.encoder, PAIR_ROOM)
 
@@ -53,10 +61,7 @@ class Replay:
             )
         return by_id or [response for response in self.summary.responses if response.text == name]
 
-    def scope(self, response: Response) -> Scope:
-        return scope_of(response, stances_given=self.summary.stances_given)
-
-    def pairs(self, text: str, scope: Scope) -> dict[str, Pair]:
+    def pairs(self, text: str, scope: Scope) -> dict[str, ExplainedPair]:
         """The text with each key point of a scope, by the point's id. Of several wordings, the best."""
         if scope not in self.summary._scorers:
             return {}
@@ -65,15 +70,15 @@ class Replay:
             self._matcher,
             self._vectors.of([point.text for point in points]),
             np.array([point.stance or 0 for point in points], dtype=np.float32),
-            self._vectors.of_topic(scope.topic) if is_proposition(scope.topic) else None,
+            self._vectors.of_topic(scope.topic) if is_proposition(scope.topic, self.summary.topic_kind) else None,
             is_one_sided(scope, points),
-            self.summary._scorers[scope].setting,
+            self.summary._scorers[scope].state,
             [point.text for point in points],
             scope.topic,
         )
-        pairs: dict[str, Pair] = {}
+        pairs: dict[str, ExplainedPair] = {}
         for column, point in enumerate(points):
-            pair = Pair(scorer, column, self._vectors, content_of(text).text, point.text)
+            pair = ExplainedPair(scorer, column, self._vectors, content_of(text).text, point.text)
             pairs[point.id] = max(pairs[point.id], pair, key=_best_score) if point.id in pairs else pair
         return pairs
 
@@ -82,5 +87,5 @@ class Replay:
         return by_wording(self.points[name] for name in dict.fromkeys(self.summary._scorers[scope].key_points))
 
 
-def _best_score(pair: Pair) -> float:
+def _best_score(pair: ExplainedPair) -> float:
     return float(pair.all_scores[:, pair.column].max(initial=0))

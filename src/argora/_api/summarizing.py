@@ -8,49 +8,61 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from argora import __version__
-from argora._api.run_folder import SavedScorer
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
-from argora._explaining.shading import SHADING_ROOM, with_shading
-from argora._keypoints.corpus import Vectors
-from argora._keypoints.counting import check_strictness
-from argora._keypoints.languages import matcher_for
-from argora._keypoints.pipeline import Analysis, analyse, score_all
+from argora._explaining.shading import SHADING_ROOM, shaded_responses, telling_words
+from argora._inputs.frames import index_of, is_frame, rows_from_texts, table_of
+from argora._inputs.key_points import PointsFile, as_points, points_of_table, read_key_points
+from argora._inputs.reading_log import reading_log
+from argora._inputs.tables.cells import cell_text
+from argora._inputs.tables.headers import Wanted
+from argora._keypoints.analysis import TABLE_DIGITS, Analysis
+from argora._keypoints.languages import Model, matcher_for
+from argora._keypoints.scored_answers import DecisionsOf, ScoredAnswers
 from argora._keypoints.topics import points_for, with_topics
-from argora._keypoints.warnings import data_warnings
-from argora._mining.mining import component_type, mine_rows
-from argora._models.matcher import Matcher
-from argora._models.taggers import Tagger, load_tagger
-from argora._models.vector_cache import VectorCache, vector_cache
+from argora._mining.mining import component_type, with_claims
+from argora._models.encoders.vector_cache import VectorCache, vector_cache
+from argora._models.encoders.vectors import Vectors
+from argora._models.matcher import matcher_of_run
+from argora._models.taggers.loading import Tagger, load_tagger
 from argora._progress import Progress, checked_progress
-from argora._reading.arguments import CLAIMS
-from argora._reading.cells import cell_text
-from argora._reading.inputs import rows_from_texts
-from argora._reading.key_points import Point, PointsFile, as_points, read_key_points
-from argora._reading.responses import Row
-from argora._reading.sources import ReadingLog, reading_log
-from argora._spreading import on_ray
+from argora._publishing.redacting import MASKING_LIMITS
+from argora._ray_cluster import on_ray
+from argora._records.arguments import CLAIMS
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Response, TopicKind
+from argora._records.sources import ReadingLog
+from argora._records.summary import SavedScorer
+from argora._statistics.counting import check_countable, check_strictness, count
+from argora._statistics.tally import Labels
+from argora._statistics.warnings import data_warnings
+from argora._text.propositions import checked_kind
+from argora._version import __version__
 
 _log = logging.getLogger(__name__)
 
 Units = Literal["sentences", "claims"]
+Column = str | Iterable[Any]
+"""Its values, or its name in a frame or table."""
 
 
 def summarize(
-    texts: Iterable[Any] | PathLike[str],
+    texts: Any,
     *,
+    text: str | Sequence[str] | None = None,
     topic: str | Iterable[Any] | None = None,
-    key_points: Iterable[Any] | Folder | None = None,
+    topic_column: str | None = None,
+    topic_kind: TopicKind | None = None,
+    key_points: Any = None,
     discover_more: bool = False,
-    ids: Iterable[Any] | None = None,
-    authors: Iterable[Any] | None = None,
-    stances: Iterable[Any] | None = None,
-    groups: Mapping[str, Iterable[Any]] | None = None,
-    weights: Iterable[Any] | None = None,
+    ids: Column | None = None,
+    authors: Column | None = None,
+    stances: Column | None = None,
+    groups: Mapping[str, Iterable[Any]] | Column | None = None,
+    weights: Column | None = None,
     units: Units = "sentences",
     strictness: float | None = None,
-    model: Folder | None = None,
+    model: Model | None = None,
     tagger: Folder | None = None,
     cache: bool | None = None,
     ray: str | None = None,
@@ -58,24 +70,31 @@ def summarize(
 ) -> Summary:
     """Find the key points in some answers, and count the people who make each.
 
-        summary = argora.summarize(frame["answer"], groups={"age": frame["age"]})
+        summary = argora.summarize(frame, text="answer", groups=["age"])
         summary.save("results")
 
+    With a frame or a table, `ids`, `authors`, `stances`, `groups` and `weights` can be the names of columns.
+    Otherwise they have a value for each text. A pandas series is matched up by its index.
+
     Args:
-        texts: A list or a data frame column. Missing values are kept, with the status "empty".
-            Or `Path`s to documents, or to folders of them.
+        texts: A list, a series, a pandas or Polars frame, or the path of a table. Or `Path`s to documents, or to
+            folders of them. Missing values are kept, with the status "empty".
+        text: The column of answers, or several. Default: the open questions.
         topic: The question or proposition, or one for each text. Each topic gets its own key points.
-        key_points: Your own points instead of discovered ones: strings, dicts, another summary's points, or a file.
+        topic_column: The column that has each row's topic.
+        topic_kind: "question" or "proposition". Only the second has sides. Default: a guess from the topic's words.
+        key_points: Your own points instead of discovered ones: strings, dicts, a frame, a summary, or a file.
         discover_more: With `key_points`, also discover points among what they leave unmatched.
-        ids: One for each text. Default: its number, from 1.
-        authors: One for each text. Texts by one author count as one person.
-        stances: One for each text: 1 or "for", -1 or "against". A text then skips the other side's points.
-        groups: For each way to divide people, such as "age", a value for each text.
-        weights: A survey weight for each text. Shares and intervals then allow for them.
+        ids: Default: a column such as id, or else each text's number, from 1.
+        authors: Texts by one author count as one person.
+        stances: 1 or "for", -1 or "against". A text then skips the other side's points.
+        groups: The ways to divide people, such as ["age"] or {"age": values}.
+        weights: Survey weights. Shares then allow for them.
         units: With "claims", each text counts only for the claims that `mine` finds in it.
         strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
-        model: "default", "multilingual", "fast", or a folder that `argora train matcher` wrote.
-            If none is named, the answers' language chooses between the first two.
+        model: "default", "multilingual", "fast", a folder that `argora train matcher` wrote, or any object whose
+            `encode` turns a list of texts into vectors. If none is named, the answers' language chooses between
+            the first two.
         tagger: For "claims": "default", or a folder that `argora train tagger` wrote.
         cache: With True, keep the texts' vectors on disk for 30 days, so that the next run need not make them again.
             With False, write none. By default they are kept only until this run has ended well.
@@ -83,16 +102,18 @@ def summarize(
         progress: Called with the name of a stage, the work done and its total.
     """
     with reading_log() as log:
-        given = PointsFile([]) if key_points is None else _points(key_points)
-        rows = _rows(texts, topic, given, ids=ids, authors=authors, stances=stances, groups=groups, weights=weights)
+        given = _points(key_points)
+        columns = {"ids": ids, "authors": authors, "stances": stances, "groups": groups, "weights": weights}
+        rows = _rows(texts, text, topic, topic_column, given, columns)
     with vector_cache(cache) as kept:
-        return summarize_rows(
+        summary = summarize_rows(
             rows,
-            points_for(rows, given.points),
+            given._replace(points=points_for(rows, given.points)),
             log,
             discover_more=discover_more,
+            topic_kind=topic_kind,
             units=units,
-            strictness=given.strictness if strictness is None else strictness,
+            strictness=strictness,
             model=model,
             tagger=tagger,
             cache=kept,
@@ -100,16 +121,21 @@ def summarize(
             title=cell_text(topic) if isinstance(topic, str) else None,
             progress=checked_progress(progress),
         )
+    is_polars = type(texts).__module__.startswith("polars")
+    return replace(summary, _index=index_of(texts), _library="polars" if is_polars else "pandas")
 
 
 def match(
-    texts: Iterable[Any],
-    key_points: Iterable[Any] | Folder,
+    texts: Any,
+    key_points: Any,
     *,
+    text: str | None = None,
     topic: str | Iterable[Any] | None = None,
-    ids: Iterable[Any] | None = None,
-    stances: Iterable[Any] | None = None,
-    model: Folder | None = None,
+    topic_column: str | None = None,
+    topic_kind: TopicKind | None = None,
+    ids: Column | None = None,
+    stances: Column | None = None,
+    model: Model | None = None,
     cache: bool | None = None,
     ray: str | None = None,
     progress: Progress | None = None,
@@ -118,90 +144,123 @@ def match(
 
     The arguments are those of `summarize`, and so are the scores. A text without an answer scores 0.
     """
-    given = _points(key_points)
-    rows = _rows(texts, topic, given, ids=ids, stances=stances)
+    if not (given := _points(key_points)).points:
+        raise ArgoraError("Give the key points to match.")
+    rows = _rows(texts, text, topic, topic_column, given, {"ids": ids, "stances": stances})
     with vector_cache(cache) as kept:
-        return match_rows(rows, given.points, model=model, cache=kept, ray=ray, progress=checked_progress(progress))
+        return match_rows(
+            rows, given, topic_kind, model=model, cache=kept, ray=ray, progress=checked_progress(progress)
+        )
+
+
+def rescore(run: Summary | Folder, *, model: Model | None = None, progress: Progress | None = None) -> Summary:
+    """Score a run's answers against its key points again, with this release and model.
+
+    Its strictness, claims, decisions and audit labels are kept.
+    """
+    summary = run if isinstance(run, Summary) else Summary.load(run)
+    check_countable(summary)
+    rows = [replace(r._as_read, decisions=r.decisions, audit=r.audit) for r in summary.responses]
+    if model is None and (own := matcher_of_run(None, summary.model_digest)).base != "default":
+        model = own.base
+    matcher, remarks = matcher_for((row.text for row in rows if not row.reason), model)
+    vectors = Vectors(matcher.encoder, SHADING_ROOM)
+    analysis = Analysis(rows, matcher, vectors, checked_progress(progress), topic_kind=summary.topic_kind)
+    points = [point._uncounted for point in summary.key_points]
+    log = ReadingLog(list(summary.sources), list(summary._notices))
+    kept = "title", "tagger", "tagger_digest", "redacted", "min_group", "_index", "_library", "_folder"
+    fresh = summary_of(analysis, points, summary.strictness, log, remarks + [MASKING_LIMITS] * summary.redacted)
+    return replace(fresh, **{name: getattr(summary, name) for name in kept})
 
 
 def summarize_rows(
-    rows: Sequence[Row],
-    points: Sequence[Point],
+    rows: Sequence[Response],
+    given: PointsFile,
     log: ReadingLog,
     *,
     discover_more: bool,
+    topic_kind: str | None,
     units: Units,
     strictness: float | None,
-    model: Folder | None,
+    model: Model | None,
     tagger: Folder | None,
     cache: VectorCache | None,
     ray: str | None,
     title: str | None,
     progress: Progress,
 ) -> Summary:
-    matcher, remarks = matcher_for((row.text for row in rows if not row.excluded), model)
-    strictness = check_strictness(matcher.calibration.strictness if strictness is None else strictness)
+    kind = checked_kind(topic_kind or given.topic_kind)
+    matcher, remarks = matcher_for((row.text for row in rows if not row.reason), model)
+    strictness = check_strictness(
+        given.strictness or matcher.calibration.strictness if strictness is None else strictness
+    )
     miner = _miner(units, tagger)
-    vectors, discovering = Vectors(matcher.encoder, SHADING_ROOM, cache=cache), not points or discover_more
     with on_ray(ray):
-        if miner:
-            found = mine_rows(miner, rows, progress)
-            rows = [replace(row, mined=mined) for row, mined in zip(rows, found, strict=True)]
-        analysis = analyse(
-            rows, points, matcher, vectors, discovering=discovering, strictness=strictness, progress=progress
-        )
-    summary = summary_of(analysis, matcher, vectors, strictness, title, log, remarks)
+        rows = with_claims(miner, rows, progress) if miner else rows
+        vectors = Vectors(matcher.encoder, SHADING_ROOM, cache=None if matcher.given_encoder else cache)
+        analysis = Analysis(rows, matcher, vectors, progress, topic_kind=kind)
+        points = analysis.key_points(given.points, strictness if discover_more or not given.points else None, progress)
+        progress("Matching", 0, 1)
+        points = analysis.nested(points, strictness)
+    summary = replace(summary_of(analysis, points, strictness, log, remarks), title=title)
     return replace(summary, tagger=miner.name, tagger_digest=miner.digest) if miner else summary
 
 
 def summary_of(
-    analysis: Analysis,
-    matcher: Matcher,
-    vectors: Vectors,
+    answers: ScoredAnswers,
+    points: Sequence[KeyPoint],
     strictness: float,
-    title: str | None,
     log: ReadingLog,
     remarks: Sequence[str],
+    decisions: DecisionsOf | None = None,
+    labels: Labels | None = None,
 ) -> Summary:
-    analysis = with_shading(analysis, vectors)
-    found = data_warnings(analysis.points, analysis.responses, stances_given=analysis.stances_given)
+    """Words are shaded, and can later be explained, only if the model that gave the scores is at hand."""
+    responses, scorers = answers.matched(points, strictness, decisions), {}
+    responses = answers.sample.applied(responses, labels) if labels else responses
+    if isinstance(answers, Analysis):
+        responses = shaded_responses(responses, answers)
+        scorers = {scope: SavedScorer(ids, scorer.state) for scope, (scorer, ids) in answers.scorers.items()}
+    telling = telling_words(responses)
+    counted = count([replace(p, telling_words=telling.get(p.id, ())) for p in answers.related(points)], responses)
     return Summary(
-        key_points=analysis.points,
-        responses=analysis.responses,
-        warnings=(*map(str, log.notices), *remarks, *found),
+        key_points=counted,
+        responses=tuple(responses),
+        warnings=(*map(str, log.notices), *remarks, *data_warnings(counted, responses)),
+        title=None,
+        strictness=strictness,
+        stances_given=answers.stances_given,
+        model=answers.model.name,
+        model_digest=answers.model.identity,
+        version=__version__,
+        topic_kind=answers.topic_kind,
         sources=tuple(log.sources),
         _notices=tuple(log.notices),
-        title=title,
-        strictness=strictness,
-        stances_given=analysis.stances_given,
-        model=matcher.name,
-        model_digest=matcher.digest,
-        version=__version__,
-        _scorers={scope: SavedScorer(ids, scorer.setting) for scope, (scorer, ids) in analysis.scorers.items()},
+        _scorers=scorers,
     )
 
 
 def match_rows(
-    rows: Sequence[Row],
-    points: Sequence[Point],
+    rows: Sequence[Response],
+    given: PointsFile,
+    topic_kind: str | None,
     *,
-    model: Folder | None,
+    model: Model | None,
     cache: VectorCache | None,
     ray: str | None,
     progress: Progress,
     ranking: bool = False,
 ) -> dict[str, dict[str, float]]:
-    ids = Counter(row.id for row in rows)
+    ids, kind = Counter(row.id for row in rows), checked_kind(topic_kind or given.topic_kind)
     if repeated := [id_ for id_, n in ids.items() if n > 1]:
         raise ArgoraError(f"Two texts have the id {repeated[0]!r}. Scores are filed by id, so each needs its own.")
     matcher, remarks = matcher_for((row.text for row in rows), model)
     for remark in remarks:
         _log.warning("%s", remark)
     with on_ray(ray):
-        scores, ranked = score_all(
-            rows, points, matcher, Vectors(matcher.encoder, cache=cache), progress, ranking=ranking
-        )
-    return dict(zip(ids, ranked if ranking else scores, strict=True))
+        vectors = Vectors(matcher.encoder, cache=None if matcher.given_encoder else cache)
+        analysis = Analysis(rows, matcher, vectors, progress, topic_kind=kind, digits=TABLE_DIGITS)
+        return dict(zip(ids, analysis.table(analysis.key_points(given.points), ranking=ranking), strict=True))
 
 
 def _miner(units: Units, folder: Folder | None) -> Tagger | None:
@@ -217,13 +276,28 @@ def _miner(units: Units, folder: Folder | None) -> Tagger | None:
     return tagger
 
 
-def _rows(texts: Any, topic: str | Iterable[Any] | None, given: PointsFile, **columns: Any) -> list[Row]:
+def _rows(
+    texts: Any, text: Any, topic: Any, topic_column: str | None, given: PointsFile, columns: Mapping[str, Any]
+) -> list[Response]:
+    if topic is not None and topic_column is not None:
+        raise ArgoraError("Give either `topic` or `topic_column`, not both.")
     if isinstance(topic, str):
-        return with_topics(rows_from_texts(texts, **columns), topic)
-    return with_topics(rows_from_texts(texts, topics=topic, **columns), given.question if topic is None else "")
+        return with_topics(rows_from_texts(texts, text, **columns), topic)
+    topics = topic if topic_column is None else topic_column
+    return with_topics(rows_from_texts(texts, text, topics=topics, **columns), given.question if topics is None else "")
 
 
-def _points(key_points: Iterable[Any] | Folder) -> PointsFile:
+def _points(key_points: Any) -> PointsFile:
+    if key_points is None:
+        return PointsFile([])
     if isinstance(key_points, str | PathLike):
         return read_key_points(Path(key_points))
-    return PointsFile(as_points(key_points, source="key_points"))
+    if is_frame(key_points):
+        return points_of_table(table_of(key_points, "key_points", Wanted()))
+    if not isinstance(key_points, Summary):
+        return PointsFile(as_points(key_points, source="key_points"))
+    points, topics = as_points(key_points.key_points, source="key_points"), {r.topic for r in key_points.responses}
+    # A single topic is not the points' own, so that this year's question may be worded otherwise.
+    question = None if len(topics) != 1 else topics.pop()
+    points = [replace(point, topic=None) for point in points] if question else points
+    return PointsFile(points, question, key_points.strictness, key_points.topic_kind)

@@ -1,35 +1,36 @@
 """The result of `summarize`."""
 
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from argora._api import publishing, run_folder
-from argora._api.run_folder import SavedScorer
-from argora._errors import ArgoraError
-from argora._keypoints.campaigns import campaigns_in
-from argora._keypoints.counting import check_strictness, count, decide
-from argora._keypoints.records import STATUSES, KeyPoint, Match, Response
-from argora._keypoints.sampling import Sample
-from argora._keypoints.scopes import Scope
-from argora._keypoints.tally import Tally
-from argora._keypoints.topic_shares import TopicShares, topic_shares
-from argora._reading.sources import Notice, Source, source_record
+from argora._errors import ArgoraError, check_extra
+from argora._publishing import summaries
+from argora._records.responses import by_input_row
+from argora._records.summary import SummaryData
 from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
-from argora._reporting.grounds import SOURCES
+from argora._reporting.frames import coded_columns, key_point_columns, match_columns
 from argora._reporting.report import render_report
 from argora._reporting.workbook import workbook_bytes
+from argora._statistics.counting import check_strictness, decide, recounted
+from argora._statistics.topic_shares import topic_shares
+from argora._storage import runs
 from argora._storage.results import Content
+from argora._storage.runs import DOCUMENT_PAGES
+from argora._storage.serialising import record_of
+from argora._text.campaigns import campaigns_in
+
+if TYPE_CHECKING:
+    from argora._reporting.chart import Chart
 
 Folder = str | PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Summary:
+class Summary(SummaryData):
     """Key points with their counts, largest first within each topic, and one response for each input row.
 
     `tagger` names the model that found the claims, if those were counted instead of sentences. `sources` are the
@@ -37,54 +38,27 @@ class Summary:
     `withheld_groups` or `withheld_weights`.
     """
 
-    key_points: tuple[KeyPoint, ...]
-    responses: tuple[Response, ...]
-    warnings: tuple[str, ...]
-    title: str | None
-    strictness: float
-    stances_given: bool
-    model: str
-    model_digest: str
-    tagger: str | None = None
-    tagger_digest: str | None = None
-    redacted: bool = False
-    min_group: int = 0
-    version: str
-    sources: tuple[Source, ...] = ()
-    withheld_groups: tuple[str, ...] = ()
-    withheld_weights: bool = False
-    _scorers: Mapping[Scope, SavedScorer] = field(compare=False)
-    _notices: tuple[Notice, ...] = ()
-    _weighted_topics: tuple[TopicShares, ...] = ()
-    """Kept when the weights are withheld, since they cannot be worked out again."""
-    _folder: Path | None = field(default=None, compare=False)
-    """Where it was loaded from, as masked as it is now."""
-
-    @property
-    def totals(self) -> dict[str, int]:
-        """The rows, how many have each status, and the people who gave an answer."""
-        statuses = Counter(response.status for response in self.responses)
-        people = {response.author or index for index, response in enumerate(self.responses) if response.answered}
-        by_status = {str(status): statuses[status] for status in STATUSES}
-        return {"rows": len(self.responses), **by_status, "people": len(people)}
+    _index: Any = field(default=None, compare=False)
+    _library: str = field(default="pandas", compare=False)
+    """The input's index and its kind of frame, for `to_frame`."""
 
     def recount(self, strictness: float) -> "Summary":
         """The same key points counted at another strictness, from the stored scores. It needs no model."""
         strictness = check_strictness(strictness)
         if strictness == self.strictness:
             return self
-        responses = tuple(decide(r, strictness, (*r.matches, *r.near_misses), r.stance) for r in self.responses)
-        return replace(self._counted(responses), strictness=strictness)
+        responses = (decide(r, strictness, (*r.matches, *r.near_misses)) for r in self.responses)
+        return replace(recounted(self, responses), strictness=strictness)
 
     def for_publishing(self, *, redact: bool = False, min_group: int = 0) -> "Summary":
         """With contact details masked, and without the figures and names of groups of fewer than `min_group` people."""
-        summary = publishing.with_min_group(self, min_group)
-        return publishing.with_redaction(summary) if redact else summary
+        summary = summaries.with_min_group(self, min_group)
+        return summaries.with_redaction(summary) if redact else summary
 
     def to_dict(self) -> dict[str, Any]:
         """The overview that summary.json holds. `pandas.DataFrame(summary.to_dict()["key_points"])` is a table."""
         return {
-            "format": run_folder.FORMAT,
+            "format": runs.FORMAT,
             "version": self.version,
             "title": self.title,
             "model": self.model,
@@ -94,26 +68,60 @@ class Summary:
             "tagger_digest": self.tagger_digest,
             "strictness": self.strictness,
             "stances_given": self.stances_given,
+            **({"topic_kind": self.topic_kind} if self.topic_kind else {}),
             "weighted": self._is_weighted,
             "redacted": self.redacted,
             "min_group": self.min_group,
             "withheld_groups": list(self.withheld_groups),
             "withheld_weights": self.withheld_weights,
-            "sources": list(map(source_record, self.sources)),
+            "sources": list(map(record_of, self.sources)),
             "totals": self.totals,
             "warnings": list(self.warnings),
             "reading_warnings": [notice._asdict() for notice in self._notices],
-            "topics": list(map(run_folder.record_of, self._topics())),
+            "topics": list(map(record_of, topic_shares(self))),
             "campaigns": list(map(asdict, campaigns_in(self.responses))),
-            "key_points": list(map(run_folder.record_of, self.key_points)),
+            "key_points": list(map(record_of, self.key_points)),
         }
+
+    def to_frame(self, table: Literal["key_points", "matches", "coded"] = "key_points") -> Any:
+        """A data frame of the key points, of the matches, or of the input's rows with a 0/1 column for each point.
+
+        It is a Polars frame if the input was, and otherwise a pandas frame. The coded one has the input's index.
+        """
+        index, several = self._index, any(source.columns.get("answers", ())[1:] for source in self.sources)
+        if table == "coded":
+            rows = by_input_row(self.responses) if several else [range(n, n + 1) for n in range(len(self.responses))]
+            columns = coded_columns(self, rows)
+        elif table in ("key_points", "matches"):
+            index, columns = None, (key_point_columns if table == "key_points" else match_columns)(self)
+        else:
+            raise ArgoraError(f'The table must be "key_points", "matches" or "coded", not {table!r}.')
+        if self._library == "polars":
+            return import_module("polars").DataFrame(columns)
+        check_extra("frames", "pandas")
+        return import_module("pandas").DataFrame(columns, index=index)
+
+    def plot(self, path: Folder | None = None, *, most: int = 20) -> "Chart":
+        """The bar chart of each topic's `most` largest key points, saved at `path` as SVG or PNG if one is given.
+
+        It is a Matplotlib figure that shows itself in a notebook, and has `save(path)`.
+        """
+        check_extra("frames", "matplotlib")
+        from argora._reporting.chart import chart_of
+
+        if not self.key_points or most < 1:
+            raise ArgoraError("There are no key points to plot.")
+        chart = chart_of(summaries.for_report(self, show_contacts=False, show_ids=False), most)
+        if path is not None:
+            chart.save(path)
+        return chart
 
     def to_html(self, *, show_contacts: bool = False, show_ids: bool = False) -> str:
         """The report: one page that loads nothing from elsewhere.
 
         Contact details are masked unless `show_contacts`, and quotes have no id, author or group unless `show_ids`.
         """
-        shown = publishing.for_report(self, show_contacts=show_contacts, show_ids=show_ids)
+        shown = summaries.for_report(self, show_contacts=show_contacts, show_ids=show_ids)
         return render_report(shown, is_masked=self.redacted or not show_contacts, show_ids=show_ids)
 
     def save(self, folder: Folder, *, show_contacts: bool = False, show_ids: bool = False) -> None:
@@ -122,54 +130,20 @@ class Summary:
         Where claims were counted, also documents.html, to which the report links. An earlier run in the folder is
         replaced, unless one of its files has been edited since. The options are those of `to_html`.
         """
-        run_folder.check_folder(Path(folder), is_masked=self.redacted and self._folder != Path(folder).resolve())
-        run_folder.write(Path(folder), self._files(show_contacts=show_contacts, show_ids=show_ids))
+        runs.check_folder(Path(folder), is_masked=self.redacted and self._folder != Path(folder).resolve())
+        runs.write(Path(folder), self._files(show_contacts=show_contacts, show_ids=show_ids))
 
     def _files(self, **shown: bool) -> dict[str, Content]:
         readable = {"report.html": self.to_html(**shown).encode(), "results.xlsx": workbook_bytes(self)}
-        data = run_folder.data_files(self.to_dict(), self.responses, self._scorers)
+        data = runs.data_files(self.to_dict(), self.responses, self._scorers)
         if mined := [response.mined for response in self.responses if response.mined]:
-            readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=SOURCES)
+            readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=DOCUMENT_PAGES)
         return {**readable, **data}
 
     @classmethod
     def load(cls, folder: Folder) -> "Summary":
         """Open what `save` or `argora summarize` wrote."""
-        return cls(**run_folder.read_fields(Path(folder)), _folder=Path(folder).resolve())
-
-    @property
-    def _counts_documents(self) -> bool:
-        return bool(self.tagger) and not any(response.author for response in self.responses)
-
-    @property
-    def _is_weighted(self) -> bool:
-        return self.withheld_weights or any(response.weight is not None for response in self.responses)
-
-    def _check_countable(self) -> None:
-        if self.withheld_weights or self.withheld_groups:
-            what = "weights" if self.withheld_weights else f"column {self.withheld_groups[0]!r}"
-            raise ArgoraError(
-                f"To protect small groups, this run's rows lack their {what}, so it cannot be counted again. "
-                "Work on the run that it was made from, and give --min-group last."
-            )
-
-    def _counted(self, responses: tuple[Response, ...]) -> "Summary":
-        self._check_countable()
-        points = count(self.key_points, responses, stances_given=self.stances_given)
-        return replace(self, key_points=points, responses=responses)
-
-    def _topics(self) -> tuple[TopicShares, ...]:
-        return self._weighted_topics or topic_shares(self.responses)
-
-    def _sample(self) -> Sample:
-        return Sample(Tally(self.responses, stances_given=self.stances_given))
-
-    def _evidence(self) -> dict[str, list[tuple[Response, Match]]]:
-        evidence: dict[str, list[tuple[Response, Match]]] = {point.id: [] for point in self.key_points}
-        pairs = [(response, match) for response in self.responses for match in response.matches]
-        for response, match in sorted(pairs, key=lambda pair: (-pair[1].score, pair[0].text, pair[0].id)):
-            evidence[match.key_point].append((response, match))
-        return evidence
+        return cls(**runs.read_fields(Path(folder)), _folder=Path(folder).resolve())
 
     def __repr__(self) -> str:
         lines = [f"{point.people:6,} {point.share:4.0%}  {point.text}" for point in self.key_points]

@@ -1,7 +1,7 @@
 """Which words matter for a key point, over all the passages that match it."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from numbers import Integral
 from typing import Any
 
@@ -11,31 +11,18 @@ from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.shading import passage_of
 from argora._explaining.words import weighted_words
-from argora._keypoints.corpus import distinct
-from argora._keypoints.records import KeyPoint, Match, Response
+from argora._keypoints.languages import Model
 from argora._progress import Progress, checked_progress
+from argora._records.explanations import WordTableData, WordWeight
+from argora._records.responses import Match, Response
 from argora._reporting.explanation import in_notebook, word_tables_page
 from argora._text.content import content_of
+from argora._text.hashing import distinct
 from argora._text.passages import on_one_line
 
 
-@dataclass(frozen=True)
-class WordWeight:
-    """`weight` is the word's mean over all the passages, counting 0 where it is absent. `passages` hold it."""
-
-    text: str
-    weight: float
-    passages: int
-
-
-@dataclass(frozen=True)
-class WordTable:
+class WordTable(WordTableData):
     """The words of one key point's matching passages, heaviest first."""
-
-    key_point: KeyPoint
-    method: str
-    passages: int
-    words: tuple[WordWeight, ...]
 
     def to_dict(self) -> dict[str, Any]:
         """What `argora words --json` prints for one key point."""
@@ -56,7 +43,7 @@ def word_table(
     *,
     method: Method = "tokens",
     passages: int = 50,
-    model: Folder | None = None,
+    model: Model | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> WordTable:
@@ -81,7 +68,7 @@ def word_table(
     holders: dict[str, set[str]] = defaultdict(set)
     for done, passage in enumerate(sample):
         progress(f"Explaining {point.id}", done, len(sample))
-        pair = replay.pairs(passage, replay.scope(quotes[passage][0]))[point.id]
+        pair = replay.pairs(passage, quotes[passage][0]._scope)[point.id]
         for word in (
             weighted_words(pair.text, pair_weights(pair, method, "text", seed, None)) if pair.is_scorable else ()
         ):

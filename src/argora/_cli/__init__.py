@@ -4,9 +4,10 @@ import gc
 import io
 import logging
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from argora import ArgoraError, __version__
 from argora._cli import (
@@ -32,10 +33,25 @@ from argora._cli.terminal import print_warnings, printable
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 """A large run keeps millions of small records, which Python would otherwise search for cycles again and again."""
 _INTERRUPTED = 130
+_JOBS = {
+    "Count what people say": ("summarize", "serve", "audit", "recount"),
+    "Find arguments in documents": ("mine",),
+    "See the words behind a result": ("explain", "words"),
+    "Train and measure models": ("train", "evaluate", "match", "inspect", "suggest"),
+    "Data and files": ("data", "convert", "cache"),
+}
 
 
-def _group(summary: str) -> typer.Typer:
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, names in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in names])
+
+
+def _group(summary: str, kind: type[TyperGroup] = TyperGroup) -> typer.Typer:
     return typer.Typer(
+        cls=kind,
         help=summary,
         no_args_is_help=True,
         add_completion=False,
@@ -45,7 +61,7 @@ def _group(summary: str) -> typer.Typer:
     )
 
 
-app = _group("Find the key points in answers and the arguments in documents, and show the words behind each.")
+app = _group("Find the key points in answers and the arguments in documents, and show the words behind each.", _ByJob)
 app.command()(summarize.summarize)
 app.command()(mine.mine)
 app.command()(serve.serve)
@@ -89,12 +105,13 @@ class _Warnings(logging.Handler):
         """A file that is read twice would say the same thing twice."""
         if record.getMessage() != self._last:
             self._last = record.getMessage()
-            print_warnings([self._last])
+            print_warnings([self._last]) if record.levelno > logging.INFO else print(self._last, file=sys.stderr)
 
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    logging.getLogger("argora").addHandler(_Warnings(logging.WARNING))
+    logging.getLogger("argora").setLevel(logging.INFO)
+    logging.getLogger("argora").addHandler(_Warnings(logging.INFO))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

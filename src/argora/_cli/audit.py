@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_destination
 from argora._cli.overview import print_summary
@@ -31,24 +30,16 @@ def audit(
     argora audit results --size 300
     argora audit results --filled results/audit.xlsx
     """
-    from argora._api.auditing import audited, sample_sheet
-    from argora._api.summary import Summary
-    from argora._storage import json_bytes, write_bytes
+    from argora._api import auditing
+    from argora._storage import json_bytes
 
-    summary = Summary.load(run)
     if filled:
-        summary = audited(summary, filled)
+        summary = auditing.audit(run, filled)
         check_destination(out or run)
         summary.save(out or run, show_contacts=show_contacts, show_ids=show_ids)
         print_summary(summary, out or run, as_json=as_json)
         return
-    sheet = out or run / "audit.xlsx"
-    if sheet.suffix.lower() != ".xlsx":
-        raise ArgoraError(f"The sheet is a workbook, so --out must end in .xlsx, not {sheet.name!r}.")
-    if sheet.exists():
-        raise ArgoraError(f"{sheet} exists, and may hold your labels. Read it with --filled, or give another --out.")
-    content, n_people = sample_sheet(summary, size)
-    write_bytes(sheet, content)
+    n_people = auditing.audit_sheet(run, sheet := out or run / "audit.xlsx", size=size)
     if as_json:
         print(json_bytes({"format": 1, "sheet": str(sheet), "people": n_people}, indent=2).decode(), end="")
     else:

@@ -9,7 +9,7 @@ from typer import Option
 from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_empty
-from argora._cli.public import located
+from argora._cli.terminal import showing_progress
 
 
 def convert(
@@ -22,11 +22,13 @@ def convert(
     argora convert brat-folder --out corpus.conll
     argora convert corpus.conll --out brat-folder
     """
-    from argora._reading.brat import write_brat
-    from argora._reading.conll import write_conll
-    from argora._reading.corpora import read_corpus
+    from argora._evaluation.locating import located
+    from argora._inputs.corpora.brat import write_brat
+    from argora._inputs.corpora.conll import write_conll
+    from argora._inputs.corpora.reader import read_corpus
 
-    documents, parts, _ = read_corpus([located(path, quiet=False) for path in corpus])
+    with showing_progress(quiet=False) as progress:
+        documents, parts, _ = read_corpus(located(corpus, progress))
     if out.suffix.lower() != ".conll":
         check_empty(out)
         write_brat([replace(d, id=_within(parts.get(d.id), d.id)) for d in documents], out)

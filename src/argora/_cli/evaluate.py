@@ -5,9 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from argora import ArgoraError
 from argora._cli import options
-from argora._cli.public import located
 from argora._cli.terminal import print_figures, printable, showing_progress
 
 
@@ -25,30 +23,17 @@ def matcher(
     argora evaluate matcher public:argkp2021 --split dev
     argora evaluate matcher my-pairs.csv --model my-model --json
     """
-    from argora._evaluation.matcher import MEANINGS, evaluate_matcher
-    from argora._keypoints.counting import check_strictness
-    from argora._models.matcher import load_matcher
-    from argora._reading.labelled import read_labelled
+    from argora._api.evaluating import evaluate_matcher
+    from argora._evaluation.matcher import MEANINGS
 
-    paths = [located(path, quiet=quiet) for path in data]
-    topics = [topic for topic in read_labelled(paths, split=split) if topic.points]
-    if not any(answer.labels for topic in topics for answer in topic.answers):
-        raise ArgoraError("The data holds no labelled pairs.")
-    loaded = load_matcher(model)
-    strictness = check_strictness(loaded.calibration.strictness if strictness is None else strictness)
     with showing_progress(quiet=quiet) as progress:
-        figures = evaluate_matcher(loaded, topics, strictness, progress)
+        found = evaluate_matcher(data, split=split, strictness=strictness, model=model, progress=progress)
     if as_json:
-        print(
-            json.dumps(
-                {"format": 1, "model": loaded.name, "model_digest": loaded.digest, "strictness": strictness, **figures},
-                indent=2,
-            )
-        )
+        print(json.dumps(found, indent=2))
         return
-    print(f"Model {loaded.name} at strictness {strictness:g}. Topics: {len(topics):,}.")
-    for name, figure in figures.items():
-        print(f"{MEANINGS[name]:50} {'n/a' if figure is None else format(figure, '.3f'):>7}")
+    print(f"Model {found['model']} at strictness {found['strictness']:g}. Topics: {found['topics']:,}.")
+    for name in filter(MEANINGS.__contains__, found):
+        print(f"{MEANINGS[name]:50} {'n/a' if found[name] is None else format(found[name], '.3f'):>7}")
 
 
 def tagger(
@@ -64,20 +49,14 @@ def tagger(
     argora evaluate tagger corpus --model my-tagger
     argora evaluate tagger other.conll --model my-tagger --json
     """
-    from argora._evaluation.tagger import MEANINGS, evaluate_tagger
-    from argora._mining.sequences import sequences_for
-    from argora._models.taggers import load_tagger
-    from argora._reading.corpora import read_corpus
+    from argora._api.evaluating import evaluate_tagger
+    from argora._evaluation.tagger import MEANINGS
 
-    loaded = load_tagger(model)
-    sequences = sequences_for(loaded, read_corpus([located(path, quiet=quiet) for path in corpus]).documents, split)
     with showing_progress(quiet=quiet) as progress:
-        figures = evaluate_tagger(loaded, sequences, progress)
-    sizes = {"documents": len({s.document.id for s in sequences}), "tokens": sum(len(s.words) for s in sequences)}
+        found = evaluate_tagger(corpus, model=model, split=split, progress=progress)
     if as_json:
-        about = {"format": 1, "model": loaded.name, "model_digest": loaded.digest, "split": split, **sizes}
-        print(json.dumps({**about, **figures["model"], "majority": figures["majority"]}, indent=2))
+        print(json.dumps(found, indent=2))
         return
-    print(printable(f"Model {loaded.name} ({loaded.architecture.variant}), labels {', '.join(loaded.labels)}."))
-    print(f"Split: {split}. Documents: {sizes['documents']:,}. Tokens: {sizes['tokens']:,}.")
-    print_figures(MEANINGS, {"Model": figures["model"], "Majority": figures["majority"]})
+    print(printable(f"Model {found['model']} ({found['variant']}), labels {', '.join(found['labels'])}."))
+    print(f"Split: {split}. Documents: {found['documents']:,}. Tokens: {found['tokens']:,}.")
+    print_figures(MEANINGS, {"Model": found, "Majority": found["majority"]})

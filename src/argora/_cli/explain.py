@@ -36,6 +36,7 @@ def explain(
         str | None, Argument(help="A key point. With --run, the id or text of one; leave it out for the nearest.")
     ] = None,
     topic: options.Topic = None,
+    topic_kind: options.TopicKind = None,
     method: Annotated[
         options.Method, Option(help="tokens is instant. The others delete words and score again.")
     ] = options.Method.tokens,
@@ -61,6 +62,7 @@ def explain(
         sys.stdin.read().strip() if text == "-" else text,
         key_point,
         topic=topic,
+        topic_kind=topic_kind,
         method=method.value,
         side="text" if side is Side.text else "key_point",
         run=run,

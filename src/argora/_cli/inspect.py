@@ -7,7 +7,6 @@ from typer import Option
 
 from argora import ArgoraError
 from argora._cli import options
-from argora._cli.public import located
 from argora._cli.terminal import showing_progress
 
 
@@ -31,7 +30,8 @@ def inspect(
     argora inspect corpus --model word --model context --cues cues.md --out attention.html
     """
     from argora._evaluation.inspection import inspect as gather
-    from argora._reading.corpora import read_corpus
+    from argora._evaluation.locating import located
+    from argora._inputs.corpora.reader import read_corpus
     from argora._reporting.attention import attention_page, cue_table
     from argora._reporting.pages import write_page
     from argora._storage import write_text
@@ -39,8 +39,8 @@ def inspect(
 
     if out.suffix.lower() not in (".html", ".htm") or (cues and cues.suffix.lower() != ".md"):
         raise ArgoraError("--out takes a name that ends in .html, and --cues one that ends in .md.")
-    documents = read_corpus([located(path, quiet=quiet) for path in corpus]).documents
     with showing_progress(quiet=quiet) as progress:
+        documents = read_corpus(located(corpus, progress)).documents
         inspection = gather(model, documents, split, progress)
     if cues:
         table = cue_table(inspection)

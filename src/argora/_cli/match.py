@@ -21,6 +21,7 @@ def match(
     key_points: Annotated[Path, Argument(help="A table with key_point_id and key_point, and optionally the same.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the JSON. Default: stdout.")] = None,
     topic: Annotated[str | None, Option(metavar="TEXT", help="The topic of arguments that name none.")] = None,
+    topic_kind: options.TopicKind = None,
     text: Annotated[
         str | None, Option(metavar="COLUMN", help="The arguments, if their column has another name.")
     ] = None,
@@ -41,11 +42,11 @@ def match(
     argora match arguments_dev.csv key_points_dev.csv --out predictions.json
     """
     from argora._api.summarizing import match_rows
+    from argora._inputs.key_points import read_key_points
+    from argora._inputs.tables.answers import Columns, rows_from_table
+    from argora._inputs.tables.table import read_table
     from argora._keypoints.topics import with_topics
-    from argora._models.vector_cache import vector_cache
-    from argora._reading.key_points import read_key_points
-    from argora._reading.table_rows import Columns, rows_from_table
-    from argora._reading.tables import read_table
+    from argora._models.encoders.vector_cache import vector_cache
     from argora._storage import write_text
     from argora._storage.results import check_own_file
 
@@ -61,10 +62,10 @@ def match(
         topic=table.find("topic"),
         stance=table.find("stance"),
     )
-    points, question, _ = read_key_points(key_points)
-    rows = with_topics(rows_from_table(table, columns), topic or question or "")
+    given = read_key_points(key_points)
+    rows = with_topics(rows_from_table(table, columns), topic or given.question or "")
     with showing_progress(quiet=quiet) as progress, vector_cache(cache) as kept:
-        scores = match_rows(rows, points, model=model, cache=kept, ray=ray, progress=progress, ranking=True)
+        scores = match_rows(rows, given, topic_kind, model=model, cache=kept, ray=ray, progress=progress, ranking=True)
     if out:
         write_text(out, json.dumps(scores, indent=1) + "\n")
         print(f"Scored {len(scores):,} arguments: {out}", file=sys.stderr)

@@ -52,9 +52,9 @@ def mine(
     check_destination(out, inputs)
 
     from argora._api.mining import arguments_of
-    from argora._reading.inputs import read_inputs
-    from argora._reading.sources import reading_log
-    from argora._reading.table_rows import Columns
+    from argora._inputs.paths import read_inputs
+    from argora._inputs.reading_log import reading_log
+    from argora._inputs.tables.answers import Columns
     from argora._storage.results import check_replaceable
 
     owned = [(out / name).resolve() for name in check_replaceable(out, "mine", ["arguments.jsonl", "mining.json"])]

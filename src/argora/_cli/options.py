@@ -9,7 +9,7 @@ from typer import Argument, Option
 from argora import ArgoraError
 
 if TYPE_CHECKING:
-    from argora._reading.sources import FileOptions
+    from argora._inputs.reading_log import FileOptions
 
 
 class Method(StrEnum):
@@ -72,6 +72,10 @@ DocumentColumn = Annotated[
     str | None, Option("--text", metavar="COLUMN", help="A table's documents. Default: the one column of prose.")
 ]
 Topic = Annotated[str | None, Option(metavar="TEXT", help="The question or proposition that was put.")]
+TopicKind = Annotated[
+    Literal["question", "proposition"] | None,
+    Option(help="Only under a proposition do answers and points take sides. Default: a guess from the topic's words."),
+]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an XLSX input.")]
 HeaderRow = Annotated[
     int | None, Option(metavar="N", min=1, help="The row that has the columns' names. Default: it is found.")
@@ -90,7 +94,7 @@ MinGroup = Annotated[int, Option(metavar="N", min=0, help="Hide the figures and 
 
 
 def file_options(sheet: str | None, header_row: int | None, no_header: bool, encoding: str | None) -> "FileOptions":
-    from argora._reading.sources import FileOptions
+    from argora._inputs.reading_log import FileOptions
 
     if header_row and no_header:
         raise ArgoraError("Give either --header-row or --no-header, not both.")

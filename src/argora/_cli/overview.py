@@ -24,7 +24,9 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
     width = max(24, shutil.get_terminal_size((110, 24)).columns - 29)
     counted = "Docs" if summary._counts_documents else "People"
     by_topic = {topic: list(group) for topic, group in groupby(summary.key_points, key=lambda point: point.topic)}
-    bare = {shares.topic: shares.bare for shares in summary._topics() if shares.bare}
+    from argora._statistics.topic_shares import topic_shares
+
+    bare = {shares.topic: shares.bare for shares in topic_shares(summary) if shares.bare}
     for topic in {**by_topic, **bare}:
         points = by_topic.get(topic, [])
         print(f"\n{printable(topic)}" if topic else "", f"{counted:>7} {'Share':>5}  {'':12}  Key point", sep="\n")

@@ -36,14 +36,14 @@ def serve(
     """
     check_extra("serve", "fastapi", "uvicorn")
 
+    from argora._workbench.project_folder import SUFFIX, ProjectFolder
     from argora._workbench.server import address_with, listen, new_token, run
-    from argora._workbench.shelf import SUFFIX, Shelf
 
     is_project = source is not None and source.suffix == SUFFIX
     folder = projects or (source.parent if source and is_project else Path("argora-projects"))
     check_destination(folder)
     with listen(port) as listener:
-        shelf = Shelf(folder, model)
+        shelf = ProjectFolder(folder, model)
         with showing_progress(quiet=False) as progress:
             first = None if source is None else shelf.adopt(source, progress)
         address = address_with(token := new_token(), listener)

@@ -45,11 +45,11 @@ def suggest(
     argora suggest unlabelled --model my-tagger --out round-1
     argora suggest unlabelled --model my-tagger --method attention --annotated round-1 --out round-2
     """
+    from argora._inputs.corpora.reader import read_corpus
+    from argora._inputs.paths import read_unannotated
     from argora._mining.sequences import sequences_of
     from argora._mining.suggesting import export, suggestions
-    from argora._models.taggers import load_tagger
-    from argora._reading.corpora import read_corpus
-    from argora._reading.inputs import read_unannotated
+    from argora._models.taggers.loading import load_tagger
 
     check_empty(out)
     tagger = load_tagger(model)

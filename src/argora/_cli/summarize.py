@@ -31,6 +31,7 @@ def summarize(
     author: Annotated[str | None, Option(metavar="COLUMN", help="Rows by one author count as one person.")] = None,
     group: Annotated[list[str] | None, Option(metavar="COLUMN", help="Give shares by this column. Repeatable.")] = None,
     topic: options.Topic = None,
+    topic_kind: options.TopicKind = None,
     topic_column: Annotated[
         str | None, Option(metavar="COLUMN", help="Each row's topic, if there are several.")
     ] = None,
@@ -81,15 +82,15 @@ def summarize(
         raise ArgoraError("Decisions are about key points. Give those too, with --key-points.")
     check_destination(out, inputs)
 
-    from argora._api.run_folder import check_folder
     from argora._api.summarizing import summarize_rows
+    from argora._inputs.decisions import with_decisions
+    from argora._inputs.key_points import PointsFile, read_key_points
+    from argora._inputs.paths import read_inputs
+    from argora._inputs.reading_log import reading_log
+    from argora._inputs.tables.answers import Columns
     from argora._keypoints.topics import points_for, with_topics
-    from argora._models.vector_cache import vector_cache
-    from argora._reading.decisions import with_decisions
-    from argora._reading.inputs import read_inputs
-    from argora._reading.key_points import PointsFile, read_key_points
-    from argora._reading.sources import reading_log
-    from argora._reading.table_rows import Columns
+    from argora._models.encoders.vector_cache import vector_cache
+    from argora._storage.runs import check_folder
 
     check_folder(out, is_masked=redact)
     how = options.file_options(sheet, header_row, no_header, encoding)
@@ -116,10 +117,11 @@ def summarize(
         title = (asked.pop() if len(asked) == 1 else None) or ", ".join(name for name in names if name != "stdin")
         summary = summarize_rows(
             rows,
-            points,
+            given._replace(points=points),
             log,
+            topic_kind=topic_kind,
             discover_more=discover_more,
-            strictness=given.strictness if strictness is None else strictness,
+            strictness=strictness,
             units=units,
             model=model,
             tagger=tagger,

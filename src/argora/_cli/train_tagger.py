@@ -1,7 +1,6 @@
 """argora train tagger"""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,26 +9,9 @@ from typer import Option
 from argora import ArgoraError
 from argora._cli import options
 from argora._cli.checks import check_destination
-from argora._cli.public import located
 from argora._cli.terminal import print_figures, showing_progress
-from argora._errors import check_extra
 
 _TRIALS_SHOWN = 10
-_OWN_OPTIONS = {
-    "bilstm": (
-        "attention",
-        "activation",
-        "output",
-        "characters",
-        "character_width",
-        "context_length",
-        "patience",
-        "search",
-        "vectors",
-        "sequences",
-    ),
-    "encoder": ("rank", "start"),
-}
 
 
 def tagger(
@@ -100,54 +82,25 @@ def tagger(
     argora train tagger corpus --search 20 --out my-tagger
     argora train tagger corpus --task claim --attention none --leave-one-out --out folds
     """
-    given = {"attention": attention, "activation": activation, "output": output, "characters": characters}
-    sizes = {"character_width": character_width, "units": lstm_units, "context_length": context_length, "rank": rank}
-    schedule = {"dropout": dropout, "batch_size": batch_size, "learning_rate": learning_rate, "epochs": epochs}
-    settings = {name: v for name, v in {**given, **sizes, **schedule, "patience": patience}.items() if v is not None}
-    check_extra("train", "torch", "optuna", "peft")
-    _check_network(
-        network, {**settings, "search": search, "start": start, "vectors": vectors, "sequences": sequences != "lines"}
-    )
-    if search and leave_one_out and not fold:
-        raise ArgoraError("A search runs on one split. Add --fold N, then cross-validate the settings that it finds.")
+    from argora._api.training import train_tagger
+
+    given: dict[str, Any] = {
+        "attention": attention,
+        "activation": activation,
+        "output": output,
+        "characters": characters,
+    }
+    given |= {"character_width": character_width, "lstm_units": lstm_units, "context_length": context_length}
+    given |= {"rank": rank, "dropout": dropout, "batch_size": batch_size, "learning_rate": learning_rate}
+    given |= {"epochs": epochs, "patience": patience, "network": network, "task": task, "sequences": sequences}
+    given |= {"search": search, "leave_one_out": leave_one_out, "fold": fold, "start": start, "vectors": vectors}
     check_destination(out)
-
-    from argora._mining.sequences import task_for
-    from argora._models.taggers import load_tagger
-    from argora._reading.corpora import read_corpus
-    from argora._training.tagger.recipe import ENCODER_RECIPE, Recipe
-    from argora._training.tagger.splits import fixed_split, folds
-
-    read = read_corpus([located(path, quiet=quiet) for path in corpus])
-    chosen = task_for(read.documents, task, _renamed(label or []), sequences)
-    defaults = ENCODER_RECIPE if network == "encoder" else Recipe()
-    recipe = defaults.changed({**settings, "task": chosen, "vectors": vectors, "seed": seed})
-    recipe = recipe.starting_from(load_tagger(start), settings) if start else recipe
-    splits = folds(read) if leave_one_out or fold else [fixed_split(read)]
-    if fold and fold > len(splits):
-        raise ArgoraError(f"There is no fold {fold}: the corpus has {len(splits)} different texts.")
-    splits = [splits[fold - 1]] if fold else splits
-
-    from argora._training.tagger.search import search as run_search
-    from argora._training.tagger.train import cross_validate, train_tagger
-
     with showing_progress(quiet=quiet) as progress:
-        if search:
-            record = run_search(splits[0], recipe, settings, search, out, progress)
-        elif len(splits) > 1:
-            record = cross_validate(splits, recipe, out, progress)
-        else:
-            record = train_tagger(splits[0], recipe, out, progress)
+        record = train_tagger(corpus, out, labels=_renamed(label or []), seed=seed, progress=progress, **given)
     if as_json:
         print(json.dumps(record, indent=2))
     else:
         _print_record(record, out)
-
-
-def _check_network(network: str, given: Mapping[str, object]) -> None:
-    for other, names in _OWN_OPTIONS.items():
-        if other != network and (name := next((name for name in names if given.get(name)), None)):
-            raise ArgoraError(f"--{name.replace('_', '-')} is only for --network {other}.")
 
 
 def _renamed(pairs: list[str]) -> dict[str, str]:

@@ -9,9 +9,9 @@ from argora._evaluation.tagger import TAG_MEANINGS, scored
 from argora._mining.cues import guideline_cues
 from argora._mining.sequences import sequences_for, sequences_of
 from argora._mining.tagging import tag
-from argora._models.taggers import load_tagger
+from argora._models.taggers.loading import load_tagger
 from argora._progress import Progress, within
-from argora._reading.documents import Document
+from argora._records.documents import Document
 from argora._reporting.attention import Inspection, Trial, View
 from argora._storage import read_versioned
 

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from argora._evaluation import measures
-from argora._keypoints.corpus import Vectors
-from argora._keypoints.pipeline import analyse, score_all
-from argora._keypoints.records import Response
+from argora._inputs.corpora.labelled import LabelledTopic
+from argora._keypoints.analysis import TABLE_DIGITS, Analysis
 from argora._models.cross_encoder import Wording
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Matcher
-from argora._progress import Progress, silent
-from argora._reading.key_points import Point
-from argora._reading.labelled import LabelledTopic
-from argora._reading.responses import Row
+from argora._progress import Progress
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Response
 
 Figures = dict[str, float | None]
 
@@ -76,7 +75,7 @@ def balanced_strictness(
     return min(_STRICTNESSES, key=lambda strictness: abs(sum(score >= strictness for score, _ in pairs) - n_true))
 
 
-def evaluate_matcher(
+def matcher_figures(
     matcher: Matcher, topics: Sequence[LabelledTopic], strictness: float, progress: Progress
 ) -> Figures:
     """Also with the answers' stances hidden, and with the key points hidden."""
@@ -88,12 +87,10 @@ def evaluate_matcher(
     for done, topic in enumerate(topics):
         progress("Measuring sides and discovery", done, len(topics))
         blind = [replace(row, stance=None) for row in _rows(topic)]
-        hidden += analyse(
-            blind, _points(topic), matcher, vectors, discovering=False, strictness=strictness, progress=silent
-        ).responses
-        found += analyse(
-            _rows(topic), (), matcher, vectors, discovering=True, strictness=strictness, progress=silent
-        ).responses
+        analysis = Analysis(blind, matcher, vectors)
+        hidden += analysis.matched(analysis.key_points(_points(topic)), strictness)
+        analysis = Analysis(_rows(topic), matcher, vectors)
+        found += analysis.matched(analysis.key_points((), strictness), strictness)
     if any(answer.stance for topic in topics for answer in topic.answers):
         matches = {response.id: [match.key_point for match in response.matches] for response in hidden}
         figures |= measures.sides(topics, matches, {response.id: response.stance for response in hidden})
@@ -108,11 +105,10 @@ def _scores(
     ranked: dict[str, dict[str, float]] = {}
     for done, topic in enumerate(topics):
         progress("Measuring matches", done, len(topics))
-        rows = _rows(topic)
-        for table, theirs in zip(
-            (scores, ranked), score_all(rows, _points(topic), matcher, vectors, silent, ranking=True), strict=True
-        ):
-            table.update(zip((row.id for row in rows), theirs, strict=True))
+        analysis = Analysis(rows := _rows(topic), matcher, vectors, digits=TABLE_DIGITS)
+        points = analysis.key_points(_points(topic))
+        for table, ranking in ((scores, False), (ranked, True)):
+            table.update(zip((row.id for row in rows), analysis.table(points, ranking=ranking), strict=True))
     return scores, ranked
 
 
@@ -136,14 +132,16 @@ def _with_unique_ids(topics: Sequence[LabelledTopic]) -> list[LabelledTopic]:
     ]
 
 
-def _rows(topic: LabelledTopic) -> list[Row]:
+def _rows(topic: LabelledTopic) -> list[Response]:
     """A stance that no key point shares could only hide the points from the answer."""
     has_sides = any(point.stance for point in topic.points)
     return [
-        Row(id=a.id, text=a.text, topic=topic.topic or None, stance=a.stance if has_sides else None)
+        Response(id=a.id, text=a.text, topic=topic.topic or None, stance=a.stance if has_sides else None)
         for a in topic.answers
     ]
 
 
-def _points(topic: LabelledTopic) -> list[Point]:
-    return [Point(id=p.id, text=p.text, topic=topic.topic or None, stance=p.stance, parent=None) for p in topic.points]
+def _points(topic: LabelledTopic) -> list[KeyPoint]:
+    return [
+        KeyPoint(id=p.id, text=p.text, topic=topic.topic or None, stance=p.stance, parent=None) for p in topic.points
+    ]

@@ -6,7 +6,7 @@ from itertools import groupby
 from math import comb
 from statistics import fmean
 
-from argora._reading.labelled import LabelledAnswer, LabelledTopic
+from argora._inputs.corpora.labelled import LabelledAnswer, LabelledTopic
 
 Scores = Mapping[str, Mapping[str, float]]
 """By answer id, then key point id."""

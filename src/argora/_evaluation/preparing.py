@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from argora._reading.brat import write_brat
-from argora._reading.conll import read_conll, write_conll
-from argora._reading.documents import Document, Relation, Span
+from argora._inputs.corpora.brat import write_brat
+from argora._inputs.corpora.conll import read_conll, write_conll
+from argora._records.documents import Document, Relation, Span
 from argora._storage import replacing
 
 _ANNOTATORS = "ML"

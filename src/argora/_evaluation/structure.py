@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from argora._mining.texts import Marked
-from argora._models.encoder_tagger import Found
+from argora._models.taggers.encoder_tagger import Found
 
 Compared = Sequence[tuple[Sequence[Marked], Sequence[Found]]]
 """For each text, the true spans and those found."""

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from argora._evaluation.structure import structure_figures
+from argora._inputs.corpora.tags import Stretch, stretches
 from argora._mining.sequences import TokenSequence
 from argora._mining.tagging import parse_all, tag, tags_in
 from argora._mining.texts import marked_in
-from argora._models.encoder_tagger import EncoderTagger
-from argora._models.taggers import Tagger
+from argora._models.taggers.encoder_tagger import EncoderTagger
+from argora._models.taggers.loading import Tagger
 from argora._progress import Progress, silent
-from argora._reading.tags import Stretch, stretches
 
 Tags = Sequence[Sequence[str]]
 
@@ -30,7 +30,7 @@ MEANINGS = {
 }
 
 
-def evaluate_tagger(
+def tagger_figures(
     tagger: Tagger, sequences: Sequence[TokenSequence], progress: Progress = silent
 ) -> dict[str, dict[str, float]]:
     """An encoder tagger also gets figures for the relations and actors that the documents have."""

@@ -8,28 +8,19 @@ from scipy.special import logit
 
 from argora._explaining.tokens import similarity_direction, split_over_words
 from argora._explaining.words import word_spans
-from argora._keypoints.context import residuals, without_context
-from argora._keypoints.corpus import Pieces, Vectors, best_of_each, cut
-from argora._keypoints.scoring import Scorer
+from argora._keypoints.matching.context import residuals, without_context
+from argora._keypoints.matching.passages import Passages, best_of_each, split_passages
+from argora._keypoints.matching.scoring import Scorer
+from argora._models.encoders.vectors import Vectors
+from argora._records.explanations import Steps
 from argora._text.passages import Passage
 
 PAIR_ROOM = 20_000
 """For how many characters token vectors are kept, so that "tokens" need not read its passage twice."""
 
 
-@dataclass(frozen=True)
-class Steps:
-    """From a passage's similarity to its score. Each factor is the sigmoid of the sum of its terms."""
-
-    similarity: float
-    same_point: float
-    same_side: float
-    point_terms: dict[str, float]
-    side_terms: dict[str, float]
-
-
 @dataclass(frozen=True, eq=False)
-class Pair:
+class ExplainedPair:
     """`column` is the key point's place in the scorer. What the scorer learned from its run is held fixed.
 
     `text` is an answer's content.
@@ -42,8 +33,8 @@ class Pair:
     key_point: str
 
     def score_texts(self, texts: list[str]) -> np.ndarray:
-        pieces = cut(texts, english=self.scorer.matcher.reads_only_english)
-        return best_of_each(self._scores(self.scorer, pieces), pieces, len(texts))[:, self.column]
+        pieces = split_passages(texts, english=self.scorer.matcher.reads_only_english)
+        return best_of_each(self._scores(self.scorer, pieces), pieces.owners, len(texts))[:, self.column]
 
     def score_key_points(self, key_points: list[str]) -> np.ndarray:
         scores = []
@@ -94,10 +85,10 @@ class Pair:
         )
 
     def key_point_tokens(self) -> np.ndarray:
-        setting = self.scorer.setting
-        own = without_context(self.scorer.points[self.column], setting.context)
-        length = np.linalg.norm(own) * np.linalg.norm(own / np.linalg.norm(own) + setting.pull[self.column])
-        direction = without_context(residuals(self._vector, setting.context), setting.context) / length
+        state = self.scorer.state
+        own = without_context(self.scorer.points[self.column], state.context)
+        length = np.linalg.norm(own) * np.linalg.norm(own / np.linalg.norm(own) + state.pull[self.column])
+        direction = without_context(residuals(self._vector, state.context), state.context) / length
         return split_over_words(word_spans(self.key_point), next(self.vectors.tokens([self.key_point])), direction)
 
     @property
@@ -105,14 +96,14 @@ class Pair:
         return bool(self._pieces.texts and word_spans(self.text))
 
     @cached_property
-    def _pieces(self) -> Pieces:
-        return cut([self.text], english=self.scorer.matcher.reads_only_english)
+    def _pieces(self) -> Passages:
+        return split_passages([self.text], english=self.scorer.matcher.reads_only_english)
 
     @cached_property
     def _vector(self) -> np.ndarray:
         return np.asarray(self.vectors.of([self.text[self.passage.start : self.passage.end]])[0])
 
-    def _scores(self, scorer: Scorer, pieces: Pieces) -> np.ndarray:
+    def _scores(self, scorer: Scorer, pieces: Passages) -> np.ndarray:
         if not pieces.texts:
             return np.zeros((0, len(scorer.points)))
         return scorer.probabilities(self.vectors.of(pieces.texts), pieces.is_part, pieces.texts)

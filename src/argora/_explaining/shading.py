@@ -9,13 +9,11 @@ import numpy as np
 
 from argora._explaining.tokens import similarity_direction, split_over_words
 from argora._explaining.words import word_spans
-from argora._keypoints.corpus import Vectors
-from argora._keypoints.pipeline import Analysis
-from argora._keypoints.records import Match, Response
-from argora._keypoints.scopes import Scope, scope_of
-from argora._keypoints.scoring import Scorer
-from argora._keypoints.vocabulary import FUNCTION_WORD
-from argora._models.encoder import Tokens
+from argora._keypoints.analysis import Analysis
+from argora._keypoints.discovery.vocabulary import FUNCTION_WORD
+from argora._keypoints.matching.scoring import Scorer
+from argora._models.encoders.encoder import Tokens
+from argora._records.responses import Match, Response, Scope
 from argora._text.edited import Edited
 from argora._text.markup import without_markup
 
@@ -25,24 +23,20 @@ _BEST_QUOTES = 30
 _TELLING_WORDS = 5
 
 
-def with_shading(analysis: Analysis, vectors: Vectors) -> Analysis:
-    places = _places(analysis, vectors)
+def shaded_responses(responses: Sequence[Response], analysis: Analysis) -> list[Response]:
+    """With the words of their matches, which are those of the analysis's latest scores."""
+    vectors, scorers = analysis.vectors, analysis.scorers
+    places = _places(responses, analysis) if scorers and vectors.encoder.has_tokens else {}
     passages, changed = sorted(places, key=len), dict[int, list[Match]]()
     for passage, tokens in zip(passages, vectors.tokens(passages), strict=True):
         shaded: dict[tuple[Scope, Match, int], Match] = {}
         for row, number in places[passage]:
-            response, content = analysis.responses[row], analysis.contents[row]
-            scope, match = scope_of(response, stances_given=analysis.stances_given), response.matches[number]
+            response, content = responses[row], analysis.contents[row]
+            scope, match = response._scope, response.matches[number]
             if (key := (scope, match, id(content.starts))) not in shaded:
-                shaded[key] = with_words(match, content, tokens, vectors.known[passage], *analysis.scorers[scope])
+                shaded[key] = with_words(match, content, tokens, vectors.known[passage], *scorers[scope])
             changed.setdefault(row, list(response.matches))[number] = shaded[key]
-    responses = tuple(
-        replace(response, matches=tuple(changed[row])) if row in changed else response
-        for row, response in enumerate(analysis.responses)
-    )
-    telling = _telling_words(responses)
-    points = tuple(replace(point, telling_words=telling.get(point.id, ())) for point in analysis.points)
-    return analysis._replace(points=points, responses=responses)
+    return [replace(r, matches=tuple(changed[row])) if row in changed else r for row, r in enumerate(responses)]
 
 
 def passage_of(match: Match, content: Edited) -> str:
@@ -62,14 +56,14 @@ def with_words(
     return replace(match, words=tuple(words))
 
 
-def _places(analysis: Analysis, vectors: Vectors) -> Mapping[str, list[tuple[int, int]]]:
+def _places(responses: Sequence[Response], analysis: Analysis) -> Mapping[str, list[tuple[int, int]]]:
     """For each passage to be shaded, its rows and its places among their matches."""
-    quotes, places = defaultdict(set), defaultdict(list)
-    for response, content in zip(analysis.responses, analysis.contents, strict=True):
+    quotes, places, vectors = defaultdict(set), defaultdict(list), analysis.vectors
+    for response, content in zip(responses, analysis.contents, strict=True):
         for match in response.matches:
             quotes[match.key_point].add((-match.score, passage_of(match, content)))
     best = {text for theirs in quotes.values() for _, text in nsmallest(_BEST_QUOTES, theirs)}
-    for row, response in enumerate(analysis.responses):
+    for row, response in enumerate(responses):
         for number, match in enumerate(response.matches):
             if (passage := passage_of(match, analysis.contents[row])) in best or passage in vectors.shadeable:
                 places[passage].append((row, number))
@@ -77,7 +71,7 @@ def _places(analysis: Analysis, vectors: Vectors) -> Mapping[str, list[tuple[int
     return places
 
 
-def _telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
+def telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
     """By total weight over distinct passages, so that a campaign's copies count once."""
     passages = {
         (match.key_point, response.text[match.start : match.end]): (response.text, match.words)

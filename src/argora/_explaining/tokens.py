@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from argora._keypoints.context import without_context
-from argora._keypoints.scoring import Scorer
-from argora._models.encoder import Tokens
+from argora._keypoints.matching.context import without_context
+from argora._keypoints.matching.scoring import Scorer
+from argora._models.encoders.encoder import Tokens
 
 
 def split_over_words(spans: Sequence[tuple[int, int]], tokens: Tokens, direction: np.ndarray) -> np.ndarray:
@@ -23,5 +23,5 @@ def split_over_words(spans: Sequence[tuple[int, int]], tokens: Tokens, direction
 
 def similarity_direction(scorer: Scorer, column: int, vector: np.ndarray) -> np.ndarray:
     """The direction whose product with `vector` is that passage's similarity to one of the scorer's points."""
-    context = scorer.setting.context
+    context = scorer.state.context
     return without_context(scorer.targets[column], context) / np.linalg.norm(without_context(vector, context))

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from argora._explaining.pair import Steps
-from argora._explaining.words import Word
+from argora._records.explanations import Steps, Word
 
 _WORDS_NAMED = 3
 _SAME_MATTER = 0.7

@@ -3,28 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from argora._errors import ArgoraError
+from argora._records.explanations import Word
 
 ScoreTexts = Callable[[list[str]], Iterable[float]]
 """Any model at all: a score for each text."""
 
 _WORD = re.compile(r"[wm]+(?:[j](?=w)[wm]+)*|s[m]*")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
-
-
-@dataclass(frozen=True)
-class Word:
-    """One occurrence of a word. A positive weight raises the score."""
-
-    text: str
-    start: int
-    end: int
-    weight: float
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

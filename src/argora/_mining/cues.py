@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from argora._inputs.corpora.tags import label_of
 from argora._mining.sequences import TokenSequence
-from argora._models.tagger import Tagged
-from argora._reading.tags import label_of
+from argora._models.taggers.tagger import Tagged
 
 _FEWEST_USES = 5
 _KNOWN_SHARE = 0.1
@@ -18,7 +18,7 @@ _BEFORE_CAPITALS = frozenset('.!?:"“')
 _EXAMPLE_BEFORE, _EXAMPLE_AFTER = 7, 14
 
 
-class Example(NamedTuple):
+class CueExample(NamedTuple):
     document: str
     before: str
     word: str
@@ -37,7 +37,7 @@ class Cue(NamedTuple):
     label: str | None
     share: float
     usual: float
-    examples: list[Example]
+    examples: list[CueExample]
 
 
 def cues(sequences: Sequence[TokenSequence], tagged: Sequence[Tagged], *, n_examples: int = 2) -> list[Cue]:
@@ -91,9 +91,9 @@ def _signalled(shares: Mapping[str | None, float], usual: Mapping[str | None, fl
     return max(likely or lifts, key=lambda label: lifts[label])
 
 
-def _example(sequence: TokenSequence, index: int) -> Example:
+def _example(sequence: TokenSequence, index: int) -> CueExample:
     text, tokens = sequence.document.text, sequence.tokens
     first, last = max(0, index - _EXAMPLE_BEFORE), min(len(tokens) - 1, index + _EXAMPLE_AFTER)
     before = "… " * (first > 0) + text[tokens[first][0] : tokens[index][0]]
     after = text[tokens[index][1] : tokens[last][1]] + " …" * (last < len(tokens) - 1)
-    return Example(sequence.document.id, before, sequence.words[index], after)
+    return CueExample(sequence.document.id, before, sequence.words[index], after)

@@ -5,41 +5,45 @@ from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
 
+from argora._inputs.corpora.tags import stretches
 from argora._mining.sequences import sequences_of, usual_label
 from argora._mining.texts import text_of
-from argora._models.bilstm_tagger import BiLSTMTagger
-from argora._models.encoder_tagger import EncoderTagger, Found
-from argora._models.taggers import Tagger
+from argora._models.taggers.bilstm_tagger import BiLSTMTagger
+from argora._models.taggers.encoder_tagger import EncoderTagger, Found
+from argora._models.taggers.loading import Tagger
 from argora._progress import Progress, silent
-from argora._reading.arguments import Component, Link, MinedText
-from argora._reading.documents import Document, Range
-from argora._reading.layout import reflowed
-from argora._reading.responses import Row
-from argora._reading.tags import stretches
-from argora._spreading import is_on_ray, on_cluster
+from argora._ray_cluster import is_on_ray, on_cluster
+from argora._records.arguments import Component, Link, MinedText
+from argora._records.documents import Document, Range
+from argora._records.responses import Response
+from argora._text.layout import reflowed
 
 _CHARACTERS_SENT = 100_000
 _Structure = tuple[tuple[Component, ...], tuple[Link, ...]]
 
 
-def mine_rows(tagger: Tagger, rows: Sequence[Row], progress: Progress) -> list[MinedText]:
+def mine_rows(tagger: Tagger, rows: Sequence[Response], progress: Progress) -> list[MinedText]:
     """Each distinct text is read once, and is its own id."""
-    documents = [Document(text, text) for text in dict.fromkeys(row.text for row in rows if not row.excluded)]
+    documents = [Document(text, text) for text in dict.fromkeys(row.text for row in rows if not row.reason)]
     found = _on_cluster(tagger, documents, progress) if is_on_ray() else _structures(tagger, documents, progress)
     mined = []
     for row in rows:
-        components, relations = ((), ()) if row.excluded else found.get(row.text, ((), ()))
+        components, relations = ((), ()) if row.reason else found.get(row.text, ((), ()))
         mined.append(
             MinedText(
                 id=row.id,
                 text=row.text,
                 components=components,
                 relations=relations,
-                pages=row.pages,
-                excluded=row.excluded,
+                pages=row._origin.pages,
+                excluded=row.reason,
             )
         )
     return mined
+
+
+def with_claims(tagger: Tagger, rows: Sequence[Response], progress: Progress) -> list[Response]:
+    return [replace(row, mined=mined) for row, mined in zip(rows, mine_rows(tagger, rows, progress), strict=True)]
 
 
 def _structures(tagger: Tagger, documents: Sequence[Document], progress: Progress = silent) -> dict[str, _Structure]:

@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from argora._errors import ArgoraError
-from argora._models.tagger import Task
-from argora._models.taggers import Tagger
-from argora._reading.arguments import CLAIMS
-from argora._reading.documents import Document, Range
-from argora._reading.layout import sentence_starts
-from argora._reading.tags import OUTSIDE, owners_of, tags_of
+from argora._inputs.corpora.tags import OUTSIDE, owners_of, tags_of
+from argora._models.taggers.loading import Tagger
+from argora._models.taggers.tagger import Task
+from argora._records.arguments import CLAIMS
+from argora._records.documents import Document, Range
+from argora._text.layout import sentence_starts
 
 _log = logging.getLogger(__name__)
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from argora._errors import ArgoraError
+from argora._inputs.corpora.brat import write_brat
+from argora._inputs.corpora.tags import stretches
 from argora._mining.sequences import TokenSequence
 from argora._mining.tagging import tag
-from argora._models.tagger import Tagged
-from argora._models.taggers import Tagger
+from argora._models.taggers.loading import Tagger
+from argora._models.taggers.tagger import Tagged
 from argora._progress import Progress, silent
-from argora._reading.brat import write_brat
-from argora._reading.documents import Document, Span, text_digest
-from argora._reading.tags import stretches
+from argora._records.documents import Document, Span, text_digest
 from argora._storage import write_text
 
 Method = Literal["uncertainty", "attention", "random"]

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from argora._inputs.corpora.tags import OUTSIDE
 from argora._mining.sequences import TokenSequence, documents_of
 from argora._mining.texts import Text, text_of
-from argora._models.bilstm_tagger import BiLSTMTagger
-from argora._models.encoder_tagger import EncoderTagger, Parse
-from argora._models.tagger import Tagged
-from argora._models.taggers import Tagger
+from argora._models.taggers.bilstm_tagger import BiLSTMTagger
+from argora._models.taggers.encoder_tagger import EncoderTagger, Parse
+from argora._models.taggers.loading import Tagger
+from argora._models.taggers.tagger import Tagged
 from argora._progress import Progress, silent
-from argora._reading.tags import OUTSIDE
 
 
 def tag(tagger: Tagger, sequences: Sequence[TokenSequence], progress: Progress = silent) -> list[Tagged]:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from argora._inputs.corpora.tags import owners_of, stretches, tags_of
 from argora._mining.sequences import task_label
-from argora._models.outline import Outline, Paragraph, outline_of
-from argora._models.tagger import Task
-from argora._reading.documents import Document, Range
-from argora._reading.layout import paragraphs, sentence_starts
-from argora._reading.tags import owners_of, stretches, tags_of
+from argora._models.taggers.outline import Outline, Paragraph, outline_of
+from argora._models.taggers.tagger import Task
+from argora._records.documents import Document, Range
+from argora._text.layout import paragraphs, sentence_starts
 
 _RELATIONS = {
     "support": re.compile(r"support|reason|evidence|citation|for$|pro$|sup$", re.IGNORECASE),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argora._models.encoder import Encoder, encoder_input
-from argora._models.features import Dense
+from argora._models.encoders.encoder import Encoder, encoder_input
+from argora._models.encoders.features import Dense
 
 
 class Wording(NamedTuple):

@@ -11,18 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from argora._errors import ArgoraError
-from argora._models.adapter import Adapted, adapter_in
 from argora._models.cross_encoder import CrossEncoder
-from argora._models.encoder import Encoder
-from argora._models.exported import FOLDER, Exported
-from argora._models.features import Dense, TextFeatures
-from argora._models.multilingual import Multilingual
-from argora._models.shallow import Shallow
+from argora._models.encoders.adapter import Adapted, adapter_in
+from argora._models.encoders.encoder import Encoder
+from argora._models.encoders.exported import FOLDER, Exported
+from argora._models.encoders.features import Dense, TextFeatures
+from argora._models.encoders.multilingual import Multilingual
+from argora._models.encoders.shallow import Shallow
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
+from argora._storage.serialising import built
 
 _FOLDER = Path(__file__).parent / "bundled"
 BUNDLED = {"default": _FOLDER, "multilingual": _FOLDER / "multilingual", "fast": _FOLDER / "fast"}
+ENGINE_VERSION = 2
+"""Raise it with any change to how answers are cleaned, screened, cut or scored. tests/api/test_golden.py holds it."""
 _FORMAT = 1
 _HEADS = ("polarity.weight", "polarity.bias", "traits.weight", "traits.bias", "scale", "bias")
 
@@ -69,9 +72,12 @@ class Matcher:
     features: TextFeatures | None = None
     separator: str | None = None
     base: str = "default"
+    given_encoder: Encoder | None = None
 
     @cached_property
     def encoder(self) -> Encoder:
+        if self.given_encoder:
+            return self.given_encoder
         if self.own and self.separator is None:
             return Encoder(self.own, self._dense if self.features else None)
         if self.base == "fast":
@@ -82,7 +88,8 @@ class Matcher:
     @property
     def reads_only_english(self) -> bool:
         """Of an encoder that the user chose, it is not known."""
-        return self.base != "multilingual" and (self.own is None or self.separator is not None)
+        is_bundled = not self.given_encoder and (self.own is None or self.separator is not None)
+        return is_bundled and self.base != "multilingual"
 
     @cached_property
     def cross_encoder(self) -> CrossEncoder | None:
@@ -106,8 +113,13 @@ class Matcher:
 
     @cached_property
     def digest(self) -> str:
-        """The same for two matchers only if they give the same scores."""
+        """Of its own files."""
         return digest_of(json.dumps(self._settings, sort_keys=True), self.weights)
+
+    @cached_property
+    def identity(self) -> str:
+        """Of all that shapes its scores: its files, whatever its encoder is built from, and the engine."""
+        return digest_of(f"{ENGINE_VERSION} {self.digest} {self.encoder.key}", {})
 
     def polarity(self, vectors: np.ndarray) -> np.ndarray:
         """The product of two texts' polarities is the log-odds that they agree rather than contradict."""
@@ -130,9 +142,11 @@ def load_matcher(model: str | PathLike[str] | None) -> Matcher:
 
 
 def matcher_of_run(model: str | PathLike[str] | None, digest: str) -> Matcher:
-    """If none is named, the bundled one that has this digest, or else the default."""
+    """If none is named, the bundled one that has this identity or digest, or else the default."""
     bundled = map(_bundled, BUNDLED if model is None else ())
-    return next((matcher for matcher in bundled if matcher.digest == digest), None) or load_matcher(model)
+    return next((matcher for matcher in bundled if digest in (matcher.identity, matcher.digest)), None) or load_matcher(
+        model
+    )
 
 
 @cache
@@ -151,8 +165,8 @@ def _read(folder: Path) -> Matcher:
         calibration = Calibration(settings["point"], settings["side"], settings["stance"], settings["strictness"])
         if (base := settings.get("base", "default")) not in BUNDLED:
             raise ArgoraError(f"{folder} needs an encoder that this release lacks: {base}. Upgrade argora.")
-        own = Exported(folder.resolve() / FOLDER, **settings["encoder"]) if "encoder" in settings else None
-        features = TextFeatures(**settings["features"]) if "features" in settings else None
+        own = built(Exported, settings["encoder"], folder=folder.resolve() / FOLDER) if "encoder" in settings else None
+        features = built(TextFeatures, settings["features"]) if "features" in settings else None
         return Matcher(weights, calibration, settings["name"], own, features, settings.get("separator"), base)
 
     def is_whole(matcher: Matcher) -> bool:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from argora._errors import ArgoraError
 from argora._storage import write_bytes
 
-Model = TypeVar("Model")
+_Model = TypeVar("_Model")
 
 _NAME = "weights.safetensors"
 
@@ -29,8 +29,8 @@ def save_weights(weights: Mapping[str, np.ndarray], folder: Path) -> None:
 
 
 def load_model(
-    settings_file: Path, build: Callable[[Mapping[str, np.ndarray]], Model], is_whole: Callable[[Model], bool]
-) -> Model:
+    settings_file: Path, build: Callable[[Mapping[str, np.ndarray]], _Model], is_whole: Callable[[_Model], bool]
+) -> _Model:
     """The model that `build` makes of the weights beside `settings_file`."""
     folder = settings_file.parent
     try:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from argora._reading.arguments import CLAIMS, Component, Link, MinedText
-from argora._reading.documents import Document
-from argora._reading.layout import paragraphs
+from argora._records.arguments import CLAIMS, Component, Link, MinedText
+from argora._records.documents import Document
 from argora._reporting.pages import Piece, render, shaded
+from argora._text.layout import paragraphs
 
 _CHARACTERS_IN_PAGE = 400_000
 _DOCUMENT_OVERHEAD = 600
@@ -16,7 +16,7 @@ _WORDS_NAMED = 4
 _SLIGHT = 0.1
 
 
-class Stretch(NamedTuple):
+class MarkedStretch(NamedTuple):
     """Part of a paragraph: plain text, then the words that introduce a component, then the component."""
 
     plain: str
@@ -39,7 +39,7 @@ class Node(NamedTuple):
 class Sheet(NamedTuple):
     number: int
     document: MinedText
-    paragraphs: list[list[Stretch]]
+    paragraphs: list[list[MarkedStretch]]
     nodes: list[Node]
     counts: Counter[str]
 
@@ -89,7 +89,7 @@ def _sheet(number: int, document: MinedText) -> Sheet:
     return Sheet(number, document, list(_paragraphs(document)), nodes, Counter(c.type for c in document.components))
 
 
-def _paragraphs(document: MinedText) -> Iterator[list[Stretch]]:
+def _paragraphs(document: MinedText) -> Iterator[list[MarkedStretch]]:
     text, waiting = document.text, list(reversed(document.components))
     for position, end in paragraphs(Document("", "" if document.excluded else text)):
         stretches = []
@@ -100,9 +100,9 @@ def _paragraphs(document: MinedText) -> Iterator[list[Stretch]]:
                 shaded(text, a, b, (word for word in component.words if a <= word[0] < b), _heaviest(component))
                 for a, b in ((lead, component.start), (component.start, component.end))
             )
-            stretches.append(Stretch(text[position:lead], before, component, own))
+            stretches.append(MarkedStretch(text[position:lead], before, component, own))
             position = component.end
-        yield [*stretches, Stretch(text[position:end], [])]
+        yield [*stretches, MarkedStretch(text[position:end], [])]
 
 
 def _heaviest(component: Component) -> float:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from argora._errors import ArgoraError
+from argora._inputs.corpora.tags import label_of
 from argora._mining.cues import Cue
 from argora._mining.sequences import TokenSequence
-from argora._models.tagger import Tagged
-from argora._models.taggers import Tagger
-from argora._reading.tags import label_of
+from argora._models.taggers.loading import Tagger
+from argora._models.taggers.tagger import Tagged
 from argora._reporting.pages import render
 
 _SHADES = 5
@@ -54,7 +54,7 @@ class Inspection(NamedTuple):
     meanings: Mapping[str, str]
 
 
-class Word(NamedTuple):
+class ShadedWord(NamedTuple):
     """`gap` is the text before it. `colour` numbers the tagger's label from 1. `true` is set if that label is wrong."""
 
     gap: str
@@ -101,7 +101,7 @@ def cue_table(inspection: Inspection) -> str:
     """As Markdown."""
     if (view := _cue_view(inspection.views)) is None:
         raise ArgoraError("Cue words come from attention, and no model given has any. Train with --attention word.")
-    lines = ["| Word | Attention | Uses | Signals | Examples |", "|---|---|---|---|---|"]
+    lines = ["| ShadedWord | Attention | Uses | Signals | Examples |", "|---|---|---|---|---|"]
     for cue in view.cues[:_TABLE_WORDS]:
         signals = f"{_plain(cue.label or 'no span')} in {cue.share:.0%} of uses (all words: {cue.usual:.0%})"
         examples = " ".join(f"“{_plain(e.before)}**{_plain(e.word)}**{_plain(e.after)}”" for e in cue.examples)
@@ -114,12 +114,12 @@ def _plain(text: str) -> str:
 
 
 def _cue_view(views: Sequence[View]) -> View | None:
-    """Word attention is preferred, since it scores the word and not its place."""
+    """ShadedWord attention is preferred, since it scores the word and not its place."""
     with_cues = (view for view in views if view.cues)
     return min(with_cues, key=lambda view: view.tagger.architecture.attention != "word", default=None)
 
 
-def _documents(view: View, labels: Sequence[str], budget: int) -> tuple[list[tuple[str, list[list[Word]]]], int]:
+def _documents(view: View, labels: Sequence[str], budget: int) -> tuple[list[tuple[str, list[list[ShadedWord]]]], int]:
     """The passages that fit in the page, by document, and how many do not."""
     low, high = np.percentile(np.abs(view.attention), [_OUTLIERS, 100 - _OUTLIERS])
     lengths = np.array([len(sequence.words) for sequence, _ in view.passages])
@@ -131,7 +131,7 @@ def _documents(view: View, labels: Sequence[str], budget: int) -> tuple[list[tup
     return documents, len(view.passages) - len(fitting)
 
 
-def _words(sequence: TokenSequence, tagged: Tagged, labels: Sequence[str], low: float, high: float) -> list[Word]:
+def _words(sequence: TokenSequence, tagged: Tagged, labels: Sequence[str], low: float, high: float) -> list[ShadedWord]:
     strengths = (np.abs(tagged.attention) - low) / (high - low) if high > low else 0.3 + 0 * tagged.attention
     shades = np.rint(_SHADES * strengths.clip(0, 1)).astype(int).tolist()
     words, position = [], sequence.start
@@ -139,7 +139,9 @@ def _words(sequence: TokenSequence, tagged: Tagged, labels: Sequence[str], low: 
         said, true = label_of(tagged.tags[index]), label_of(sequence.tags[index])
         gap, position = sequence.document.text[position:start], end
         colour, wrong = labels.index(said) + 1 if said else 0, None if said == true else true or "no span"
-        words.append(Word(gap, sequence.words[index], colour, shades[index], float(tagged.attention[index]), wrong))
+        words.append(
+            ShadedWord(gap, sequence.words[index], colour, shades[index], float(tagged.attention[index]), wrong)
+        )
     return words
 
 

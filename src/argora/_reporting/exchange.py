@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from argora._reading.arguments import MinedText
-from argora._reading.brat import brat_files, file_names
-from argora._reading.conll import conll_text
-from argora._reading.documents import Document, Relation, Span
-from argora._reading.layout import reflowed
+from argora._inputs.corpora.brat import brat_files, file_names
+from argora._inputs.corpora.conll import conll_text
+from argora._records.arguments import MinedText
+from argora._records.documents import Document, Relation, Span
 from argora._storage import json_bytes
+from argora._text.layout import reflowed
 
 _SCHEMES = {"support": ("RA", "Default Inference"), "attack": ("CA", "Default Conflict")}
 

@@ -2,13 +2,10 @@
 
 import html
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from argora._records.explanations import ExplanationData, WordTableData
 from argora._reporting.pages import Piece, render, shaded
-
-if TYPE_CHECKING:
-    from argora._api.explanation import Explanation
-    from argora._api.word_tables import WordTable
 
 METHOD_NAMES = {
     "tokens": "Each word's share of the similarity",
@@ -36,7 +33,7 @@ def bars(weights: Sequence[tuple[str, float]]) -> list[Bar]:
     return [Bar(label, weight, scale * (min(weight, 0) - low), scale * abs(weight)) for label, weight in shown]
 
 
-def explanation_page(explanation: "Explanation") -> str:
+def explanation_page(explanation: ExplanationData) -> str:
     spans = [(word.start, word.end, word.weight) for word in explanation.words]
     texts = {
         side: shaded(text, 0, len(text), spans) if side == explanation.side else [Piece(text)]
@@ -48,7 +45,7 @@ def explanation_page(explanation: "Explanation") -> str:
     )
 
 
-def word_tables_page(tables: Sequence["WordTable"]) -> str:
+def word_tables_page(tables: Sequence[WordTableData]) -> str:
     charts = [(table, bars([(word.text, word.weight) for word in table.words])) for table in tables]
     return render("word_tables.html", charts=charts, methods=METHOD_NAMES)
 

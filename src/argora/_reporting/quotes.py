@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from argora._keypoints.records import Match, Response
-from argora._reading.arguments import Component
-from argora._reporting.grounds import Grounds, Place
+from argora._records.arguments import Component
+from argora._records.responses import Match, Response
 from argora._reporting.pages import Piece, shaded
+from argora._reporting.premises import Place, PremiseIndex
 from argora._text.markup import readable
 
 _ROOM = 4_000_000
@@ -41,7 +41,7 @@ class Quotes:
 Evidence = Sequence[tuple[Response, Match | None]]
 
 
-def quotes_within_room(lists: Sequence[Evidence], grounds: Grounds) -> list[Quotes]:
+def quotes_within_room(lists: Sequence[Evidence], grounds: PremiseIndex) -> list[Quotes]:
     """Each list's first quotes, and at least one. What room the short lists leave goes to the long ones."""
     remaining, found = _ROOM, {}
     for n_done, index in enumerate(sorted(range(len(lists)), key=lambda index: len(lists[index]))):
@@ -50,7 +50,7 @@ def quotes_within_room(lists: Sequence[Evidence], grounds: Grounds) -> list[Quot
     return [found[index] for index in range(len(lists))]
 
 
-def _fitting(pairs: Evidence, grounds: Grounds, room: int) -> tuple[Quotes, int]:
+def _fitting(pairs: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quotes, int]:
     """One quote for each distinct text or campaign, or for each claim of it, in the order given. And their bytes."""
     copies = Counter(_source(response) for response in {id(response): response for response, _ in pairs}.values())
     shown: list[Quote] = []

@@ -3,20 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from argora._keypoints.campaigns import campaigns_in
-from argora._keypoints.groups import natural_order
-from argora._keypoints.records import KeyPoint, Share
-from argora._keypoints.shares import share_of
-from argora._keypoints.topic_shares import TopicShares, set_aside
-from argora._reporting.grounds import Grounds
+from argora._records.key_points import KeyPoint, Share
+from argora._records.summary import SummaryData, TopicShares
 from argora._reporting.pages import render
+from argora._reporting.premises import PremiseIndex
 from argora._reporting.quotes import MOST_GROUNDS, Evidence, quotes_within_room
 from argora._reporting.votes import vote_rankings
-
-if TYPE_CHECKING:
-    from argora._api.summary import Summary
+from argora._statistics.groups import natural_order
+from argora._statistics.shares import share_of
+from argora._statistics.topic_shares import set_aside, topic_shares
+from argora._text.campaigns import campaigns_in
 
 STANCE_NAMES = {1: "for", -1: "against", None: ""}
 _MOST_POINTS, _MOST_GROUPS, _MOST_CELLS, _MOST_CAMPAIGNS = 800, 40, 12_000, 20
@@ -25,9 +22,9 @@ _MOST_SET_ASIDE = 50
 
 
 @dataclass(frozen=True)
-class Entry:
+class RankedPoint:
     point: KeyPoint
-    children: list["Entry"]
+    children: list["RankedPoint"]
 
     @property
     def whole(self) -> Share:
@@ -49,7 +46,7 @@ class Section:
     """The key points of one topic, in one ranking for each denominator."""
 
     topic: str | None
-    rankings: list[tuple[str, list[Entry]]]
+    rankings: list[tuple[str, list[RankedPoint]]]
     scale: float
     stances: Mapping[str, Share]
     bare: Mapping[str, Share]
@@ -57,12 +54,12 @@ class Section:
     comparisons: list[tuple[str, list[str], int, list[KeyPoint]]]
 
 
-def render_report(summary: "Summary", *, is_masked: bool, show_ids: bool) -> str:
+def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> str:
     responses = summary.responses
     evidence = summary._evidence()
     unmatched = [response for response in responses if response.status == "unmatched" and not response.bare]
     unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
-    grounds = Grounds(responses)
+    grounds = PremiseIndex(responses)
     by_topic = defaultdict(list)
     for point in summary.key_points:
         by_topic[point.topic].append(point)
@@ -70,7 +67,7 @@ def render_report(summary: "Summary", *, is_masked: bool, show_ids: bool) -> str
     shown = {topic: [point for point in theirs if point.id in points] for topic, theirs in by_topic.items()}
     lists: list[Evidence] = [*(evidence[id_] for id_ in points), [(response, None) for response in unmatched]]
     *quotes, left_over = quotes_within_room(lists, grounds)
-    topics = {shares.topic: shares for shares in summary._topics()}
+    topics = {shares.topic: shares for shares in topic_shares(summary)}
     shown = {topic: theirs for topic, theirs in shown.items() if theirs}
     shown |= {topic: [] for topic, shares in topics.items() if shares.bare and topic not in shown}
     n_columns = len({column for point in summary.key_points for column in point.groups})
@@ -107,11 +104,11 @@ def render_report(summary: "Summary", *, is_masked: bool, show_ids: bool) -> str
     )
 
 
-def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tuple[str, list[Entry]]]:
+def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tuple[str, list[RankedPoint]]]:
     """The points of one topic as trees, largest first, under a title for each denominator."""
 
-    def entries(members: Sequence[KeyPoint]) -> list[Entry]:
-        found = (Entry(point, entries([c for c in points if c.parent == point.id])) for point in members)
+    def entries(members: Sequence[KeyPoint]) -> list[RankedPoint]:
+        found = (RankedPoint(point, entries([c for c in points if c.parent == point.id])) for point in members)
         return sorted(found, key=lambda entry: -entry.shown.share)
 
     ids = {point.id for point in points}
@@ -123,14 +120,14 @@ def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tupl
     return [ranking for ranking in rankings if ranking[1]]
 
 
-def scale_of(rankings: Sequence[tuple[str, Sequence[Entry]]]) -> float:
+def scale_of(rankings: Sequence[tuple[str, Sequence[RankedPoint]]]) -> float:
     """The share at which the bars end."""
     entries = (entry for _, ranking in rankings for entry in _flatten(ranking))
     return max((entry.audit.interval[1] if entry.audit else entry.shown.share for entry in entries), default=0) or 1
 
 
 def _section(
-    summary: "Summary", topic: str | None, points: list[KeyPoint], shares: TopicShares | None, most_groups: int
+    summary: SummaryData, topic: str | None, points: list[KeyPoint], shares: TopicShares | None, most_groups: int
 ) -> Section:
     by_id = {point.id: point for point in points}
     rankings = rankings_of(points, stances_given=summary.stances_given)
@@ -165,7 +162,7 @@ def _largest_groups(points: Sequence[KeyPoint], column: str, most: int) -> tuple
     return sorted(largest, key=natural_order), len(sizes) - len(largest)
 
 
-def _flatten(entries: Sequence[Entry]) -> Iterator[Entry]:
+def _flatten(entries: Sequence[RankedPoint]) -> Iterator[RankedPoint]:
     for entry in entries:
         yield entry
         yield from _flatten(entry.children)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from argora._keypoints.records import Response
-from argora._keypoints.shares import share_of
+from argora._records.responses import Response
+from argora._statistics.shares import share_of
 
 _SHOWN = 5
 _FEWEST_VOTES = 10

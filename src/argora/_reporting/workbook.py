@@ -1,30 +1,25 @@
 """Write a summary as an Excel workbook in which every user's text stays text."""
 
 import io
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import astuple
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import xlsxwriter
 
-from argora._keypoints.campaigns import campaigns_in
-from argora._keypoints.records import STATUSES
-from argora._keypoints.topic_shares import set_aside
-from argora._reading.key_points import KEY_POINTS_SHEET
-from argora._reporting.grounds import Grounds
+from argora._inputs.key_points import KEY_POINTS_SHEET
+from argora._records.responses import STATUSES
+from argora._records.summary import SummaryData
+from argora._reporting.premises import PremiseIndex
 from argora._reporting.report import STANCE_NAMES
+from argora._statistics.topic_shares import set_aside, topic_shares
 from argora._storage import writing
+from argora._storage.runs import WORKBOOK_DATE
+from argora._text.campaigns import campaigns_in
 
-if TYPE_CHECKING:
-    from argora._api.summary import Summary
-
-_DATE = datetime(2000, 1, 1)
-"""Fixed, so that equal results give equal files."""
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
@@ -47,10 +42,10 @@ def _book(content: io.BytesIO) -> Iterator[Any]:
             raise error.args[0] from None
 
 
-def workbook_bytes(summary: "Summary") -> bytes:
+def workbook_bytes(summary: SummaryData) -> bytes:
     content = io.BytesIO()
     with _book(content) as book:
-        book.set_properties({"created": _DATE})
+        book.set_properties({"created": WORKBOOK_DATE})
         _add(book, KEY_POINTS_SHEET, _key_points(summary))
         _add(book, "Responses", _responses(summary))
         _add(book, "Matches", _matches(summary))
@@ -66,14 +61,7 @@ def workbook_bytes(summary: "Summary") -> bytes:
     return content.getvalue()
 
 
-def is_as_written(path: Path) -> bool:
-    """A spreadsheet that saves the workbook gives it a new date."""
-    with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return archive.read("docProps/core.xml").count(_DATE.isoformat().encode()) == 2
-    return False
-
-
-def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
+def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
     counts = ("people", "base", "share", "mentions", "subtree_people")
     audit = _AUDIT * any(point.audit for point in summary.key_points)
     nested = _SUBTREE[: 4 if audit else 1] * any(point.subtree for point in summary.key_points)
@@ -112,7 +100,7 @@ def _key_points(summary: "Summary") -> Iterator[Sequence[object]]:
         )
 
 
-def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
+def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
     groups = list(dict.fromkeys(column for response in summary.responses for column in response.groups))
     names = "author", "topic", "reason", "bare", "campaign", "weight"
@@ -128,7 +116,7 @@ def _responses(summary: "Summary") -> Iterator[Sequence[object]]:
         yield *row, *extra, *(r.votes or (None, None))[: 2 * has_votes], *map(r.groups.get, groups)
 
 
-def _matches(summary: "Summary") -> Iterator[Sequence[object]]:
+def _matches(summary: SummaryData) -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
     yield "id", "key_point_id", "key_point", "passage", "score", "start", "end", "reviewed"
     for r in summary.responses:
@@ -137,9 +125,9 @@ def _matches(summary: "Summary") -> Iterator[Sequence[object]]:
             yield r.id, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end, reviewed
 
 
-def _premises(summary: "Summary") -> Iterator[Sequence[object]]:
+def _premises(summary: SummaryData) -> Iterator[Sequence[object]]:
     """What is offered for or against each matched claim. At a depth over 1, it bears on another premise."""
-    texts, grounds = {point.id: point.text for point in summary.key_points}, Grounds(summary.responses)
+    texts, grounds = {point.id: point.text for point in summary.key_points}, PremiseIndex(summary.responses)
     yield "id", "key_point_id", "key_point", "claim", "premise", "relation", "depth", "page", "start", "end"
     for r in summary.responses:
         for (point, _), places in {
@@ -150,7 +138,7 @@ def _premises(summary: "Summary") -> Iterator[Sequence[object]]:
                 yield r.id, point, texts[point], *said, depth, page, premise.start, premise.end
 
 
-def _groups(summary: "Summary") -> Iterator[Sequence[object]]:
+def _groups(summary: SummaryData) -> Iterator[Sequence[object]]:
     yield "key_point_id", "key_point", "column", "group", "people", "base", "share", "differs"
     for point in summary.key_points:
         for column, shares in point.groups.items():
@@ -158,7 +146,7 @@ def _groups(summary: "Summary") -> Iterator[Sequence[object]]:
                 yield point.id, point.text, column, value, s.people, s.base, s.share, ("", "higher", "lower")[s.differs]
 
 
-def _about(summary: "Summary") -> Iterator[Sequence[object]]:
+def _about(summary: SummaryData) -> Iterator[Sequence[object]]:
     totals = summary.totals
     yield "item", "value"
     yield from ((name, totals[name]) for name in ("rows", *STATUSES, "people"))
@@ -168,7 +156,7 @@ def _about(summary: "Summary") -> Iterator[Sequence[object]]:
     yield from (("read", str(source)) for source in summary.sources)
     yield "share", "An estimate by the model: people / base. Only an audit can tell how far it is off."
     yield "base", "The people who gave an answer that could meet the key point."
-    for theirs in summary._topics():
+    for theirs in topic_shares(summary):
         for answer, share in theirs.bare.items():
             yield f"only “{answer}”", f"{share.people:,} of {share.base:,} people, under “{theirs.topic}”"
     if summary._is_weighted:

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from argora._errors import ArgoraError
-from argora._models.encoder import Encoder
-from argora._models.exported import GRAPH, Exported, digest_of_files
+from argora._models.encoders.encoder import Encoder
+from argora._models.encoders.exported import GRAPH, Exported, digest_of_files
 from argora._storage import replacing
 from argora._training.transformer import Transformer, window_of
 

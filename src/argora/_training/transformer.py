@@ -15,7 +15,7 @@ from transformers.utils import logging as transformers_logging
 
 from argora._errors import ArgoraError
 from argora._models.downloads import DownloadError, download
-from argora._models.encoder import encoder_input
+from argora._models.encoders.encoder import encoder_input
 from argora._models.hub import REVISIONS, TORCH_REPOSITORY, WINDOW_TOKENS
 from argora._progress import Progress, silent
 from argora._storage import writing

@@ -3,20 +3,28 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from argora._explaining.shading import passage_of, with_words
-from argora._keypoints.context import residuals
-from argora._keypoints.corpus import distinct
-from argora._keypoints.naming import Namer
-from argora._keypoints.pairs import space_of
-from argora._keypoints.records import KeyPoint, by_wording
-from argora._workbench.live import Pair, Scored
+from argora._keypoints.analysis import Analysis
+from argora._keypoints.discovery.naming import ExtractiveNamer
+from argora._keypoints.matching.context import residuals
+from argora._keypoints.matching.scope_scores import ScopeScores
+from argora._keypoints.matching.space import space_of
+from argora._records.key_points import KeyPoint
+from argora._text.hashing import distinct
 from argora._workbench.project import Project
 
 _MOST_TO_SPLIT = 1500
+
+
+class _Cell(NamedTuple):
+    scored: ScopeScores
+    answer: int
+    column: int
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ def doubtful(project: Project, point: str | None, offset: int, limit: int) -> Ca
             scored,
             np.where([point in (None, p.id) for p in scored.points], scored.doubt(project.settings.strictness), np.inf),
         )
-        for scored in project.scored()
+        for scored in project.scored().values()
     ]
     return _page(project, _ranked(project, ranks), offset, limit)
 
@@ -71,23 +79,23 @@ def doubtful(project: Project, point: str | None, offset: int, limit: int) -> Ca
 def answers_of(project: Project, point: str, search: str, offset: int, limit: int, *, making: bool = True) -> Cards:
     """Those that make a point, surest first. Or those that do not: first any that were rejected, then the nearest."""
     strictness, ranks = project.settings.strictness, []
-    for scored in project.scored():
-        is_wanted = ((scored.final >= strictness) == making) & [other.id == point for other in scored.points]
+    for scored in project.scored().values():
+        is_wanted = (scored.making(strictness) == making) & [other.id == point for other in scored.points]
         order = -scored.best - (0 if making else scored.final != scored.best)
-        texts = [project.live.reading.responses[row].text for row in scored.rows.tolist()]
+        texts = [project.answers.responses[row].text for row in scored.rows.tolist()]
         ranks.append((scored, np.where(is_wanted & _holding(texts, search)[:, None], order, np.inf)))
     return _page(project, _ranked(project, ranks), offset, limit)
 
 
 def unmatched(project: Project, search: str, offset: int, limit: int) -> Cards:
     """The commonest first, each with its nearest point."""
-    live, nearest = project.live, dict[int, Pair]()
+    live, responses, nearest = project.scoring, project.answers.responses, dict[int, _Cell]()
     rows = project.unmatched_rows()
-    for scored in project.scored():
+    for scored in project.scored().values():
         cells = enumerate(zip(scored.rows.tolist(), scored.final.argmax(axis=1).tolist(), strict=True))
-        nearest |= {row: Pair(scored, answer, column) for answer, (row, column) in cells if row in rows}
+        nearest |= {row: _Cell(scored, answer, column) for answer, (row, column) in cells if row in rows}
     firsts = list({live.keys[row]: row for row in sorted(rows, reverse=True)}.values())
-    found = np.array(firsts, dtype=int)[_holding([live.reading.responses[row].text for row in firsts], search)].tolist()
+    found = np.array(firsts, dtype=int)[_holding([responses[row].text for row in firsts], search)].tolist()
     found.sort(key=lambda row: (-len(live.copies[live.keys[row]]), live.keys[row]))
     shown = found[offset : offset + limit]
     return Cards(
@@ -96,12 +104,12 @@ def unmatched(project: Project, search: str, offset: int, limit: int) -> Cards:
 
 
 def audit_turn(project: Project) -> AuditTurn:
-    sample, sheets = project.live.sample, project.sheets
+    sample, sheets = project.answers.sample, project.sheets
     drawn = sample.drawn(project.settings.audit_size, project.points)
     waiting = [p for p, met in drawn.items() if any(point.id not in sheets.get(sample.keys[p], ()) for point in met)]
     if not waiting:
         return AuditTurn(len(drawn), len(drawn), None, [], [], [], {})
-    key, responses = sample.keys[waiting[0]], [project.live.reading.responses[row] for row in sample.rows[waiting[0]]]
+    key, responses = sample.keys[waiting[0]], [project.answers.responses[row] for row in sample.rows[waiting[0]]]
     return AuditTurn(
         done=len(drawn) - len(waiting),
         total=len(drawn),
@@ -115,14 +123,17 @@ def audit_turn(project: Project) -> AuditTurn:
 
 def split_wordings(project: Project, point: KeyPoint) -> list[str]:
     """The wordings that were merged into it. Or else one for each half of its passages."""
-    for scored in () if point.also else project.scored():
+    for scope, scored in () if point.also else project.scored().items():
         if point.id in (ids := [other.id for other in scored.points]):
-            answers, rows = scored.answers, scored.scores[:, ids.index(point.id)] >= project.settings.strictness
-            if len(texts := distinct(answers.pieces.texts[row] for row in np.flatnonzero(rows))[:_MOST_TO_SPLIT]) > 3:
+            answers, rows = (
+                project.analysis.scopes[scope],
+                scored.scores[:, ids.index(point.id)] >= project.settings.strictness,
+            )
+            if len(texts := distinct(answers.passages.texts[row] for row in np.flatnonzero(rows))[:_MOST_TO_SPLIT]) > 3:
                 space = space_of(answers.matcher, answers.subject, answers.sample, one_side=False)
                 halves = fcluster(linkage(residuals(answers.vectors.of(texts), space.context), "ward"), 2, "maxclust")
                 groups = [[text for text, half in zip(texts, halves, strict=True) if half == n] for n in set(halves)]
-                return Namer(answers, space, None, sorted(groups, key=len, reverse=True)).names()
+                return ExtractiveNamer(answers, space, None, sorted(groups, key=len, reverse=True)).names()
     return [point.text, *point.also]
 
 
@@ -132,37 +143,37 @@ def _holding(texts: Sequence[str], search: str) -> np.ndarray:
     return np.array([all(term in text for term in terms) for text in map(str.casefold, texts)], dtype=bool)
 
 
-def _ranked(project: Project, ranks: Sequence[tuple[Scored, np.ndarray]]) -> tuple[int, Iterator[Pair]]:
+def _ranked(project: Project, ranks: Sequence[tuple[ScopeScores, np.ndarray]]) -> tuple[int, Iterator[_Cell]]:
     """The pairs with a finite rank, lowest first, and how many they are. Copies of an answer come once."""
     cells = [np.zeros((0, 4))]
     for number, (scored, theirs) in enumerate(ranks):
-        firsts = np.array(sorted({project.live.keys[row]: n for n, row in enumerate(scored.rows.tolist())}.values()))
+        firsts = np.array(sorted({project.scoring.keys[row]: n for n, row in enumerate(scored.rows.tolist())}.values()))
         answers, columns = np.nonzero(np.isfinite(theirs[firsts]))
         cells.append(
             np.column_stack([theirs[firsts[answers], columns], [number] * len(columns), firsts[answers], columns])
         )
     together = np.concatenate(cells)
     ordered = together[np.argsort(together[:, 0], kind="stable"), 1:].astype(int)
-    return len(ordered), (Pair(ranks[number][0], int(answer), int(column)) for number, answer, column in ordered)
+    return len(ordered), (_Cell(ranks[number][0], int(answer), int(column)) for number, answer, column in ordered)
 
 
-def _page(project: Project, ranked: tuple[int, Iterable[Pair]], offset: int, limit: int) -> Cards:
+def _page(project: Project, ranked: tuple[int, Iterable[_Cell]], offset: int, limit: int) -> Cards:
     return Cards(ranked[0], [_card(project, pair, shade=True) for pair in islice(ranked[1], offset, offset + limit)])
 
 
 def _bare(project: Project, row: int) -> Card:
-    key, response = project.live.keys[row], project.live.reading.responses[row]
-    return Card(key, response.id, response.text, len(project.live.copies[key]))
+    key, response = project.scoring.keys[row], project.answers.responses[row]
+    return Card(key, response.id, response.text, len(project.scoring.copies[key]))
 
 
-def _card(project: Project, pair: Pair, *, shade: bool) -> Card:
+def _card(project: Project, pair: _Cell, *, shade: bool) -> Card:
     scored, answer, column = pair
     bare, id_ = _bare(project, scored.rows[answer]), scored.points[column].id
-    match = scored.answers.best_match(scored.scores, answer, column, id_)
-    if shade:
-        content, ids = scored.answers.contents[answer], [point.id for point in by_wording(scored.points)]
+    match, analysis = scored.best_match(answer, column, bare.text), project.answers
+    if shade and isinstance(analysis, Analysis):
+        content, scope = analysis.contents[scored.rows[answer]], analysis.responses[scored.rows[answer]]._scope
         (tokens,) = project.matcher.encoder.tokens([passage := passage_of(match, content)])
-        match = with_words(match, content, tokens, project.vectors.of([passage])[0], scored.scorer, ids)
+        match = with_words(match, content, tokens, analysis.vectors.of([passage])[0], *analysis.scorers[scope])
     decision = scored.decisions.get((answer, column))
     return Card(
         bare.answer, bare.id, bare.text, bare.copies, id_, match.start, match.end, match.score, decision, match.words

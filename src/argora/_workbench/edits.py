@@ -7,15 +7,12 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from argora._errors import ArgoraError
-from argora._keypoints.counting import check_strictness
-from argora._keypoints.pipeline import with_stances
-from argora._keypoints.records import KeyPoint, lineage
-from argora._keypoints.scopes import points_by_scope
-from argora._reading.cells import cell_text
-from argora._reading.key_points import free_ids
+from argora._inputs.tables.cells import cell_text
+from argora._records.key_points import KeyPoint, free_ids, lineage, points_by_scope
+from argora._statistics.counting import check_strictness
+from argora._storage.projects import Changes
 from argora._workbench import facts
 from argora._workbench.project import Project
-from argora._workbench.store import Changes
 
 
 def _tidied(text: str) -> str:
@@ -46,12 +43,12 @@ class Add(Request):
     answer: str | None = None
 
     def outcome(self, project: Project) -> Outcome:
-        scopes, topic = project.live.reading.scopes, self.topic
+        scopes, topic = project.answers.rows, self.topic
         stance: int | None = self.stance
         if self.answer and topic is None:
-            response = project.live.reading.responses[_rows_of(project, self.answer)[0]]
+            response = project.answers.responses[_rows_of(project, self.answer)[0]]
             topic = response.topic
-            stance = stance or (response.stance if project.live.reading.stances_given else None)
+            stance = stance or (response.stance if project.answers.stances_given else None)
         topics = {scope.topic for scope in scopes}
         point = KeyPoint(id="", text=self.text, topic=next(iter(topics)) if len(topics) == 1 else topic, stance=stance)
         if not any(points_by_scope([point], scopes).values()):
@@ -79,7 +76,7 @@ class Reword(Request):
         also = tuple(text for text in dict.fromkeys(old.also if self.also is None else self.also) if text != self.text)
         new = replace(old, text=self.text, also=also, discovered=old.discovered and self.text == old.text)
         if self.stance not in (None, old.stance):
-            if project.live.reading.stances_given or not old.stance:
+            if project.answers.stances_given or not old.stance:
                 raise ArgoraError("Only a side that Argora inferred can be changed.")
             new = replace(new, stance=self.stance)
         _check_new(others, new)
@@ -116,7 +113,7 @@ class Merge(Request):
             """Keeping a yes where a no is dropped would bias the sample."""
             return {kept.id: labels[gone.id] or labels[kept.id]} if gone.id in labels and kept.id in labels else {}
 
-        counted = {project.live.keys[row] for row in project.rows_making({gone.id, kept.id})}
+        counted = {project.scoring.keys[row] for row in project.rows_making({gone.id, kept.id})}
         return Outcome(
             f"Merged “{gone.text}” into “{kept.text}”",
             {
@@ -186,10 +183,10 @@ class Decide(Request):
 
     def outcome(self, project: Project) -> Outcome:
         point, rows = project.point(self.key_point), _rows_of(project, self.answer)
-        if not set(rows).intersection(project.live.tally.rows_meeting(point).tolist()):
+        if not set(rows).intersection(project.answers.tally.rows_meeting(point).tolist()):
             raise ArgoraError("This answer and this key point have different topics or sides.")
         labels = {**project.decided.get(self.answer, {}), point.id: self.label}
-        text = " ".join(project.live.reading.responses[rows[0]].text.split())
+        text = " ".join(project.answers.responses[rows[0]].text.split())
         verb = {True: "makes", False: "does not make", None: "is left to the model for"}[self.label]
         return Outcome(
             f"“{text if len(text) < 60 else text[:59] + '…'}” {verb} “{point.text}”",
@@ -205,7 +202,7 @@ class Audit(Request):
     key_points: list[str]
 
     def outcome(self, project: Project) -> Outcome:
-        sample = project.live.sample
+        sample = project.answers.sample
         drawn = {sample.keys[p]: met for p, met in sample.drawn(project.settings.audit_size, project.points).items()}
         if self.person not in drawn:
             raise ArgoraError("This person is not in the audit's sample.")
@@ -244,7 +241,24 @@ class Configure(Request):
         )
 
 
-Edit = Annotated[Add | Reword | Merge | Split | Nest | Delete | Decide | Audit | Configure, Field(discriminator="kind")]
+class Rescore(Request):
+    """Score the answers with the workbench's model, in place of the one whose scores are stored."""
+
+    kind: Literal["rescore"]
+
+    def outcome(self, project: Project) -> Outcome:
+        old, new = project.answers.model, project.matcher
+        if old.identity == new.identity:
+            return Outcome("", {})
+        changes, counted = project.rescored()
+        n_moved = len({(p.id, p.people) for p in counted} - {(p.id, p.people) for p in project.counts()})
+        models = f"{new.name} ({new.identity}) in place of {old.name} ({old.identity})"
+        return Outcome(f"Scored again with {models}: {n_moved} of {len(counted)} counts changed", changes)
+
+
+Edit = Annotated[
+    Add | Reword | Merge | Split | Nest | Delete | Decide | Audit | Configure | Rescore, Field(discriminator="kind")
+]
 
 
 def with_new(project: Project, points: Sequence[KeyPoint], new: Sequence[KeyPoint]) -> list[KeyPoint]:
@@ -253,7 +267,7 @@ def with_new(project: Project, points: Sequence[KeyPoint], new: Sequence[KeyPoin
     for point in new:
         _check_new(together, point)
         together.append(replace(point, id=next(ids)))
-    return with_stances(project.live.reading, together)
+    return project.analysis.with_stances(together)
 
 
 def _check_new(points: Sequence[KeyPoint], new: KeyPoint) -> None:
@@ -267,7 +281,7 @@ def _check_new(points: Sequence[KeyPoint], new: KeyPoint) -> None:
 def _check_alike(project: Project, one: KeyPoint, other: KeyPoint) -> None:
     if one.id == other.id:
         raise ArgoraError("Choose two different key points.")
-    if one.topic != other.topic or (project.live.reading.stances_given and one.stance != other.stance):
+    if one.topic != other.topic or (project.answers.stances_given and one.stance != other.stance):
         raise ArgoraError("These key points are counted among different people: their topics or sides differ.")
 
 
@@ -276,8 +290,7 @@ def _without(points: Sequence[KeyPoint], gone: KeyPoint) -> list[KeyPoint]:
 
 
 def _rows_of(project: Project, key: str) -> list[int]:
-    live = project.live
-    if not (rows := [row for row in live.copies.get(key, ()) if live.reading.responses[row]._is_scored]):
+    if not (rows := [row for row in project.scoring.copies.get(key, ()) if project.answers.responses[row]._is_scored]):
         raise ArgoraError(f"There is no answer with the key {key!r} that could make a point.")
     return rows
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from argora._api.summary import Summary
-from argora._reading.decisions import csv_bytes
-from argora._reading.sources import Source
+from argora._inputs.decisions import csv_bytes
+from argora._records.sources import Source
 from argora._reporting.report import STANCE_NAMES
 from argora._reporting.workbook import workbook_bytes
 from argora._text.masks import MASK
-from argora._workbench.facts import Settings
+from argora._workbench.facts import ProjectSettings
 
 Name = Literal["report.html", "results.xlsx", "key-points.csv", "decisions.csv", "run.zip"]
 _FLAGS = {
@@ -29,19 +29,22 @@ _FLAGS = {
 class Export(NamedTuple):
     title: str
     about: str
-    content: Callable[[Summary, Settings], bytes]
+    content: Callable[[Summary, ProjectSettings], bytes]
 
 
-def _report(summary: Summary, settings: Settings) -> bytes:
+def _report(summary: Summary, settings: ProjectSettings) -> bytes:
     return summary.to_html(show_contacts=settings.show_contacts, show_ids=settings.show_ids).encode()
 
 
-def _key_points(summary: Summary, settings: Settings) -> bytes:
+def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:
     """With the question and the strictness, since the counts depend on them."""
-    header = "key_point_id", "key_point", "parent", "topic", "stance", "also", "question", "strictness"
+    header = "key_point_id", "key_point", "parent", "topic", "stance", "also", "question", "strictness", "topic_kind"
     # A single topic is not the points' own, so that next year's question may be worded otherwise.
     topics = {response.topic for response in summary.responses}
-    has_topics, run = len(topics) > 1, (topics.pop() if len(topics) == 1 else None, summary.strictness)
+    has_topics, run = (
+        len(topics) > 1,
+        (topics.pop() if len(topics) == 1 else None, summary.strictness, summary.topic_kind),
+    )
     rows = [
         (p.id, p.text, p.parent, p.topic if has_topics else None, STANCE_NAMES[p.stance], "\n".join(p.also), *run)
         for p in summary.key_points
@@ -49,7 +52,7 @@ def _key_points(summary: Summary, settings: Settings) -> bytes:
     return csv_bytes([header, *rows])
 
 
-def _decisions(summary: Summary, settings: Settings) -> bytes:
+def _decisions(summary: Summary, settings: ProjectSettings) -> bytes:
     """Never the audit's labels: a model that had learned from them could not be audited by them.
 
     Masks can make two answers alike, so a masked one has the number of its row.
@@ -71,7 +74,7 @@ def _decisions(summary: Summary, settings: Settings) -> bytes:
     return csv_bytes([("text", "key_point", "label", "topic", "stance", "row"), *rows])
 
 
-def _run(summary: Summary, settings: Settings) -> bytes:
+def _run(summary: Summary, settings: ProjectSettings) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in summary._files(show_contacts=settings.show_contacts, show_ids=settings.show_ids).items():
@@ -79,7 +82,7 @@ def _run(summary: Summary, settings: Settings) -> bytes:
     return content.getvalue()
 
 
-def command_for(settings: Settings, sources: Sequence[Source], model: str | None) -> str:
+def command_for(settings: ProjectSettings, sources: Sequence[Source], model: str | None) -> str:
     """That which gives the project's counts again from its first file and the two CSV files."""
     words = ["argora", "summarize", sources[0].file if sources else "FILE"]
     for source in sources[:1]:

@@ -1,26 +1,32 @@
 """What a project knows, as the facts that its file holds. docs/workbench.md lists them."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from argora._keypoints.records import KeyPoint, Response
-from argora._reading.arguments import mined_from, structure_record
-from argora._reading.responses import Row
-from argora._reading.sources import Notice, ReadingLog, source_from, source_record
-from argora._workbench.store import Changes, Facts
-
-_POINT_FIELDS = ("id", "text", "topic", "stance", "parent", "discovered", "also")
-_ROW_FIELDS = ("id", "text", "author", "topic", "stance", "groups", "excluded", "weight")
-_IDENTITY = ("has_id", "cells")
+from argora._keypoints.scored_answers import ModelName
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Response, TopicKind
+from argora._records.sources import Notice, ReadingLog
+from argora._storage import short_digest
+from argora._storage.projects import Changes, Facts
+from argora._storage.serialising import (
+    built,
+    key_point_from,
+    record_of,
+    response_from,
+    response_record,
+    source_from,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class ProjectSettings:
     """`model_digest` is that of its first matcher. `columns` and `topic` are how its first file was read.
 
-    `remarks` say how its model was chosen, or that its counts are not those of the run that it began with.
+    `remarks` say how its model was chosen.
     """
 
     title: str
@@ -36,49 +42,52 @@ class Settings:
     show_ids: bool = False
     audit_size: int = 300
     run_digest: str | None = None
+    topic_kind: TopicKind | None = None
     remarks: Sequence[str] = ()
 
 
-def settings_in(facts: Facts) -> Settings:
-    return Settings(**facts["settings"][""])
+def settings_in(facts: Facts) -> ProjectSettings:
+    return built(ProjectSettings, facts["settings"][""])
 
 
-def settings_fact(settings: Settings) -> Changes:
+def settings_fact(settings: ProjectSettings) -> Changes:
     return {("settings", ""): asdict(settings)}
 
 
+def model_in(facts: Facts) -> ModelName:
+    return built(ModelName, facts["model"][""])
+
+
+def model_fact(model: ModelName) -> Changes:
+    return {("model", ""): model._asdict()}
+
+
 def points_in(facts: Facts) -> list[KeyPoint]:
-    return [KeyPoint(**{**record, "also": tuple(record["also"])}) for record in facts["points"][""]]
+    return list(map(key_point_from, facts["points"][""]))
 
 
 def points_fact(points: Iterable[KeyPoint]) -> Changes:
-    return {("points", ""): [{name: getattr(point, name) for name in _POINT_FIELDS} for point in points]}
+    return {("points", ""): [record_of(point._uncounted) for point in points]}
 
 
-def rows_in(facts: Facts) -> list[Row]:
-    return [row for key in sorted(facts["rows"]) for row in rows_of_file(facts, int(key))]
+def rows_of_file(facts: Facts, number: int) -> list[Response]:
+    return list(map(response_from, facts["rows"][f"{number:06}"]))
 
 
-def rows_of_file(facts: Facts, number: int) -> list[Row]:
-    return [
-        Row(
-            **{name: record[name] for name in _ROW_FIELDS},
-            **{name: record.get(name) for name in _IDENTITY},
-            votes=record["votes"] and tuple(record["votes"]),
-            mined=mined_from(record, record["excluded"]) if "components" in record else None,
-        )
-        for record in facts["rows"][f"{number:06}"]
-    ]
-
-
-def rows_fact(number: int, rows: Sequence[Row]) -> Changes:
+def rows_fact(number: int, rows: Sequence[Response]) -> Changes:
     """For the file with this number."""
-    records = [
-        {name: getattr(row, name) for name in (*_ROW_FIELDS, *_IDENTITY, "votes")}
-        | (structure_record(row.mined) if row.mined else {})
-        for row in rows
-    ]
+    records = [response_record(row) | {"has_id": row._origin.has_id, "cells": row._origin.cells} for row in rows]
     return {("rows", f"{number:06}"): records}
+
+
+def answers_key(facts: Facts) -> str:
+    """Under which the scores of these rows by this model are filed."""
+    rows = json.dumps([records for _, records in sorted(facts["rows"].items())])
+    return short_digest(f"{model_in(facts).identity} {rows}".encode())
+
+
+def rows_in(facts: Facts) -> list[Response]:
+    return [row for key in sorted(facts["rows"]) for row in rows_of_file(facts, int(key))]
 
 
 def reading_in(facts: Facts) -> ReadingLog:
@@ -91,18 +100,7 @@ def reading_in(facts: Facts) -> ReadingLog:
 
 def reading_fact(number: int, log: ReadingLog) -> Changes:
     """How the file with this number was read."""
-    return {("reading", f"{number:06}"): {"sources": list(map(source_record, log.sources)), "notices": log.notices}}
-
-
-def row_of(response: Response, *, stances_given: bool) -> Row:
-    return Row(
-        **{
-            name: getattr(response, name)
-            for name in ("id", "text", "author", "topic", "groups", "votes", "weight", "mined")
-        },
-        stance=response.stance if stances_given else None,
-        excluded=response.reason,
-    )
+    return {("reading", f"{number:06}"): {"sources": list(map(record_of, log.sources)), "notices": log.notices}}
 
 
 def text_key(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from argora._errors import ArgoraError
 from argora._progress import Progress
-from argora._workbench.shelf import MissingError
+from argora._workbench.project_folder import MissingError
 
 _log = logging.getLogger(__name__)
 

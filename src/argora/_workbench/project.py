@@ -1,42 +1,90 @@
 """An open project: its file, and what follows from the facts in it."""
 
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from argora._api.summarizing import summary_of
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
-from argora._keypoints.corpus import Vectors
+from argora._keypoints.analysis import Analysis
 from argora._keypoints.languages import language_warnings
-from argora._keypoints.pipeline import Reading, matched, read
-from argora._keypoints.records import KeyPoint
-from argora._keypoints.sampling import Sheets
-from argora._models.matcher import matcher_of_run
-from argora._progress import Progress, silent
-from argora._reading.responses import Row
+from argora._keypoints.matching.scope_scores import ScopeScores
+from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
+from argora._keypoints.stored_scores import StaleScoresError, StoredScores, packed_passages, packed_scores
+from argora._models.encoders.vectors import Vectors
+from argora._models.matcher import BUNDLED, Matcher, load_matcher, matcher_of_run
+from argora._progress import Progress
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Response, Scope
+from argora._statistics.audit_sample import Sheets
 from argora._storage import reading
+from argora._storage.projects import MIGRATION, Changes, Facts, PackedScores, ProjectFile, with_changes
 from argora._workbench import facts
-from argora._workbench.live import Decided, Live, Scored
-from argora._workbench.store import Store
+
+_NEEDS_MODEL = (
+    "This needs the model {}, which counted this project and is not at hand. Score the project again first, under "
+    "Key points, or start the workbench with that --model."
+)
+
+
+class Scoring:
+    """Some rows under some model. `key` is that of their stored scores, and `keys` are those of the rows' texts."""
+
+    def __init__(self, answers: ScoredAnswers, known: Facts) -> None:
+        self.answers, self.key, self._basis = answers, facts.answers_key(known), _basis(known)
+        self.keys = [facts.text_key(response.text) for response in answers.responses]
+
+    def holds_for(self, known: Facts) -> bool:
+        basis = _basis(known)
+        if is_same := basis == self._basis:
+            self._basis = basis  # The same objects next time, which compare at once.
+        return is_same
+
+    def decisions(self, known: Facts) -> DecisionsOf:
+        decided = known.get("decisions", {})
+        return lambda row: decided.get(self.keys[row], {})
+
+    def packed(self, known: Facts, *, with_passages: bool) -> PackedScores:
+        """What is to be stored with these facts. Stored scores are only checked to cover them."""
+        points = facts.points_in(known)
+        scores = self.answers.scores(points, self.decisions(known))
+        if not isinstance(self.answers, Analysis):
+            return {}
+        passages = {scope: (own.passages.owners, own.spans) for scope, own in self.answers.scopes.items()}
+        found = packed_scores(self.answers, points, scores)
+        found |= packed_passages(self.answers, passages) if with_passages else {}
+        return {(self.key, name): content for name, content in found.items()}
+
+    @cached_property
+    def copies(self) -> dict[str, list[int]]:
+        """The rows that have each text."""
+        rows = defaultdict(list)
+        for row, key in enumerate(self.keys):
+            rows[key].append(row)
+        return dict(rows)
 
 
 class Project:
-    """Use it within `current`, which lets one thread in at a time."""
+    """Use it within `current`, which lets one thread in at a time.
+
+    If its model is at hand, that scores each edit, and the scores are stored with the edit. Otherwise the stored
+    scores give the counts, and `matcher` is the model with which it can be scored again.
+    """
 
     def __init__(self, path: Path, model: str | None) -> None:
-        self.name, self.store = path.stem, Store(path)
+        self.name, self.store, self._lock = path.stem, ProjectFile(path), threading.RLock()
+        self._scorings: list[Scoring] = []
         with reading(path):
-            self.matcher = matcher_of_run(model, self.settings.model_digest)
-        self.vectors = Vectors(self.matcher.encoder)
-        saved = self.store.vectors(self.matcher.digest)
-        self.vectors.known.add(saved.keys(), saved.values())
-        self._saved, self._lock = set(self.vectors.known), threading.RLock()
-        self._live: tuple[list[object], Live] | None = None
-        with reading(path):
-            _ = self.points, self.live
+            if "model" not in self.store.facts:
+                self._migrate(matcher_of_run(model, self.settings.model_digest))
+            own = facts.model_in(self.store.facts)
+            self._use(load_matcher(model or (own.base if own.base in BUNDLED else None)))
+            self.counts()
 
     @contextmanager
     def current(self) -> Iterator["Project"]:
@@ -45,7 +93,7 @@ class Project:
             yield self
 
     @property
-    def settings(self) -> facts.Settings:
+    def settings(self) -> facts.ProjectSettings:
         return facts.settings_in(self.store.facts)
 
     @property
@@ -53,7 +101,8 @@ class Project:
         return facts.points_in(self.store.facts)
 
     @property
-    def decided(self) -> Decided:
+    def decided(self) -> Mapping[str, Mapping[str, bool]]:
+        """By the key of an answer's text, and then by key point id."""
         return self.store.facts.get("decisions", {})
 
     @property
@@ -61,66 +110,106 @@ class Project:
         return self.store.facts.get("audit", {})
 
     @property
-    def live(self) -> Live:
-        """Read anew when a file of answers has come or gone."""
-        files = [records for _, records in sorted(self.store.facts["rows"].items())]
-        if self._live is None or self._live[0] != files:
-            self._live = files, Live(self.read(facts.rows_in(self.store.facts)))
-        self._live = files, self._live[1]  # The same objects next time, which compare at once.
-        return self._live[1]
+    def scoring(self) -> Scoring:
+        return self._scoring(self.store.facts)
 
-    def read(self, rows: Sequence[Row], progress: Progress = silent) -> Reading:
-        """Passages that are new are encoded, and their vectors kept."""
-        found = read(rows, self.matcher, self.vectors, progress)
-        if new := {text: self.vectors.known[text] for text in set(self.vectors.known) - self._saved}:
-            self.store.keep_vectors(self.matcher.digest, new)
-            self._saved |= new.keys()
-        return found
+    @property
+    def answers(self) -> ScoredAnswers:
+        return self.scoring.answers
+
+    @property
+    def analysis(self) -> Analysis:
+        """For what only the model can do."""
+        if not isinstance(answers := self.answers, Analysis):
+            raise ArgoraError(_NEEDS_MODEL.format(answers.model.name))
+        return answers
+
+    def commit(self, revision: int, description: str, changes: Changes, reverts: int | None = None) -> None:
+        after, scores = with_changes(self.store.facts, changes), dict[tuple[str, str], bytes]()
+        if kinds := {kind for kind, _ in changes} & {"rows", "points", "decisions", "model"}:
+            try:
+                scores |= self._scoring(after).packed(after, with_passages=bool(kinds & {"rows", "model"}))
+            except StaleScoresError:
+                raise ArgoraError(_NEEDS_MODEL.format(facts.model_in(after).name)) from None
+        self.store.commit(revision, description, changes, scores, reverts)
+
+    def encode(self, rows: Sequence[Response], progress: Progress) -> None:
+        """Beforehand, since it is slow. The vectors are kept."""
+        Analysis(rows, self.matcher, self._vectors, progress, topic_kind=self.settings.topic_kind)
+
+    def rescored(self) -> tuple[Changes, list[KeyPoint]]:
+        """The change to `matcher`, and the counts that it would give."""
+        changes = facts.model_fact(ModelName(self.matcher.name, self.matcher.identity, self.matcher.base))
+        return changes, self._counts(with_changes(self.store.facts, changes))
 
     def point(self, id_: str) -> KeyPoint:
         if (point := next((point for point in self.points if point.id == id_), None)) is None:
             raise ArgoraError(f"There is no key point {id_!r}.")
         return point
 
-    def scored(self) -> list[Scored]:
-        return self.live.scored(self.points, self.decided)
+    def scored(self) -> dict[Scope, ScopeScores]:
+        return self.answers.scores(self.points, self.scoring.decisions(self.store.facts))
 
     def rows_making(self, ids: Collection[str] | None = None) -> set[int]:
         """Those that make any of these points, or any point at all."""
         rows: set[int] = set()
-        for scored in self.scored():
+        for scored in self.scored().values():
             columns = [ids is None or point.id in ids for point in scored.points]
-            rows.update(scored.rows[(scored.final[:, columns] >= self.settings.strictness).any(axis=1)].tolist())
+            rows.update(scored.rows[scored.making(self.settings.strictness)[:, columns].any(axis=1)].tolist())
         return rows
 
     def unmatched_rows(self) -> set[int]:
-        return {row for rows in self.live.reading.members.values() for row in rows} - self.rows_making()
+        return {row for rows in self.answers.rows.values() for row in rows.tolist()} - self.rows_making()
 
     def counts(self) -> list[KeyPoint]:
-        return self.live.counts(self.points, self.decided, self.sheets, self.settings.strictness)
+        return self._counts(self.store.facts)
 
     def remarks(self) -> list[str]:
-        texts = (response.text for response in self.live.reading.responses if response.answered)
-        return [*self.settings.remarks, *language_warnings(texts, self.matcher)]
+        texts = (response.text for response in self.answers.responses if response.answered)
+        return [
+            *self.settings.remarks,
+            *(language_warnings(texts, self.matcher) if isinstance(self.answers, Analysis) else ()),
+        ]
 
     def summary(self) -> Summary:
-        live, points, settings = self.live, self.points, self.settings
-        responses = [
-            replace(response, decisions=dict(self.decided[key])) if key in self.decided else response
-            for response, key in zip(live.reading.responses, live.keys, strict=True)
-        ]
-        responses = live.sample.applied(responses, live.sample.labels(self.sheets, points))
-        analysis = matched(
-            live.reading._replace(responses=responses), points, settings.strictness, silent, movable=set()
-        )
+        known, points, settings = self.store.facts, self.points, self.settings
+        people = self.scoring.decisions(known), self.answers.sample.labels(self.sheets, points)
         summary = summary_of(
-            analysis,
-            self.matcher,
-            self.vectors,
-            settings.strictness,
-            settings.title,
-            facts.reading_in(self.store.facts),
-            self.remarks(),
+            self.answers, points, settings.strictness, facts.reading_in(known), self.remarks(), *people
         )
-        summary = replace(summary, tagger=settings.tagger, tagger_digest=settings.tagger_digest)
+        summary = replace(summary, title=settings.title, tagger=settings.tagger, tagger_digest=settings.tagger_digest)
         return summary.for_publishing(redact=settings.redacted, min_group=settings.min_group)
+
+    def _use(self, matcher: Matcher) -> None:
+        self.matcher, self._vectors = matcher, Vectors(matcher.encoder, cache=self.store)
+
+    def _counts(self, known: Facts) -> list[KeyPoint]:
+        scoring, points = self._scoring(known), facts.points_in(known)
+        labels = scoring.answers.sample.labels(self.sheets, points)
+        return scoring.answers.counts(points, self.settings.strictness, scoring.decisions(known), labels)
+
+    def _scoring(self, known: Facts) -> Scoring:
+        """The last two are kept, so that an edit can be tried beside what holds now."""
+        if (found := next((scoring for scoring in self._scorings if scoring.holds_for(known)), None)) is None:
+            rows, model, kind = facts.rows_in(known), facts.model_in(known), self.settings.topic_kind
+            if model.identity == self.matcher.identity:
+                found = Scoring(Analysis(rows, self.matcher, self._vectors, topic_kind=kind), known)
+            else:
+                found = Scoring(StoredScores(rows, self.store.scores(facts.answers_key(known)), model, kind), known)
+        self._scorings = [found, *(other for other in self._scorings if other is not found)][:2]
+        return found
+
+    def _migrate(self, matcher: Matcher) -> None:
+        """Format 1 has no scores, so it is counted afresh."""
+        self._use(matcher)
+        if not (original := self.store.path.with_name(f"{self.store.path.name}.format-1")).exists():
+            self.store.copy_to(original)
+        whose = "the model" if matcher.digest == self.settings.model_digest else "another model than it began with:"
+        said = f"Upgraded the file, and counted with {whose} {matcher.name} ({matcher.identity})"
+        self.store.forget_vectors()  # They are filed under another name now.
+        changes = facts.model_fact(ModelName(matcher.name, matcher.identity, matcher.base))
+        self.commit(self.store.revision, f"{said}. The original is {original.name}", changes, MIGRATION)
+
+
+def _basis(known: Facts) -> list[object]:
+    return [known["model"][""], *(records for _, records in sorted(known["rows"].items()))]

@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from argora._keypoints.groups import HIDDEN
-from argora._reading.cells import name_key
-from argora._reading.responses import Row
-from argora._reading.table_rows import Columns
-from argora._reading.tables import Table
+from argora._inputs.tables.answers import Columns
+from argora._inputs.tables.cells import name_key
+from argora._inputs.tables.table import Table
+from argora._records.responses import HIDDEN, Response, by_input_row
 from argora._storage import short_digest
 from argora._text.content import content_of
 from argora._text.masks import MASK
@@ -19,11 +18,11 @@ _TELLING_WORDS, _FEWEST_TELLING = 4, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    """One row of a file: a `Row` for each of its questions. `place` is that of the first among all."""
+class FileRow:
+    """One row of a file: a `Response` for each of its questions. `place` is that of the first among all."""
 
     place: int
-    rows: Sequence[Row]
+    rows: Sequence[Response]
 
     @property
     def id(self) -> str:
@@ -42,25 +41,28 @@ class Comparison:
     They `may_be_others` if hardly any shared id has the same answer, as when each wave of a survey counts from 1.
     """
 
-    added: list[Entry]
-    changed: list[tuple[Entry, Entry]]
-    repeated: list[Entry]
+    added: list[FileRow]
+    changed: list[tuple[FileRow, FileRow]]
+    repeated: list[FileRow]
     may_be_others: bool
 
 
-def with_identity(rows: Sequence[Row], table: Table, columns: Columns) -> list[Row]:
+def with_identity(rows: Sequence[Response], table: Table, columns: Columns) -> list[Response]:
     """A row's cells identify it only if some column, such as a time, tells most rows apart."""
     others = [name for name in table.header if name not in columns.texts]
     are_telling = any(2 * len(set(table.column(name))) > max(len(table.rows), 2 * _FEWEST_TELLING) for name in others)
     named, n_questions = (sorted(filter(None, map(str.strip, row))) for row in table.rows), len(columns.texts)
     digests = [short_digest(json.dumps(cells).encode()) if are_telling else None for cells in named]
-    return [replace(row, has_id=bool(columns.id), cells=digests[n // n_questions]) for n, row in enumerate(rows)]
+    return [
+        replace(row, _origin=row._origin._replace(has_id=bool(columns.id), cells=digests[n // n_questions]))
+        for n, row in enumerate(rows)
+    ]
 
 
-def compared(earlier: Sequence[Row], later: Sequence[Row]) -> Comparison:
+def compared(earlier: Sequence[Response], later: Sequence[Response]) -> Comparison:
     """By id, else by all cells, else by the answers, if the one file plainly repeats the other. Order plays no part."""
     old, new = _entries(earlier), _entries(later)
-    if later[0].has_id:
+    if later[0]._origin.has_id:
         same, old_left, new_left = _paired(old, new, lambda entry: (entry.id, entry.said))
         are_same_ids = len(same) >= max(_FEWEST_TELLING, min(len(old), len(new)) / 2)
         with_ids = old_left if are_same_ids else _with_own_ids(old, old_left)
@@ -71,7 +73,7 @@ def compared(earlier: Sequence[Row], later: Sequence[Row]) -> Comparison:
             changed += [pair for pair in same if may_be_others or _has_changed(*pair)]
             repeated = [pair[1] for pair in same if not (may_be_others or _has_changed(*pair))]
             return Comparison(new_left, changed, repeated, may_be_others)
-    same, old, new = _paired(old, new, lambda entry: entry.rows[0].cells)
+    same, old, new = _paired(old, new, lambda entry: entry.rows[0]._origin.cells)
     if same or _repeats(old, new):  # Someone may have edited a row's other cells, or saved its dates otherwise.
         for key in (lambda entry: (entry.said, _groups(entry.rows[0]))), (lambda entry: entry.said):
             found, old, new = _paired(old, new, key)
@@ -79,26 +81,23 @@ def compared(earlier: Sequence[Row], later: Sequence[Row]) -> Comparison:
     return Comparison(new, [], [entry for _, entry in same], may_be_others=False)
 
 
-def _entries(rows: Sequence[Row]) -> list[Entry]:
-    entries: list[tuple[int, list[Row]]] = []
-    for place, row in enumerate(rows):
-        last = entries[-1][1] if entries else []
-        if last and last[0].id == row.id and all(other.topic != row.topic for other in last):
-            last.append(row)
-        else:
-            entries.append((place, [row]))
-    return [Entry(*entry) for entry in entries]
+def _entries(rows: Sequence[Response]) -> list[FileRow]:
+    return [FileRow(places.start, rows[places.start : places.stop]) for places in by_input_row(rows)]
 
 
-def _with_own_ids(entries: Sequence[Entry], among: Sequence[Entry]) -> list[Entry]:
+def _with_own_ids(entries: Sequence[FileRow], among: Sequence[FileRow]) -> list[FileRow]:
     """Where it was not stored whether ids are a file's own, those that count up from 1 are taken not to be."""
     are_numbers = all(entry.id == str(number) for number, entry in enumerate(entries, start=1))
-    return [entry for entry in among if entry.rows[0].has_id or (entry.rows[0].has_id is None and not are_numbers)]
+    return [
+        entry
+        for entry in among
+        if entry.rows[0]._origin.has_id or (entry.rows[0]._origin.has_id is None and not are_numbers)
+    ]
 
 
 def _paired(
-    old: Sequence[Entry], new: Sequence[Entry], key: Callable[[Entry], Hashable]
-) -> tuple[list[tuple[Entry, Entry]], list[Entry], list[Entry]]:
+    old: Sequence[FileRow], new: Sequence[FileRow], key: Callable[[FileRow], Hashable]
+) -> tuple[list[tuple[FileRow, FileRow]], list[FileRow], list[FileRow]]:
     """The pairs with the same key, each entry in one at most, and what is left of either side. None is no key."""
     waiting = defaultdict(list)
     for entry in reversed(old):
@@ -109,7 +108,7 @@ def _paired(
     return pairs, [entry for entry in old if entry not in taken], [entry for entry in new if entry not in taken]
 
 
-def _repeats(old: Sequence[Entry], new: Sequence[Entry]) -> bool:
+def _repeats(old: Sequence[FileRow], new: Sequence[FileRow]) -> bool:
     """Two waves also share answers such as "Parking", so it takes most of the telling ones, or all the earlier."""
     counts = [Counter(entry.said for entry in side) for side in (old, new)]
     if len(counts[0]) >= _FEWEST_TELLING and counts[0] <= counts[1]:
@@ -121,15 +120,15 @@ def _repeats(old: Sequence[Entry], new: Sequence[Entry]) -> bool:
     return len(before & after) >= max(_FEWEST_TELLING, min(len(before), len(after)) / 2) or counts[0] == counts[1]
 
 
-def _is_telling(entry: Entry) -> bool:
+def _is_telling(entry: FileRow) -> bool:
     return sum(len(row.text.split()) for row in entry.rows) >= _TELLING_WORDS
 
 
-def _groups(row: Row) -> Hashable:
+def _groups(row: Response) -> Hashable:
     return frozenset((column, name_key(value)) for column, value in row.groups.items())
 
 
-def _has_changed(before: Entry, after: Entry) -> bool:
+def _has_changed(before: FileRow, after: FileRow) -> bool:
     """Of two with the same content. What was masked or hidden has not changed by being seen."""
     by_topic = {row.topic: row for row in before.rows}
     for row in after.rows:
@@ -138,7 +137,7 @@ def _has_changed(before: Entry, after: Entry) -> bool:
         if (
             (old.text.split() != row.text.split() and MASK not in old.text)
             or any(name_key(one) != name_key(other) and one != HIDDEN and MASK not in one for one, other in groups)
-            or (old.weight, old.stance, old.excluded, old.votes) != (row.weight, row.stance, row.excluded, row.votes)
+            or (old.weight, old.stance, old.reason, old.votes) != (row.weight, row.stance, row.reason, row.votes)
         ):
             return True
     return False

@@ -11,17 +11,20 @@ from fastapi import Request as HttpRequest
 
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
-from argora._keypoints.records import KeyPoint
+from argora._inputs.key_points import PointsFile, read_key_points
 from argora._keypoints.topics import with_topics
 from argora._progress import Progress
-from argora._reading.key_points import PointsFile, read_key_points
-from argora._workbench import cards, growing
+from argora._records.key_points import KeyPoint
+from argora._records.responses import TopicKind
+from argora._text.propositions import checked_kind
+from argora._workbench import adding_answers, cards
 from argora._workbench.edits import Edit, Request
 from argora._workbench.exports import EXPORTS, Name
-from argora._workbench.facts import Settings
+from argora._workbench.facts import ProjectSettings
+from argora._workbench.finding_more import find_more
 from argora._workbench.jobs import Job, Jobs
 from argora._workbench.project import Project
-from argora._workbench.shelf import Shelf
+from argora._workbench.project_folder import ProjectFolder
 from argora._workbench.uploads import Answers, Preview, Upload, Uploads
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
@@ -33,6 +36,7 @@ class NewProject(Answers):
     """`key_points` is the upload of a list of your own. Without one they are discovered."""
 
     key_points: str | None = None
+    topic_kind: TopicKind | None = None
 
 
 class EarlierRun(Request):
@@ -56,7 +60,7 @@ class AnswersAt(At):
     """`changed` says what becomes of rows with a known id and other cells. Without it the earlier ones are kept."""
 
     answers: Answers
-    changed: growing.OfChanged | None = None
+    changed: adding_answers.OfChanged | None = None
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,21 @@ class State:
     """`key_points` have their counts, but for mentions and groups, which the exports have."""
 
     revision: int
-    settings: Settings
+    settings: ProjectSettings
     key_points: list[KeyPoint]
+    model: str
+    model_digest: str
+    can_rescore: bool
+
+
+@dataclass(frozen=True)
+class Rescoring:
+    """The people who make a key point now, and those who would if the project were scored again."""
+
+    id: str
+    text: str
+    before: int
+    after: int
 
 
 @dataclass(frozen=True)
@@ -87,7 +104,12 @@ class Change:
     reverts: int | None
 
 
-def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
+def rescoring(project: Project) -> list[Rescoring]:
+    after = {point.id: point.people for point in project.rescored()[1]}
+    return [Rescoring(point.id, point.text, point.people, after[point.id]) for point in project.counts()]
+
+
+def starting(projects: ProjectFolder, uploads: Uploads, jobs: Jobs) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["Starting"])
     as_bytes = {
         "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
@@ -106,7 +128,7 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
 
     @router.get("/projects")
     def list_projects() -> list[str]:
-        return list(shelf.listed())
+        return list(projects.listed())
 
     @router.post("/projects")
     def begin(new: NewProject) -> Job:
@@ -117,9 +139,14 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
         rows = with_topics(rows, new.question or (None if new.topic_column else given.question))
         topics = set() if new.topic_column else {row.topic for row in rows}
         topic = topics.pop() if len(topics) == 1 else None
-        columns = new.model_dump(exclude={*Upload.model_fields, "topic", "key_points"})
-        settings = {"title": topic or name, "topic": topic, "columns": columns}
-        return jobs.start(lambda progress: shelf.from_rows(rows, given, name, log, progress, **settings))
+        columns = new.model_dump(exclude={*Upload.model_fields, "topic", "topic_kind", "key_points"})
+        settings = {
+            "title": topic or name,
+            "topic": topic,
+            "columns": columns,
+            "topic_kind": checked_kind(new.topic_kind or given.topic_kind),
+        }
+        return jobs.start(lambda progress: projects.from_rows(rows, given, name, log, progress, **settings))
 
     @router.post("/runs")
     def open_run(run: EarlierRun) -> Job:
@@ -131,7 +158,7 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
                 summary = Summary.load(folder)
             except ArgoraError as error:
                 raise ArgoraError(str(error).replace(folder, run.name)) from error
-        return jobs.start(lambda progress: shelf.from_run(summary, Path(run.name).name, progress))
+        return jobs.start(lambda progress: projects.from_run(summary, Path(run.name).name, progress))
 
     @router.get("/jobs/{job}")
     def watch(job: str) -> Job:
@@ -144,7 +171,7 @@ def starting(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
     return router
 
 
-def editing(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
+def editing(projects: ProjectFolder, uploads: Uploads, jobs: Jobs) -> APIRouter:
     router = APIRouter(prefix="/api/projects/{name}", tags=["Editing"], responses={409: {"description": "Out of date"}})
 
     def saved(project: Project) -> Saved:
@@ -152,93 +179,101 @@ def editing(shelf: Shelf, uploads: Uploads, jobs: Jobs) -> APIRouter:
 
     @router.post("/edits")
     def edit(name: str, at: EditAt) -> Saved:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             project.store.check(at.revision)
             description, changes = at.edit.outcome(project)
             if not changes:
                 return Saved(at.revision, "Nothing was changed")
-            project.store.commit(at.revision, description, changes)
+            project.commit(at.revision, description, changes)
             return saved(project)
 
     @router.post("/history/{step}")
     def undo_or_redo(name: str, step: Literal["undo", "redo"], at: At) -> Saved:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             project.store.check(at.revision)
-            project.store.revert(at.revision, redo=step == "redo")
+            project.commit(at.revision, *project.store.reversal(redo=step == "redo"))
             return saved(project)
 
     @router.post("/answers/plan")
-    def plan_to_add_answers(name: str, at: AnswersAt) -> growing.Plan:
+    def plan_to_add_answers(name: str, at: AnswersAt) -> adding_answers.Plan:
         """What adding them would do. Nothing is changed."""
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             project.store.check(at.revision)
-            return growing.addition(project, uploads, at.answers).plan()
+            return adding_answers.addition(project, uploads, at.answers).plan()
 
     @router.post("/answers")
     def add_answers(name: str, at: AnswersAt) -> Job:
         """Rows that the project has already are left out. Columns that are not named are read as before."""
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             project.store.check(at.revision)
-            file = growing.addition(project, uploads, at.answers)
-        return jobs.start(lambda progress: growing.add_answers(project, at.revision, file, at.changed, progress))
+            file = adding_answers.addition(project, uploads, at.answers)
+        return jobs.start(lambda progress: adding_answers.add_answers(project, at.revision, file, at.changed, progress))
 
     @router.post("/discovery")
     def find_more_points(name: str, at: At) -> Job:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             project.store.check(at.revision)
 
         def work(progress: Progress) -> str:
-            return growing.find_more(project, at.revision, progress)
+            return find_more(project, at.revision, progress)
 
         return jobs.start(work)
 
     return router
 
 
-def looking(shelf: Shelf) -> APIRouter:
+def looking(projects: ProjectFolder) -> APIRouter:
     router = APIRouter(prefix="/api/projects/{name}", tags=["Looking"])
 
     @router.get("")
     def state(name: str) -> State:
-        with shelf.open(name).current() as project:
-            return State(project.store.revision, project.settings, project.counts())
+        with projects.open(name).current() as project:
+            name, identity, _ = project.answers.model
+            is_other = identity != project.matcher.identity
+            return State(project.store.revision, project.settings, project.counts(), name, identity, is_other)
+
+    @router.get("/rescoring")
+    def counts_if_scored_again(name: str) -> list[Rescoring]:
+        """What the edit `rescore` would do. Nothing is changed."""
+        with projects.open(name).current() as project:
+            return rescoring(project)
 
     @router.get("/history")
     def history(name: str) -> list[Change]:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             return [Change(*entry) for entry in project.store.history]
 
     @router.get("/doubtful")
     def doubtful_matches(name: str, key_point: str | None = None, offset: Offset = 0, limit: Limit = 10) -> cards.Cards:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             return cards.doubtful(project, key_point and project.point(key_point).id, offset, limit)
 
     @router.get("/matches")
     def answers_of_a_point(
         name: str, key_point: str, making: bool = True, search: str = "", offset: Offset = 0, limit: Limit = 20
     ) -> cards.Cards:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             return cards.answers_of(project, project.point(key_point).id, search, offset, limit, making=making)
 
     @router.get("/unmatched")
     def unmatched_answers(name: str, search: str = "", offset: Offset = 0, limit: Limit = 20) -> cards.Cards:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             return cards.unmatched(project, search, offset, limit)
 
     @router.get("/split")
     def wordings_for_a_split(name: str, key_point: str) -> list[str]:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             return cards.split_wordings(project, project.point(key_point))
 
     @router.get("/audit")
     def next_to_audit(name: str) -> cards.AuditTurn:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             return cards.audit_turn(project)
 
     @router.get("/exports/{file}", response_class=Response)
     def export(name: str, file: Name, revision: int | None = None) -> Response:
         """With a `revision`, only if the project is still at it. Another tab may have turned masking off."""
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             project.store.check(project.store.revision if revision is None else revision)
             summary, settings = project.summary(), project.settings
         headers = {"Content-Disposition": f'attachment; filename="{file}"'}

@@ -8,16 +8,16 @@ from urllib.parse import quote
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from argora._keypoints.redacting import LIMITS
-from argora._keypoints.shares import FEWEST_AUDITED
-from argora._keypoints.warnings import input_warnings
+from argora._publishing.redacting import MASKING_LIMITS
 from argora._reporting.pages import render, shaded
 from argora._reporting.report import STANCE_NAMES, rankings_of, scale_of
+from argora._statistics.shares import FEWEST_AUDITED
+from argora._statistics.warnings import input_warnings
 from argora._workbench import cards, facts
 from argora._workbench.exports import EXPORTS, command_for
 from argora._workbench.project import Project
-from argora._workbench.routes import Offset, RowNumber
-from argora._workbench.shelf import Shelf
+from argora._workbench.project_folder import ProjectFolder
+from argora._workbench.routes import Offset, RowNumber, rescoring
 from argora._workbench.uploads import Upload, Uploads
 
 _PAGE = 20
@@ -28,12 +28,12 @@ def address_of(name: str) -> str:
     return f"/projects/{quote(name, safe='')}"
 
 
-def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
+def screens(projects: ProjectFolder, uploads: Uploads) -> APIRouter:
     router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
     @router.get("/")
     def start() -> str:
-        return render("workbench/start.html", projects=shelf.listed(), folder=shelf.folder, address_of=address_of)
+        return render("workbench/start.html", projects=projects.listed(), folder=projects.folder, address_of=address_of)
 
     @router.get("/columns")
     def columns(
@@ -46,15 +46,15 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
         given = Upload(upload=upload, sheet=sheet, header_row=header_row, encoding=encoding)
         if project is None:
             return render("workbench/columns.html", preview=uploads.preview(given), given=given)
-        with shelf.open(project).current() as opened:
-            groups = dict.fromkeys(column for response in opened.live.reading.responses for column in response.groups)
+        with projects.open(project).current() as opened:
+            groups = dict.fromkeys(column for response in opened.answers.responses for column in response.groups)
             preview = uploads.preview(given, by_line=not opened.settings.tagger)
             return _screen("columns", opened, preview=preview, given=given, known_groups=list(groups))
 
     @router.get("/projects/{name}")
     def points(name: str, key_point: str = "", making: bool = True, search: str = "", offset: Offset = 0) -> str:
         """The answers of `key_point` are shown beside the list. Without one, the unmatched answers are."""
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             point = key_point if any(other.id == key_point for other in project.points) else ""
             listing = (
                 partial(cards.answers_of, project, point, making=making) if point else partial(cards.unmatched, project)
@@ -65,32 +65,37 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
 
     @router.get("/projects/{name}/review")
     def review(name: str, key_point: str = "", offset: Offset = 0) -> str:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             point = key_point if any(other.id == key_point for other in project.points) else ""
             queue = cards.doubtful(project, point or None, offset, 1)
             return _screen("review", project, queue=queue, chosen=point, offset=offset)
 
     @router.get("/projects/{name}/audit")
     def audit(name: str) -> str:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             return _screen("audit", project, turn=cards.audit_turn(project), fewest=FEWEST_AUDITED)
 
     @router.get("/projects/{name}/export")
     def export(name: str) -> str:
-        with shelf.open(name).current() as project:
-            responses = project.live.reading.responses
+        with projects.open(name).current() as project:
+            responses = project.answers.responses
             log = facts.reading_in(project.store.facts)
             shown = {
                 "has_groups": any(response.groups for response in responses),
                 "warnings": [*log.notices, *project.remarks(), *input_warnings(responses)],
                 "sources": log.sources,
-                "command": command_for(project.settings, log.sources, shelf.model),
+                "command": command_for(project.settings, log.sources, projects.model),
             }
-            return _screen("export", project, exports=EXPORTS, limits=LIMITS, **shown)
+            return _screen("export", project, exports=EXPORTS, limits=MASKING_LIMITS, **shown)
+
+    @router.get("/projects/{name}/rescore")
+    def rescore(name: str) -> str:
+        with projects.open(name).current() as project:
+            return _screen("rescore", project, changes=rescoring(project), model=project.matcher.name)
 
     @router.get("/projects/{name}/history")
     def history(name: str, offset: Offset = 0) -> str:
-        with shelf.open(name).current() as project:
+        with projects.open(name).current() as project:
             entries = project.store.history[::-1]
             return _screen("history", project, entries=entries, offset=offset, page=_HISTORY_SHOWN)
 
@@ -98,10 +103,10 @@ def screens(shelf: Shelf, uploads: Uploads) -> APIRouter:
 
 
 def _screen(tab: str, project: Project, **values: Any) -> str:
-    counted, reading, by_topic = project.counts(), project.live.reading, defaultdict(list)
+    counted, answers, by_topic = project.counts(), project.answers, defaultdict(list)
     for point in counted:
         by_topic[point.topic].append(point)
-    sections = {topic: rankings_of(theirs, stances_given=reading.stances_given) for topic, theirs in by_topic.items()}
+    sections = {topic: rankings_of(theirs, stances_given=answers.stances_given) for topic, theirs in by_topic.items()}
     done, undone = project.store.stacks()
     return render(
         f"workbench/{tab}.html",
@@ -110,16 +115,16 @@ def _screen(tab: str, project: Project, **values: Any) -> str:
         home=address_of(project.name),
         revision=project.store.revision,
         settings=project.settings,
-        is_other_model=project.settings.model_digest != project.matcher.digest,
+        other_model=None if answers.model.identity == project.matcher.identity else answers.model.name,
         undo=done[-1].description if done else None,
         redo=undone[-1].description if undone else None,
         points={point.id: point for point in counted},
         sections=sections,
         scale=scale_of([ranking for rankings in sections.values() for ranking in rankings]),
-        topics=list(dict.fromkeys(scope.topic for scope in reading.scopes)),
-        stances_given=reading.stances_given,
-        n_people=len(project.live.sample.rows),
-        bare=Counter(response.bare for response in reading.responses if response.bare),
+        topics=list(dict.fromkeys(scope.topic for scope in answers.rows)),
+        stances_given=answers.stances_given,
+        n_people=len(project.answers.sample.rows),
+        bare=Counter(response.bare for response in answers.responses if response.bare),
         n_decisions=sum(map(len, project.decided.values())),
         any_audited=any(point.audit for point in counted),
         unit=("person", "people"),

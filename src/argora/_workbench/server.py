@@ -14,16 +14,16 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from argora import __version__
 from argora._errors import ArgoraError
 from argora._reporting.pages import render
+from argora._storage.projects import ConflictError
 from argora._text.characters import valid_text
+from argora._version import __version__
 from argora._workbench import routes
 from argora._workbench.guard import Guard
 from argora._workbench.jobs import Jobs
+from argora._workbench.project_folder import MissingError, ProjectFolder
 from argora._workbench.screens import address_of, screens
-from argora._workbench.shelf import MissingError, Shelf
-from argora._workbench.store import ConflictError
 from argora._workbench.uploads import TooLargeError, Uploads
 
 _USUAL_PORT = 8765
@@ -50,10 +50,10 @@ def address_with(token: str | None, listener: socket.socket, path: str = "/") ->
 
 
 def run(
-    shelf: Shelf, listener: socket.socket, token: str, *, first: str | None, max_upload: int, browser: bool
+    projects: ProjectFolder, listener: socket.socket, token: str, *, first: str | None, max_upload: int, browser: bool
 ) -> None:
     """Until it is interrupted. `first` is the project that the browser opens with."""
-    guard = Guard(_app(shelf, Uploads(max_upload)), listener.getsockname()[1], token)
+    guard = Guard(_app(projects, Uploads(max_upload)), listener.getsockname()[1], token)
     if browser:
         address = address_with(guard.ticket, listener, address_of(first) if first else "/")
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
@@ -62,7 +62,7 @@ def run(
         uvicorn.Server(config).run([listener])
 
 
-def _app(shelf: Shelf, uploads: Uploads) -> FastAPI:
+def _app(projects: ProjectFolder, uploads: Uploads) -> FastAPI:
     jobs = Jobs()
 
     @asynccontextmanager
@@ -81,10 +81,10 @@ def _app(shelf: Shelf, uploads: Uploads) -> FastAPI:
         redoc_url=None,
         lifespan=lifespan,
     )
-    app.include_router(routes.starting(shelf, uploads, jobs))
-    app.include_router(routes.editing(shelf, uploads, jobs))
-    app.include_router(routes.looking(shelf))
-    app.include_router(screens(shelf, uploads))
+    app.include_router(routes.starting(projects, uploads, jobs))
+    app.include_router(routes.editing(projects, uploads, jobs))
+    app.include_router(routes.looking(projects))
+    app.include_router(screens(projects, uploads))
     for kind in (ArgoraError, RequestValidationError):
         app.add_exception_handler(kind, _refusal)
     return app

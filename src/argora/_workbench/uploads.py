@@ -13,17 +13,18 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from argora._errors import ArgoraError
-from argora._reading.files import File
-from argora._reading.inputs import is_table, open_input, read_inputs
-from argora._reading.responses import Row
-from argora._reading.sources import FileOptions, ReadingLog, reading_log
-from argora._reading.table_rows import Columns, columns_in, rows_from_table
-from argora._reading.tables import Table, table_in
-from argora._reading.workbooks import WORKBOOKS, sheet_names
+from argora._inputs.files import File
+from argora._inputs.paths import is_table, open_input, read_inputs
+from argora._inputs.reading_log import FileOptions, reading_log
+from argora._inputs.tables.answers import Columns, columns_in, rows_from_table
+from argora._inputs.tables.table import Table, table_in
+from argora._inputs.tables.workbooks import WORKBOOKS, sheet_names
+from argora._records.responses import Response
+from argora._records.sources import ReadingLog
 from argora._text.characters import valid_text
 from argora._workbench.edits import Request
+from argora._workbench.project_folder import MissingError
 from argora._workbench.repeats import with_identity
-from argora._workbench.shelf import MissingError
 
 _ROWS_SHOWN, _CELL_SHOWN = 6, 160
 _MOST_KEPT, _MOST_GROUPS = 12, 100
@@ -167,14 +168,14 @@ class Uploads:
         found = next(iter(texts), None), groups, texts, table.origin.header_row, table.is_doubtful
         return Preview(path.name, sheets, sheet, len(table.rows), table.header, _shown(table.rows), *found)
 
-    def rows(self, answers: Answers, earlier: Earlier | None = None) -> tuple[str, list[Row], ReadingLog]:
+    def rows(self, answers: Answers, earlier: Earlier | None = None) -> tuple[str, list[Response], ReadingLog]:
         """The file's name, its rows, and how they were read. What is not said is taken from the `earlier` files."""
         if answers.question and answers.topic_column:
             raise ArgoraError("Give either the question or a column of topics, not both.")
         with self.file(answers.upload) as path, reading_log() as log:
             if (file := _table_file(path, answers, by_line=not (earlier and earlier.counts_claims))) is None:
                 rows = read_inputs([path], Columns(), answers.options, by_line=False)
-                return path.name, [replace(row, has_id=True) for row in rows], log
+                return path.name, [replace(row, _origin=row._origin._replace(has_id=True)) for row in rows], log
             table = table_in(file, answers.options)
             answers = earlier.completed(answers, table) if earlier else answers
             named = {name: getattr(answers, name) for name in ("id", "author", "weight", "groups")}

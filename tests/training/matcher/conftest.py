@@ -8,7 +8,7 @@ import torch
 import transformers
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
-from argora._reading.labelled import read_labelled
+from argora._inputs.corpora.labelled import read_labelled
 
 CODES = {"Code red": "buses", "Code green": "libraries", "Code blue": "potholes"}
 FRAMES = ["We need to talk about {}.", "My worry is {}.", "Something must be done about {}.", "Please look at {}."]

@@ -16,19 +16,19 @@ from sentence_transformers import SentenceTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import argora
-from argora._evaluation.matcher import evaluate_matcher
+from argora._evaluation.matcher import matcher_figures
+from argora._inputs.corpora.similarities import Similarity
 from argora._models.cross_encoder import Wording, for_features, one_sequence
-from argora._models.features import TextFeatures, pos_tagger
+from argora._models.encoders.features import TextFeatures, pos_tagger
 from argora._models.matcher import load_matcher
 from argora._progress import silent
-from argora._reading.similarities import Similarity
 from argora._training.matcher import chain, cross_encoder, features, joint, steps
 from argora._training.matcher.planning import Data
 from argora._training.matcher.recipe import checked, read_recipe
 from argora._training.matcher.siamese import contrastive_loss, labelled_pairs, pair_batches
 from argora._training.matcher.stages import Siamese
 from argora._training.matcher.steps import Bench
-from argora._training.matcher.train import train_matcher
+from argora._training.matcher.train import fit_matcher
 from argora._training.matcher.unsupervised import damaged
 from argora._training.transformer import Transformer
 
@@ -119,7 +119,7 @@ def test_mixed_precision_computes_in_bfloat16_and_follows_the_full_loss(tiny, to
 
         recipe = plan(tiny("bert"), {"method": method, "epochs": 1, "bfloat16": bfloat16})
         with torch.nn.modules.module.register_module_forward_hook(note_type):
-            record = train_matcher(Data({"pairs": topics}), [], recipe, tmp_path / str(bfloat16), silent)
+            record = fit_matcher(Data({"pairs": topics}), [], recipe, tmp_path / str(bfloat16), silent)
         return record["losses"][0], types
 
     (full, full_types), (mixed, mixed_types) = train(False), train(True)
@@ -156,7 +156,7 @@ def lessons(monkeypatch):
 def test_a_saved_model_scores_as_the_trained_one_did_and_serves_every_task(
     tiny, topics, lessons, tmp_path, kind, stages
 ):
-    record = train_matcher(Data({"pairs": topics}), [], plan(tiny(kind), *stages), tmp_path, silent)
+    record = fit_matcher(Data({"pairs": topics}), [], plan(tiny(kind), *stages), tmp_path, silent)
     assert falls(record["losses"][-1])
     saved = load_matcher(tmp_path)
     with torch.no_grad():
@@ -173,13 +173,13 @@ def test_a_saved_model_scores_as_the_trained_one_did_and_serves_every_task(
     assert explained.score == pytest.approx(best.score, abs=1e-4)
     assert all(word.weight for word in explained.words)
     assert np.allclose(saved.encoder.tokens(TEXTS)[0].vectors.sum(axis=0), saved.encoder.encode(TEXTS)[0], atol=1e-5)
-    assert evaluate_matcher(saved, topics[:1], saved.calibration.strictness, silent)["ari"] is not None
+    assert matcher_figures(saved, topics[:1], saved.calibration.strictness, silent)["ari"] is not None
 
 
 def test_a_cross_encoder_scores_again_what_the_default_finds(tiny, topics, lessons, tmp_path):
     stage = {"method": "cross-encoder", "features": "tfidf", **QUICK, "epochs": 12}
     recipe, topics = plan(tiny("bert"), stage), [replace(topic, points=topic.points[:1]) for topic in topics]
-    assert falls(train_matcher(Data({"pairs": topics}), [], recipe, tmp_path, silent)["losses"][0])
+    assert falls(fit_matcher(Data({"pairs": topics}), [], recipe, tmp_path, silent)["losses"][0])
     saved, (encoder, head) = load_matcher(tmp_path), lessons[0]
     pairs = [Wording(text, "Code red", "North") for text in TEXTS]
     with torch.no_grad():
@@ -203,7 +203,7 @@ def test_a_cross_encoder_scores_again_what_the_default_finds(tiny, topics, lesso
 
 
 def test_calibrating_a_cross_encoder_makes_its_mean_score_the_share_of_matches(tiny, topics, tmp_path):
-    train_matcher(
+    fit_matcher(
         Data({"pairs": topics[1:]}, topics[:1]), [], plan(tiny("bert"), {"method": "cross-encoder"}), tmp_path, silent
     )
     pairs = [Wording(*pair[:3]) for pair in labelled_pairs(topics[0])]
@@ -217,7 +217,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(tiny, topics, tmp_path, mo
     recipe, seen = plan(tiny("bert"), {"method": "mlm", **QUICK}, SIAMESE | {"epochs": 1}), []
 
     def train(name, progress):
-        return train_matcher(Data({"pairs": topics}), [], recipe, tmp_path / name, progress)
+        return fit_matcher(Data({"pairs": topics}), [], recipe, tmp_path / name, progress)
 
     def interrupt(stage, done, total):
         if stage == stop and done in (0, 4):
@@ -231,10 +231,10 @@ def test_an_interrupted_run_resumes_to_the_same_model(tiny, topics, tmp_path, mo
 
 
 def test_one_topic_is_calibrated_on_answers_that_were_not_trained_on(tiny, topics, tmp_path):
-    record = train_matcher(Data({"pairs": topics[:1]}), [], plan(tiny("bert"), SIAMESE), tmp_path, silent)
+    record = fit_matcher(Data({"pairs": topics[:1]}), [], plan(tiny("bert"), SIAMESE), tmp_path, silent)
     assert (record["held_out"], len(record["losses"][0])) == ("answers", 6 * 2)
     with pytest.raises(argora.ArgoraError, match="differs from this one in: data"):
-        train_matcher(Data({"pairs": topics}), [], plan(tiny("bert"), SIAMESE), tmp_path, silent)
+        fit_matcher(Data({"pairs": topics}), [], plan(tiny("bert"), SIAMESE), tmp_path, silent)
 
     with (tmp_path / "encoder" / "model.onnx").open("r+b") as graph:
         graph.seek(-100, 2)
@@ -246,10 +246,10 @@ def test_one_topic_is_calibrated_on_answers_that_were_not_trained_on(tiny, topic
 def test_no_epochs_only_calibrates_and_never_on_what_is_trained_on(tiny, topics, tmp_path):
     stages = SIAMESE | {"epochs": 1}, {"method": "features", "kind": "tfidf", "epochs": 1}
     with pytest.raises(argora.ArgoraError, match="They must differ"):
-        train_matcher(Data({"pairs": topics}, topics), [], plan(tiny("bert"), *stages), tmp_path / "a", silent)
-    train_matcher(Data({"pairs": topics}), [], plan(tiny("bert"), *stages), tmp_path / "a", silent)
+        fit_matcher(Data({"pairs": topics}, topics), [], plan(tiny("bert"), *stages), tmp_path / "a", silent)
+    fit_matcher(Data({"pairs": topics}), [], plan(tiny("bert"), *stages), tmp_path / "a", silent)
     again = checked({"stages": [{"method": "joint", "epochs": 0}]}, "The recipe")
-    train_matcher(
+    fit_matcher(
         Data({"pairs": topics}, topics[:2]), [first := load_matcher(tmp_path / "a")], again, tmp_path / "b", silent
     )
     second = load_matcher(tmp_path / "b")
@@ -260,9 +260,7 @@ def test_no_epochs_only_calibrates_and_never_on_what_is_trained_on(tiny, topics,
 def test_a_format_1_training_is_found_to_be_done(root, topics, tmp_path):
     folder = shutil.copytree(root / "tests/fixtures/matcher-training-format-1", tmp_path / "model")
     stored = json.loads((folder / "training.json").read_text())
-    assert (
-        train_matcher(Data({"pairs": topics}), [], read_recipe(str(folder / "recipe.toml")), folder, silent) == stored
-    )
+    assert fit_matcher(Data({"pairs": topics}), [], read_recipe(str(folder / "recipe.toml")), folder, silent) == stored
     assert not (folder / "weights.safetensors").exists()
 
 
@@ -282,7 +280,5 @@ def test_without_spacy_the_message_says_how_to_install_it(tiny, topics, tmp_path
     pos_tagger.cache_clear()
     monkeypatch.setitem(sys.modules, "spacy", None)
     with pytest.raises(argora.ArgoraError, match="python -m spacy download en_core_web_sm"):
-        train_matcher(
-            Data({"pairs": topics}), [], plan(tiny("bert"), SIAMESE, {"method": "features"}), tmp_path, silent
-        )
+        fit_matcher(Data({"pairs": topics}), [], plan(tiny("bert"), SIAMESE, {"method": "features"}), tmp_path, silent)
     assert not any(tmp_path.iterdir())

@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from argora import ArgoraError
-from argora._reading.similarities import read_argq, read_sts
+from argora._inputs.corpora.similarities import read_argq, read_sts
 from argora._training.matcher.options import with_options
 from argora._training.matcher.recipe import checked, read_recipe, recipe_names
 from argora._training.transformer import encoder_folder

@@ -7,21 +7,21 @@ import pytest
 import torch
 
 import argora
+from argora._inputs.corpora.brat import write_brat
+from argora._inputs.corpora.reader import read_corpus
+from argora._inputs.corpora.tags import tag_set
 from argora._mining.texts import marked_in, text_of
-from argora._models.encoder_tagger import EncoderArchitecture, EncoderTagger
-from argora._models.pieces import pieces_of
-from argora._models.tagger import Task
-from argora._models.taggers import load_tagger
+from argora._models.taggers.encoder_tagger import EncoderArchitecture, EncoderTagger
+from argora._models.taggers.loading import load_tagger
+from argora._models.taggers.tagger import Task
+from argora._models.taggers.word_pieces import pieces_of
 from argora._progress import silent
-from argora._reading.brat import write_brat
-from argora._reading.corpora import read_corpus
-from argora._reading.documents import Document, Relation
-from argora._reading.tags import tag_set
+from argora._records.documents import Document, Relation
 from argora._training.tagger.encoder_examples import Example, batches
 from argora._training.tagger.encoder_network import EncoderNetwork
 from argora._training.tagger.recipe import ENCODER_RECIPE
 from argora._training.tagger.splits import Split
-from argora._training.tagger.train import train_tagger
+from argora._training.tagger.train import fit_tagger
 
 SMALL = ("--network", "encoder", "--rank", 2, "--lstm-units", 16, "--batch-size", 60, "--learning-rate", 0.004)
 
@@ -123,8 +123,8 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(trained, documents, tmp_path
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train_tagger(split, recipe, tmp_path / "broken", interrupt)
-    broken, whole = (train_tagger(split, recipe, tmp_path / name, silent) for name in ("broken", "whole"))
+        fit_tagger(split, recipe, tmp_path / "broken", interrupt)
+    broken, whole = (fit_tagger(split, recipe, tmp_path / name, silent) for name in ("broken", "whole"))
     assert (broken["losses"], broken["digest"]) == (whole["losses"], whole["digest"])
     assert whole["dev_scores"][0] > 0.9
 

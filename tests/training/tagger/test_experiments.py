@@ -8,18 +8,18 @@ from itertools import product
 import pytest
 
 from argora import ArgoraError
-from argora._models.tagger import Task
-from argora._models.taggers import load_tagger
+from argora._inputs.corpora.brat import write_brat
+from argora._inputs.corpora.reader import Corpus, read_corpus
+from argora._models.taggers.loading import load_tagger
+from argora._models.taggers.tagger import Task
 from argora._progress import silent
-from argora._reading.brat import write_brat
-from argora._reading.corpora import Corpus, read_corpus
-from argora._reading.documents import Document
-from argora._training.tagger.recipe import Recipe
+from argora._records.documents import Document
+from argora._training.tagger.recipe import TaggerRecipe
 from argora._training.tagger.search import search
 from argora._training.tagger.splits import fixed_split, folds
-from argora._training.tagger.train import cross_validate, train_tagger
+from argora._training.tagger.train import cross_validate, fit_tagger
 
-SMALL = Recipe(batch_size=8, epochs=12, learning_rate=0.01).changed({"units": 16})
+SMALL = TaggerRecipe(batch_size=8, epochs=12, learning_rate=0.01).changed({"units": 16})
 BRIEF = replace(SMALL, epochs=3)
 ATTENTIONS = [{"attention": a, "activation": f} for a, f in product(["word", "context"], ["linear", "sigmoid", "tanh"])]
 
@@ -51,41 +51,41 @@ def stopping_after(n_epochs):
     ids=str,
 )
 def test_each_variant_learns_a_tiny_corpus(split, settings, tmp_path):
-    figures = train_tagger(split, SMALL.changed(settings), tmp_path, silent)["figures"]["test"]
+    figures = fit_tagger(split, SMALL.changed(settings), tmp_path, silent)["figures"]["test"]
     assert figures["model"]["span_f1"] > 0.9
     assert figures["model"]["weighted_f1"] > 0.97 > 0.8 > figures["majority"]["weighted_f1"]
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one_and_the_seed_matters(split, tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        train_tagger(split, BRIEF, tmp_path / "broken", stopping_after(2))
-    resumed = train_tagger(split, BRIEF, tmp_path / "broken", stopping_after(1))
-    assert resumed == train_tagger(split, BRIEF, tmp_path / "whole", silent)
-    assert resumed["digest"] != train_tagger(split, replace(BRIEF, seed=1), tmp_path / "other", silent)["digest"]
+        fit_tagger(split, BRIEF, tmp_path / "broken", stopping_after(2))
+    resumed = fit_tagger(split, BRIEF, tmp_path / "broken", stopping_after(1))
+    assert resumed == fit_tagger(split, BRIEF, tmp_path / "whole", silent)
+    assert resumed["digest"] != fit_tagger(split, replace(BRIEF, seed=1), tmp_path / "other", silent)["digest"]
 
 
 def test_training_stops_early_and_keeps_its_best_epoch(split, tmp_path):
-    record = train_tagger(split, replace(SMALL, batch_size=1, epochs=50, patience=4), tmp_path, silent)
+    record = fit_tagger(split, replace(SMALL, batch_size=1, epochs=50, patience=4), tmp_path, silent)
     assert len(record["losses"]) == record["best_epoch"] + 4 < 50
     assert record["figures"]["dev"]["model"]["weighted_f1"] == pytest.approx(max(record["dev_scores"]), abs=1e-5)
 
 
 def test_a_folder_with_other_work_is_left_alone(split, tmp_path):
-    train_tagger(split, BRIEF, tmp_path / "model", silent)
+    fit_tagger(split, BRIEF, tmp_path / "model", silent)
     with pytest.raises(ArgoraError, match="differs from this one in: dropout"):
-        train_tagger(split, replace(BRIEF, dropout=0.1), tmp_path / "model", silent)
+        fit_tagger(split, replace(BRIEF, dropout=0.1), tmp_path / "model", silent)
     with pytest.raises(ArgoraError, match="differs from this one in: data"):
-        train_tagger(split._replace(train=split.train[1:]), BRIEF, tmp_path / "model", silent)
+        fit_tagger(split._replace(train=split.train[1:]), BRIEF, tmp_path / "model", silent)
     rewrapped = [replace(document, text=document.text.replace("\n", " ")) for document in split.train]
     with pytest.raises(ArgoraError, match="differs from this one in: data"):
-        train_tagger(split._replace(train=rewrapped), BRIEF, tmp_path / "model", silent)
+        fit_tagger(split._replace(train=rewrapped), BRIEF, tmp_path / "model", silent)
     with pytest.raises(ArgoraError, match="holds other files"):
-        train_tagger(split, BRIEF, tmp_path, silent)
+        fit_tagger(split, BRIEF, tmp_path, silent)
 
 
 def test_a_model_keeps_its_word_vectors(split, tmp_path):
     (tmp_path / "glove.txt").write_text("we 1 0\nconclude 0 1\nbecause -1 1\nunseen 2 2\n")
-    record = train_tagger(split, replace(SMALL, vectors=tmp_path / "glove.txt"), tmp_path / "model", silent)
+    record = fit_tagger(split, replace(SMALL, vectors=tmp_path / "glove.txt"), tmp_path / "model", silent)
     (tmp_path / "glove.txt").unlink()
     words = ["We", "conclude", "that", "the", "ban", "must", "end", "because", "traffic", "has", "doubled", "."]
     assert load_tagger(tmp_path / "model").tag([words])[0].tags[2:5] == ["O", "B-claim", "I-claim"]
@@ -139,7 +139,7 @@ def test_cross_validation_tests_on_each_document(root, split, tmp_path):
 
 
 def test_workers_and_interruptions_do_not_change_a_search(brat_corpus, split, command, tmp_path):
-    fixed, recipe = {"units": 8}, Recipe(epochs=2).changed({"units": 8})
+    fixed, recipe = {"units": 8}, TaggerRecipe(epochs=2).changed({"units": 8})
     with pytest.raises(KeyboardInterrupt):
         search(split, recipe, fixed, 4, tmp_path / "alone", stopping_after(3))
     shutil.copytree(tmp_path / "alone", tmp_path / "shared")

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import torch
 
-from argora._models.bilstm_inputs import Architecture
-from argora._models.bilstm_tagger import BiLSTMTagger
-from argora._models.paths import Chain
-from argora._models.tagger import Task
-from argora._models.word_vectors import ListedVectors
-from argora._reading.tags import tag_set
+from argora._inputs.corpora.tags import tag_set
+from argora._models.taggers.bilstm_inputs import Architecture
+from argora._models.taggers.bilstm_tagger import BiLSTMTagger
+from argora._models.taggers.tagger import Task
+from argora._models.taggers.viterbi import Chain
+from argora._models.taggers.word_vectors import ListedVectors
 from argora._training.tagger.attention import ContextAttention, WordAttention
 from argora._training.tagger.crf import CRF
 from argora._training.tagger.network import BiLSTM, TaggerNetwork

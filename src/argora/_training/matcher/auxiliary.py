@@ -9,7 +9,7 @@ import torch
 from sentence_transformers.sentence_transformer.losses import CosineSimilarityLoss
 from torch import Tensor
 
-from argora._reading.similarities import Similarity
+from argora._inputs.corpora.similarities import Similarity
 from argora._training.matcher.stages import Argq, Schedule
 from argora._training.matcher.steps import Lesson, shuffled_batches
 from argora._training.transformer import Transformer

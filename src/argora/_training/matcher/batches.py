@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from argora._reading.labelled import LabelledAnswer, LabelledTopic
+from argora._inputs.corpora.labelled import LabelledAnswer, LabelledTopic
 from argora._training.matcher.stages import Schedule
 
 UNDECIDED = 0.3

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from argora._errors import ArgoraError
-from argora._keypoints.corpus import Vectors
-from argora._models.encoder import Encoder
-from argora._models.exported import FOLDER
+from argora._models.encoders.encoder import Encoder
+from argora._models.encoders.exported import FOLDER
+from argora._models.encoders.vectors import Vectors
 from argora._models.hub import MULTILINGUAL, TORCH_REPOSITORY
 from argora._models.matcher import Matcher, load_matcher
 from argora._progress import Progress, within

@@ -12,11 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from argora._keypoints.corpus import Pieces, Vectors, cut, distinct
-from argora._keypoints.propositions import is_proposition
-from argora._keypoints.scoring import Features, Scorer, build_scorer
+from argora._inputs.corpora.labelled import LabelledAnswer, LabelledPoint, LabelledTopic
+from argora._keypoints.matching.passages import Passages, split_passages
+from argora._keypoints.matching.scoring import Features, Scorer, build_scorer
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Calibration, Coefficients, Matcher
-from argora._reading.labelled import LabelledAnswer, LabelledPoint, LabelledTopic
+from argora._text.hashing import distinct
+from argora._text.propositions import is_proposition
 from argora._training.matcher.batches import UNDECIDED
 
 _SAMPLES = ((None, None, 3.0), (None, 4, 1.5), (20, None, 0.3), (8, 2, 0.1), *[(1, 1, 0.005)] * 24)
@@ -53,7 +55,7 @@ UNFITTED = Calibration(
 class _Run:
     scorer: Scorer
     answers: Sequence[LabelledAnswer]
-    pieces: Pieces
+    pieces: Passages
     targets: np.ndarray
     weight: float
     judged: np.ndarray | None
@@ -86,7 +88,7 @@ def _replay(matcher: Matcher, vectors: Vectors, topic: LabelledTopic, rng: rando
             if n_answers == 1 and rng.random() < 0.1:
                 points = [p for p in all_points if answers[0].labels.get(p.id)][:1] or points
             title = topic.topic if rng.random() < (0.8 if with_stances else 0.4) else None
-            pieces = cut([answer.text for answer in answers])
+            pieces = split_passages([answer.text for answer in answers])
             if not pieces.texts:
                 continue
             scorer = build_scorer(

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import assert_never
 
-from argora._reading.labelled import LabelledTopic
-from argora._reading.similarities import Similarity
+from argora._inputs.corpora.labelled import LabelledTopic
+from argora._inputs.corpora.similarities import Similarity
 from argora._storage import read_versioned, write_text
 from argora._training.matcher import unsupervised
 from argora._training.matcher.auxiliary import quality_pairs, similarity

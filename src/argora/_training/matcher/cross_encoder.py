@@ -10,12 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from argora._errors import ArgoraError
+from argora._inputs.corpora.labelled import LabelledTopic
 from argora._models.cross_encoder import Wording, for_features, one_sequence
-from argora._models.features import TextFeatures
+from argora._models.encoders.features import TextFeatures
 from argora._models.matcher import Matcher
-from argora._reading.labelled import LabelledTopic
 from argora._training.matcher.calibration import minimise
-from argora._training.matcher.siamese import Pair, labelled_pairs
+from argora._training.matcher.siamese import LabelledPair, labelled_pairs
 from argora._training.matcher.stages import CrossEncoder
 from argora._training.matcher.steps import Bench, Lesson, learn, shuffled_batches
 from argora._training.matcher.weights import Weights, as_arrays
@@ -65,5 +65,5 @@ def calibrate_cross_encoder(matcher: Matcher, topics: Sequence[LabelledTopic]) -
     return replace(matcher, weights={**matcher.weights, "dense.weight": weight, "dense.bias": bias + line["shift"]})
 
 
-def _wording(pair: Pair) -> Wording:
+def _wording(pair: LabelledPair) -> Wording:
     return Wording(pair.text, pair.key_point, pair.topic)

@@ -6,9 +6,9 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from argora._models.encoder import Encoder, encoder_input
-from argora._models.features import TextFeatures
-from argora._reading.labelled import LabelledTopic
+from argora._inputs.corpora.labelled import LabelledTopic
+from argora._models.encoders.encoder import Encoder, encoder_input
+from argora._models.encoders.features import TextFeatures
 from argora._training.matcher.siamese import batch_loss, labelled_pairs, pair_batches, sides_of
 from argora._training.matcher.stages import Features
 from argora._training.matcher.steps import Bench, Lesson, learn

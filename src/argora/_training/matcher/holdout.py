@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from argora._reading.labelled import LabelledTopic
+from argora._inputs.corpora.labelled import LabelledTopic
 
 FEWEST_TOPICS = 4
 _ANSWERS_HELD = 0.2

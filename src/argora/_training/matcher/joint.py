@@ -6,11 +6,12 @@ from dataclasses import replace
 import torch
 from torch.nn import functional as F
 
-from argora._keypoints.corpus import Vectors, distinct
-from argora._keypoints.propositions import is_proposition
-from argora._models.adapter import Adapted
-from argora._models.encoder import Encoder
-from argora._reading.labelled import LabelledTopic
+from argora._inputs.corpora.labelled import LabelledTopic
+from argora._models.encoders.adapter import Adapted
+from argora._models.encoders.encoder import Encoder
+from argora._models.encoders.vectors import Vectors
+from argora._text.hashing import distinct
+from argora._text.propositions import is_proposition
 from argora._training.matcher.batches import chunk_batches
 from argora._training.matcher.network import Frozen, MatcherNetwork
 from argora._training.matcher.stages import Joint, Schedule

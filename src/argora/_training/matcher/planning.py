@@ -6,12 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from argora._errors import ArgoraError
-from argora._models.features import pos_tagger
+from argora._inputs.corpora.labelled import LabelledTopic
+from argora._inputs.corpora.similarities import Similarity
+from argora._inputs.tables.cells import name_key
+from argora._models.encoders.features import pos_tagger
 from argora._models.hub import TORCH_REPOSITORY
 from argora._models.matcher import Matcher
-from argora._reading.cells import name_key
-from argora._reading.labelled import LabelledTopic
-from argora._reading.similarities import Similarity
 from argora._training.export import export
 from argora._training.matcher import stages
 from argora._training.matcher.build import first_encoder, keeps_calibration, only_calibrates, stays_an_adapter

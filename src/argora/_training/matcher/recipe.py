@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from argora._errors import ArgoraError
-from argora._reading.files import load
+from argora._inputs.files import load
 from argora._training.matcher.stages import Count, Features, LastStage, Settings, Stage
 
 _NAMED = Path(__file__).parent / "recipes"

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from argora._reading.labelled import LabelledTopic
+from argora._inputs.corpora.labelled import LabelledTopic
 from argora._training.matcher.stages import Contrastive, Siamese
 from argora._training.matcher.steps import Lesson
 from argora._training.transformer import Transformer
@@ -20,7 +20,7 @@ _TOPIC_WORDS = 20
 """A longer question would push the key point past the tokens that are read."""
 
 
-class Pair(NamedTuple):
+class LabelledPair(NamedTuple):
     text: str
     key_point: str
     topic: str
@@ -36,30 +36,30 @@ def contrastive_loss(left: Tensor, right: Tensor, labels: Tensor, margin: float)
     return (labels * distance**2 + (1 - labels) * F.relu(margin - distance) ** 2).mean()
 
 
-def labelled_pairs(topic: LabelledTopic) -> list[Pair]:
+def labelled_pairs(topic: LabelledTopic) -> list[LabelledPair]:
     """Undecided pairs are left out."""
     return [
-        Pair(answer.text, point.text, topic.topic, answer.labels[point.id])
+        LabelledPair(answer.text, point.text, topic.topic, answer.labels[point.id])
         for answer in ([] if topic.sides_only else topic.answers)
         for point in topic.points
         if point.id in answer.labels
     ]
 
 
-def pair_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: random.Random) -> list[list[Pair]]:
+def pair_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: random.Random) -> list[list[LabelledPair]]:
     return _drawn_batches(topics, stage, rng) if stage.shuffle else _batches_in_order(topics, stage)
 
 
-def _batches_in_order(topics: Sequence[LabelledTopic], stage: Contrastive) -> list[list[Pair]]:
+def _batches_in_order(topics: Sequence[LabelledTopic], stage: Contrastive) -> list[list[LabelledPair]]:
     """One key point after another, the same in every epoch, as the authors' code reads them."""
-    by_point = defaultdict[tuple[str, str], list[Pair]](list)
+    by_point = defaultdict[tuple[str, str], list[LabelledPair]](list)
     for pair in chain.from_iterable(map(labelled_pairs, topics)):
         by_point[pair.topic, pair.key_point].append(pair)
     pairs = list(chain.from_iterable(by_point.values()))
     return stage.epochs * [pairs[first : first + stage.batch_size] for first in range(0, len(pairs), stage.batch_size)]
 
 
-def _drawn_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: random.Random) -> list[list[Pair]]:
+def _drawn_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: random.Random) -> list[list[LabelledPair]]:
     """A batch is made of stretches in which an answer's pairs stay together, and so do answers of one topic and side.
 
     The fewer stretches it has, the fewer distinct texts it has to encode.
@@ -77,7 +77,7 @@ def _drawn_batches(topics: Sequence[LabelledTopic], stage: Contrastive, rng: ran
     return batches
 
 
-def sides_of(pairs: Sequence[Pair], stage: Contrastive) -> tuple[list[str], list[str]]:
+def sides_of(pairs: Sequence[LabelledPair], stage: Contrastive) -> tuple[list[str], list[str]]:
     """What each half of the network reads."""
     points = [
         " ".join([*pair.topic.split()[:_TOPIC_WORDS], pair.key_point]) if stage.topic_first else pair.key_point
@@ -86,7 +86,7 @@ def sides_of(pairs: Sequence[Pair], stage: Contrastive) -> tuple[list[str], list
     return [pair.text for pair in pairs], points
 
 
-def batch_loss(encode: Callable[[Sequence[str]], Tensor], pairs: Sequence[Pair], stage: Contrastive) -> Tensor:
+def batch_loss(encode: Callable[[Sequence[str]], Tensor], pairs: Sequence[LabelledPair], stage: Contrastive) -> Tensor:
     """Each distinct text is encoded once."""
     sides = sides_of(pairs, stage)
     row = {text: index for index, text in enumerate(dict.fromkeys(sides[0] + sides[1]))}

@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from argora import __version__
 from argora._evaluation.matcher import Figures, balanced_strictness, evaluate_matching
-from argora._keypoints.corpus import Vectors
+from argora._inputs.corpora.labelled import LabelledTopic
+from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Matcher
 from argora._progress import Progress
-from argora._reading.labelled import LabelledTopic
 from argora._storage import read_versioned, short_digest, write_text
 from argora._training.matcher.build import STAGES, build, starting_point
 from argora._training.matcher.calibration import calibrate
@@ -21,14 +20,13 @@ from argora._training.matcher.cross_encoder import calibrate_cross_encoder
 from argora._training.matcher.planning import Data, check, divide
 from argora._training.matcher.recipe import Recipe
 from argora._training.workplace import claimed, dropping_failed_plan, settle
+from argora._version import __version__
 
 _COMMAND = "argora train matcher"
 _CARD, _RECORD = "MODEL_CARD.md", "training.json"
 
 
-def train_matcher(
-    data: Data, starts: Sequence[Matcher], recipe: Recipe, out: Path, progress: Progress
-) -> dict[str, Any]:
+def fit_matcher(data: Data, starts: Sequence[Matcher], recipe: Recipe, out: Path, progress: Progress) -> dict[str, Any]:
     """Several `starts` are averaged. The same call resumes in `out`, or finds its work done."""
     start = starting_point(starts)
     material, held, held_kind = divide(data, recipe, start)

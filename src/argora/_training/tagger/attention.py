@@ -9,7 +9,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from argora._models.bilstm_inputs import Activation
+from argora._models.taggers.bilstm_inputs import Activation
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "linear": nn.Identity(),

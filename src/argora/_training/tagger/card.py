@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from argora._evaluation.tagger import MEANINGS, columns_of
-from argora._models.encoder_tagger import EncoderArchitecture
+from argora._models.taggers.encoder_tagger import EncoderArchitecture
 
 
 def model_card(name: str, record: Mapping[str, Any], n_trials: int = 0) -> str:
@@ -28,7 +28,7 @@ def model_card(name: str, record: Mapping[str, Any], n_trials: int = 0) -> str:
             for part, of in record["data"].items()
         ),
         "",
-        f"Recipe: {', '.join(f'{setting} {value}' for setting, value in recipe.items() if value != {})}.",
+        f"TaggerRecipe: {', '.join(f'{setting} {value}' for setting, value in recipe.items() if value != {})}.",
         "",
         f"Epoch {record['best_epoch']} of {len(record['losses'])} was kept"
         + (f", and this is the best of {n_trials} trials." if n_trials else "."),

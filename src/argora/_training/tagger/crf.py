@@ -7,7 +7,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from argora._models.paths import Chain
+from argora._models.taggers.viterbi import Chain
 
 _FORBIDDEN = -1e4
 

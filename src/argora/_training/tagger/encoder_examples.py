@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from argora._mining.texts import Marked
-from argora._models.encoder_tagger import BEGINS, CONTINUES, OUTSIDE, Attribute
-from argora._models.outline import Outline
-from argora._models.pieces import Pieces
+from argora._models.taggers.encoder_tagger import BEGINS, CONTINUES, OUTSIDE, Attribute
+from argora._models.taggers.outline import Outline
+from argora._models.taggers.word_pieces import Pieces
 
 _MOST_VALUES = 12
 _FEWEST_USES = 2

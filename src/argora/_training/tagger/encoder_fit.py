@@ -10,18 +10,18 @@ import torch
 from torch import nn
 
 from argora._errors import ArgoraError
-from argora._evaluation.tagger import evaluate_tagger
+from argora._evaluation.tagger import tagger_figures
+from argora._inputs.corpora.tags import tag_set
 from argora._mining.sequences import TokenSequence, documents_of
 from argora._mining.texts import marked_in, text_of
-from argora._models.encoder_tagger import EncoderArchitecture, EncoderTagger
-from argora._models.pieces import pieces_of
+from argora._models.taggers.encoder_tagger import EncoderArchitecture, EncoderTagger
+from argora._models.taggers.word_pieces import pieces_of
 from argora._progress import Progress, silent
-from argora._reading.tags import tag_set
 from argora._training.tagger.averaging import RunningAverage
 from argora._training.tagger.checkpoint import History, restore_checkpoint, save_checkpoint
 from argora._training.tagger.encoder_examples import Example, allowed_links, attributes_in, batches
 from argora._training.tagger.encoder_network import EncoderNetwork
-from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.recipe import TaggerRecipe
 
 _WARM_UP = 0.05
 _HEAD_RATE = 2.0
@@ -32,7 +32,7 @@ def fit_encoder(
     train: Sequence[TokenSequence],
     dev: Sequence[TokenSequence],
     architecture: EncoderArchitecture,
-    recipe: Recipe,
+    recipe: TaggerRecipe,
     checkpoint: Path | None = None,
     progress: Progress = silent,
 ) -> tuple[EncoderTagger, History]:
@@ -90,7 +90,7 @@ def fit_encoder(
             losses.append(loss.item())
         with average.in_place():
             weights = network.export() | allowed
-        figures = evaluate_tagger(replace(untrained, weights=weights), dev)["model"]
+        figures = tagger_figures(replace(untrained, weights=weights), dev)["model"]
         history.add(fmean(losses), figures["weighted_f1"], weights)
         if checkpoint:
             save_checkpoint(checkpoint, state, optimizer, history)

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from argora._models.encoder_tagger import Attribute, EncoderArchitecture, EncoderTagger
+from argora._inputs.corpora.tags import tag_set
 from argora._models.hub import WIDTH
-from argora._models.outline import OFFSETS, PAIR_FEATURES, REACH, SPAN_FEATURES, WORD_FEATURES, Placed
-from argora._models.trees import RELATIONS
-from argora._reading.tags import tag_set
+from argora._models.taggers.encoder_tagger import Attribute, EncoderArchitecture, EncoderTagger
+from argora._models.taggers.outline import OFFSETS, PAIR_FEATURES, REACH, SPAN_FEATURES, WORD_FEATURES, Placed
+from argora._models.taggers.trees import RELATIONS
 from argora._training.adapter import adapter_of, load_adapter
 from argora._training.packing import packed, token_states
 from argora._training.tagger.crf import CRF

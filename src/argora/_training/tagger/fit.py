@@ -11,16 +11,16 @@ import torch
 
 from argora._errors import ArgoraError
 from argora._evaluation.tagger import token_figures
+from argora._inputs.corpora.tags import label_of, tag_set
 from argora._mining.sequences import TokenSequence
-from argora._models.bilstm_inputs import Architecture
-from argora._models.bilstm_tagger import BiLSTMTagger
-from argora._models.windows import windows
-from argora._models.word_vectors import WordVectors
+from argora._models.taggers.bilstm_inputs import Architecture
+from argora._models.taggers.bilstm_tagger import BiLSTMTagger
+from argora._models.taggers.windows import windows
+from argora._models.taggers.word_vectors import WordVectors
 from argora._progress import Progress, silent
-from argora._reading.tags import label_of, tag_set
 from argora._training.tagger.checkpoint import History, restore_checkpoint, save_checkpoint
 from argora._training.tagger.network import TaggerNetwork
-from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.recipe import TaggerRecipe
 
 _Example = tuple[list[str], list[int]]
 
@@ -34,7 +34,7 @@ def fit(
     dev: Sequence[TokenSequence],
     vectors: WordVectors,
     architecture: Architecture,
-    recipe: Recipe,
+    recipe: TaggerRecipe,
     checkpoint: Path | None = None,
     progress: Progress = silent,
 ) -> tuple[BiLSTMTagger, History]:

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from argora._models import bilstm_inputs as inputs
-from argora._models.bilstm_inputs import Architecture
-from argora._models.word_vectors import WordVectors
+from argora._models.taggers import bilstm_inputs as inputs
+from argora._models.taggers.bilstm_inputs import Architecture
+from argora._models.taggers.word_vectors import WordVectors
 from argora._training.tagger.attention import ContextAttention, WordAttention
 from argora._training.tagger.crf import CRF
 

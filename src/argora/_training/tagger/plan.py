@@ -4,16 +4,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from argora._models.encoder_tagger import EncoderArchitecture
+from argora._models.taggers.encoder_tagger import EncoderArchitecture
 from argora._storage import short_digest
-from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.recipe import TaggerRecipe
 from argora._training.tagger.splits import Split
 from argora._training.workplace import settle
 
 _VECTOR_BYTES = 1 << 20
 
 
-def settle_plan(folder: Path, recipe: Recipe, split: Split, **more: Any) -> None:
+def settle_plan(folder: Path, recipe: TaggerRecipe, split: Split, **more: Any) -> None:
     content: list[Any] = [[(d.text, [(s.label, s.fragments) for s in d.spans]) for d in part] for part in split]
     if isinstance(recipe.architecture, EncoderArchitecture):
         content += [

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from argora._errors import ArgoraError
-from argora._models.bilstm_inputs import Architecture
-from argora._models.encoder_tagger import EncoderArchitecture, EncoderTagger
-from argora._models.tagger import Task
-from argora._models.taggers import Tagger
+from argora._models.taggers.bilstm_inputs import Architecture
+from argora._models.taggers.encoder_tagger import EncoderArchitecture, EncoderTagger
+from argora._models.taggers.loading import Tagger
+from argora._models.taggers.tagger import Task
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class TaggerRecipe:
     """`vectors` is a file of word vectors. Without one they are derived from the hub encoder.
 
     An encoder tagger can `start` from another.
@@ -30,13 +30,13 @@ class Recipe:
     patience: int = 10
     seed: int = 0
 
-    def changed(self, settings: Mapping[str, Any]) -> "Recipe":
+    def changed(self, settings: Mapping[str, Any]) -> "TaggerRecipe":
         """`settings` may name the architecture's fields too."""
         inner = {field.name for field in fields(self.architecture)}
         architecture = replace(self.architecture, **{name: settings[name] for name in settings.keys() & inner})
         return replace(self, architecture=architecture, **{name: settings[name] for name in settings.keys() - inner})
 
-    def starting_from(self, tagger: Tagger, settings: Mapping[str, Any]) -> "Recipe":
+    def starting_from(self, tagger: Tagger, settings: Mapping[str, Any]) -> "TaggerRecipe":
         """With its sizes, which `settings` must not contradict."""
         if not isinstance(tagger, EncoderTagger):
             raise ArgoraError(f"{tagger.name} is a BiLSTM. Training can start only from an encoder tagger.")
@@ -56,5 +56,7 @@ class Recipe:
         return {"task": task.pop("name"), **task, **architecture, **record}
 
 
-ENCODER_RECIPE = Recipe(architecture=EncoderArchitecture(), dropout=0.2, batch_size=500, learning_rate=1e-3, epochs=8)
+ENCODER_RECIPE = TaggerRecipe(
+    architecture=EncoderArchitecture(), dropout=0.2, batch_size=500, learning_rate=1e-3, epochs=8
+)
 """Its batches are counted in words."""

@@ -14,14 +14,14 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
-from argora._models.taggers import load_tagger
+from argora._models.taggers.loading import load_tagger
 from argora._progress import Progress, within
 from argora._storage import write_text
 from argora._training.tagger.card import model_card
 from argora._training.tagger.plan import settle_plan
-from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.recipe import TaggerRecipe
 from argora._training.tagger.splits import Split
-from argora._training.tagger.train import Record, checked_inputs, read_record, train_tagger
+from argora._training.tagger.train import Record, checked_inputs, fit_tagger, read_record
 from argora._training.workplace import claimed
 
 SPACE: dict[str, tuple[Any, ...]] = {
@@ -37,7 +37,7 @@ SPACE: dict[str, tuple[Any, ...]] = {
 
 
 def search(
-    split: Split, recipe: Recipe, fixed: Mapping[str, Any], n_trials: int, out: Path, progress: Progress
+    split: Split, recipe: TaggerRecipe, fixed: Mapping[str, Any], n_trials: int, out: Path, progress: Progress
 ) -> Record:
     """Run trials until the study has `n_trials`, and save the best on dev in `out`. `fixed` settings are not searched.
 
@@ -58,7 +58,7 @@ def search(
             if trial is None:
                 break
             stage = within(progress, f"Trial {trial.number + 1} of {n_trials}")
-            record = train_tagger(split, recipe.changed(trial.params), _folder(out, trial), stage)
+            record = fit_tagger(split, recipe.changed(trial.params), _folder(out, trial), stage)
             study.tell(trial.number, max(record["dev_scores"]), skip_if_finished=True)
     with claimed(out, "study", wait=True):
         return _conclude(study, out)

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from argora._errors import ArgoraError
-from argora._reading.corpora import Corpus
-from argora._reading.documents import Document
+from argora._inputs.corpora.reader import Corpus
+from argora._records.documents import Document
 
 _log = logging.getLogger(__name__)
 

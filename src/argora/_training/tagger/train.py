@@ -9,24 +9,24 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from argora import __version__
 from argora._errors import ArgoraError
-from argora._evaluation.tagger import MEANINGS, evaluate_tagger
+from argora._evaluation.tagger import MEANINGS, tagger_figures
+from argora._inputs.corpora.tags import OUTSIDE
 from argora._mining.cues import known_cue_words
 from argora._mining.sequences import TokenSequence, sequences_of
 from argora._mining.tagging import tag
-from argora._models.encoder_tagger import EncoderArchitecture
-from argora._models.taggers import Tagger
-from argora._models.word_vectors import ListedVectors, derived_vectors, read_vectors
+from argora._models.taggers.encoder_tagger import EncoderArchitecture
+from argora._models.taggers.loading import Tagger
+from argora._models.taggers.word_vectors import ListedVectors, derived_vectors, read_vectors
 from argora._progress import Progress, within
-from argora._reading.tags import OUTSIDE
 from argora._storage import read_versioned, write_text
 from argora._training.tagger.card import model_card
 from argora._training.tagger.fit import fit
 from argora._training.tagger.plan import settle_plan
-from argora._training.tagger.recipe import Recipe
+from argora._training.tagger.recipe import TaggerRecipe
 from argora._training.tagger.splits import Split
 from argora._training.workplace import claimed
+from argora._version import __version__
 
 Record = dict[str, Any]
 
@@ -35,7 +35,7 @@ _read_vectors = lru_cache(maxsize=1)(read_vectors)
 
 
 def checked_inputs(
-    split: Split, recipe: Recipe
+    split: Split, recipe: TaggerRecipe
 ) -> tuple[list[TokenSequence], list[TokenSequence], list[TokenSequence], ListedVectors | None]:
     """Each part's sequences, and the vector file. Call it before a folder is set aside for a run that cannot start."""
     train, dev, test = (sequences_of(documents, recipe.task) for documents in split)
@@ -54,7 +54,7 @@ def checked_inputs(
     return train, dev, test, _read_vectors(recipe.vectors, needed) if recipe.vectors else None
 
 
-def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) -> Record:
+def fit_tagger(split: Split, recipe: TaggerRecipe, out: Path, progress: Progress) -> Record:
     """The training record. An interrupted run goes on from its last epoch, and a finished one is only read."""
     train, dev, test, listed = checked_inputs(split, recipe)
     words = [word for sequence in train for word in sequence.words]
@@ -92,7 +92,7 @@ def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) ->
             "losses": history.losses,
             "dev_scores": history.dev_scores,
             "best_epoch": history.best_epoch,
-            "figures": {part: evaluate_tagger(tagger, held) for part, held in (("dev", dev), ("test", test)) if held},
+            "figures": {part: tagger_figures(tagger, held) for part, held in (("dev", dev), ("test", test)) if held},
         }
         tagger.save(out)
         write_text(out / "MODEL_CARD.md", model_card(tagger.name, record))
@@ -101,7 +101,7 @@ def train_tagger(split: Split, recipe: Recipe, out: Path, progress: Progress) ->
     return record
 
 
-def cross_validate(folds: Sequence[Split], recipe: Recipe, out: Path, progress: Progress) -> Record:
+def cross_validate(folds: Sequence[Split], recipe: TaggerRecipe, out: Path, progress: Progress) -> Record:
     """The mean and standard deviation of each test figure over the folds. Processes that share `out` share the work."""
     for split in folds:
         checked_inputs(split, recipe)
@@ -112,7 +112,7 @@ def cross_validate(folds: Sequence[Split], recipe: Recipe, out: Path, progress: 
             with claimed(out, f"fold-{number}", wait=wait) as is_mine:
                 if is_mine and number not in records:
                     stage = within(progress, f"Fold {number} of {len(folds)}")
-                    records[number] = train_tagger(split, recipe, out / f"fold-{number}", stage)
+                    records[number] = fit_tagger(split, recipe, out / f"fold-{number}", stage)
     tested = [record for _, record in sorted(records.items()) if "test" in record["figures"]]
     summary = {
         "format": 1,

@@ -1,0 +1,1 @@
+"""Read and write labelled data: brat, CoNLL, and pairs of texts."""

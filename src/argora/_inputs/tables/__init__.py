@@ -1,0 +1,1 @@
+"""Read spreadsheets and the exports of survey tools."""

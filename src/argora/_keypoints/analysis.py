@@ -1,0 +1,175 @@
+"""The one engine. Summaries, tables of scores, evaluations, explanations and the workbench all score through it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from argora._keypoints.discovery.naming import Namer
+from argora._keypoints.discovery.relations import with_opposites, with_parents
+from argora._keypoints.discovery.search import discover
+from argora._keypoints.matching.passages import best_of_each
+from argora._keypoints.matching.ranking import for_ranking
+from argora._keypoints.matching.scope_answers import PairScorer, ScopeAnswers, best_wording
+from argora._keypoints.matching.scope_scores import ScopeScores
+from argora._keypoints.matching.scoring import Scorer
+from argora._keypoints.matching.space import space_of
+from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
+from argora._keypoints.teaching import tuned
+from argora._keypoints.topics import with_spelled_topics
+from argora._models.encoders.vectors import Vectors
+from argora._models.matcher import Matcher
+from argora._progress import Progress, silent
+from argora._records.key_points import KeyPoint, by_wording, free_ids, in_scoring_order, points_by_scope
+from argora._records.responses import Response, Scope, TopicKind
+from argora._text.content import content_of
+from argora._text.hashing import distinct
+from argora._text.screening import screened
+
+TABLE_DIGITS = 8
+"""A table of scores is also used to rank the lowest of them."""
+
+
+class _Scored(NamedTuple):
+    scorer: PairScorer
+    plain: ScopeScores
+    taught: ScopeScores
+
+
+class Analysis(ScoredAnswers):
+    """Rows that have been screened, cut into passages and encoded.
+
+    Three parts can be replaced: the encoder of `vectors`, the `scorer` that is made for each scope and its wordings,
+    and the `namer` of discovered points. Scores are rounded to `digits`.
+    """
+
+    def __init__(
+        self,
+        rows: Sequence[Response],
+        matcher: Matcher,
+        vectors: Vectors,
+        progress: Progress = silent,
+        *,
+        topic_kind: TopicKind | None = None,
+        scorer: Callable[[ScopeAnswers, Sequence[KeyPoint]], PairScorer] = ScopeAnswers.scorer,
+        namer: Namer | None = None,
+        digits: int = 4,
+    ) -> None:
+        self.matcher, self.vectors = matcher, vectors
+        self._scorer_for, self._namer, self._digits = scorer, namer, digits
+        self.contents = [content_of(row.text) for row in rows]
+        responses = screened(rows, [content.text for content in self.contents], topic_kind)
+        super().__init__(responses, ModelName(matcher.name, matcher.identity, matcher.base), topic_kind)
+        self.scopes = {scope: self._answers(scope) for scope in self.rows}
+        vectors.add(distinct(text for answers in self.scopes.values() for text in answers.passages.texts), progress)
+        self._last: dict[Scope, _Scored] = {}
+
+    def key_points(
+        self, given: Sequence[KeyPoint], discover_at: float | None = None, progress: Progress = silent
+    ) -> list[KeyPoint]:
+        """Those given and, with a strictness to `discover_at`, those discovered beside them; each with its side.
+
+        Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing.
+        """
+        points = with_spelled_topics(given, self.scopes)
+        return self.with_stances(points + (self.discovered(points, discover_at, progress) if discover_at else []))
+
+    def discovered(self, given: Sequence[KeyPoint], strictness: float, progress: Progress) -> list[KeyPoint]:
+        """Answers that take neither side come last, and add only what the two sides have not said."""
+        ids, found = free_ids({point.id for point in given}), list[KeyPoint]()
+        for done, (scope, answers) in enumerate(self.scopes.items()):
+            progress("Finding key points", done, len(self.scopes))
+            known = by_wording(points_by_scope([*given, *found], [scope])[scope])
+            found += [replace(point, id=next(ids)) for point in discover(answers, known, strictness, self._namer)]
+        return found
+
+    def with_stances(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
+        """Sides are inferred only if the rows have none. A point that serves several topics takes no side."""
+        met = {} if self.stances_given else points_by_scope(in_scoring_order(points), self.scopes)
+        n_scopes = Counter(point.id for theirs in met.values() for point in theirs)
+        sided: dict[str, KeyPoint] = {}
+        for scope, theirs in met.items():
+            if self.scopes[scope].is_proposition and (own := [point for point in theirs if n_scopes[point.id] == 1]):
+                sided |= {point.id: point for point in self.scopes[scope].with_stances(own)}
+        return [sided.get(point.id, point) for point in points]
+
+    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
+        """A scope is scored again only if its wordings have changed, and taught again only if its decisions have."""
+        current = {}
+        for scope, met in points_by_scope(in_scoring_order(points), self.scopes).items():
+            if not met or not (answers := self.scopes[scope]).passages.texts:
+                continue
+            last, decided = self._last.get(scope), self._decisions(scope, met, decisions)
+            if last is None or _wordings(last.plain.points) != _wordings(met):
+                last = self._scored(scope, met)
+            if last.taught.decisions != decided:
+                taught = replace(last.plain, decisions=decided)
+                if isinstance(last.scorer, Scorer):
+                    taught = replace(taught, scores=tuned(answers, taught, last.scorer.state.context))
+                last = last._replace(taught=taught)
+            current[scope] = last
+        self._last = current
+        return {scope: scored.taught for scope, scored in current.items()}
+
+    @property
+    def scorers(self) -> dict[Scope, tuple[Scorer, tuple[str, ...]]]:
+        """Those of Argora's own kind that gave the latest scores, each with the ids of its wordings."""
+        return {
+            scope: (last.scorer, tuple(point.id for point in by_wording(last.plain.points)))
+            for scope, last in self._last.items()
+            if isinstance(last.scorer, Scorer)
+        }
+
+    def table(self, points: Sequence[KeyPoint], *, ranking: bool = False) -> list[dict[str, float]]:
+        """Each row's probability for every point that it meets, however low, or its score for `ranking`."""
+        listed = points_by_scope(points, {response._scope for response in self.responses})
+        table = [dict.fromkeys((point.id for point in listed[r._scope]), 0.0) for r in self.responses]
+        for scope, scored in self.scores(points).items():
+            best, (scorer, _) = scored.best, self.scorers.get(scope, (None, ()))
+            if ranking and scorer and scorer.one_side:
+                # Every wording is ranked by itself.
+                by_wordings = best_of_each(self.scopes[scope].scores(scorer, self._digits), scored.owners, len(best))
+                best = best_wording(for_ranking(self.scopes[scope], scorer, by_wordings), scored.points)
+            for index, theirs in zip(scored.rows.tolist(), best.tolist(), strict=True):
+                table[index].update(zip((point.id for point in scored.points), theirs, strict=True))
+        return table
+
+    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
+        by_topic: dict[str | None, list[KeyPoint]] = defaultdict(list)
+        for point in in_scoring_order(points):
+            by_topic[point.topic].append(point)
+        related = []
+        for topic, theirs in by_topic.items() if self.scopes else ():
+            vectors = self.vectors.of([point.text for point in theirs])
+            space = space_of(self.matcher, self.vectors.of_topic(topic), vectors, one_side=False)
+            opposed = with_opposites(space, theirs, vectors)
+            related += with_parents(space, opposed, vectors, movable) if movable else opposed
+        return related or list(points)
+
+    def nested(self, points: Sequence[KeyPoint], strictness: float) -> list[KeyPoint]:
+        """If the user has nested any point, only discovered ones are moved."""
+        keeps_parents = any(point.parent for point in points)
+        movable = {point.id for point in points if point.discovered or not keeps_parents}
+        return [point._uncounted for point in self.related(self.counts(points, strictness), movable)]
+
+    def _answers(self, scope: Scope) -> ScopeAnswers:
+        rows = self.rows[scope].tolist()
+        responses, contents = [self.responses[row] for row in rows], [self.contents[row] for row in rows]
+        authors, claims, campaigns = (
+            [getattr(r, name) for r in responses] for name in ("author", "_claims", "campaign")
+        )
+        return ScopeAnswers(self.matcher, self.vectors, scope, contents, authors, claims, campaigns, self.topic_kind)
+
+    def _scored(self, scope: Scope, points: Sequence[KeyPoint]) -> _Scored:
+        answers = self.scopes[scope]
+        scorer = self._scorer_for(answers, by_wording(points))
+        scores = best_wording(answers.scores(scorer, self._digits), points)
+        sides: Sequence[int | None] = ()
+        if isinstance(scorer, Scorer) and scorer.kind == "two_sides" and not self.stances_given:
+            sides = answers.stances(scorer)
+        plain = ScopeScores(self.rows[scope], answers.passages.owners, answers.spans, points, scores, {}, sides)
+        return _Scored(scorer, plain, plain)
+
+
+def _wordings(points: Sequence[KeyPoint]) -> list[tuple[str, str, int | None]]:
+    return [(point.id, point.text, point.stance) for point in by_wording(points)]

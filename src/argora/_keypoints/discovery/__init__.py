@@ -1,0 +1,1 @@
+"""Find key points, word them, and relate them to each other."""

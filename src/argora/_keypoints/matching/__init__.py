@@ -1,0 +1,1 @@
+"""Score passages against key points."""

@@ -1,0 +1,44 @@
+"""Compare texts with each other, before there are key points to score them against."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from argora._keypoints.matching.context import residuals, shared_context
+from argora._models.matcher import Matcher, log_sigmoid
+
+_TIGHT_CONTEXT = 0.7
+_SLACK, _MOST_SLACK = 0.5, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """With `one_side`, the user has said that the texts share a stance, so none is taken to contradict another.
+
+    `slack` is added to every threshold. The less the context takes out of the texts, the more alike they look.
+    """
+
+    matcher: Matcher
+    context: np.ndarray
+    one_side: bool
+    slack: float
+
+    def similarity(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return residuals(left, self.context) @ residuals(right, self.context).T
+
+    def agreement(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Log-odds."""
+        return self.matcher.polarity(left) @ self.matcher.polarity(right).T
+
+    def closeness(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Similarity, less a penalty for clear contradiction."""
+        similarity = self.similarity(left, right)
+        if not self.one_side:
+            similarity += 0.2 * log_sigmoid(2 * self.agreement(left, right) + 3)
+        return similarity
+
+
+def space_of(matcher: Matcher, topic: np.ndarray | None, texts: np.ndarray, *, one_side: bool) -> Space:
+    context = shared_context(topic, texts)
+    slack = float(np.clip(_SLACK * (_TIGHT_CONTEXT - (texts @ context).mean()), 0, _MOST_SLACK))
+    return Space(matcher, context, one_side, slack)

@@ -1,0 +1,95 @@
+"""From scores to matches and counts, whether a model gives the scores or a project has stored them."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from argora._keypoints.matching.scope_scores import Decisions, ScopeScores
+from argora._keypoints.teaching import by_column
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Response, Scope, TopicKind
+from argora._statistics.audit_sample import Sample
+from argora._statistics.counting import LOWEST_STRICTNESS, decide
+from argora._statistics.tally import Finding, Labels, Tally
+
+DecisionsOf = Callable[[int], Mapping[str, bool]]
+"""From a response's index to a reviewer's decisions about it, by key point id."""
+
+
+class ModelName(NamedTuple):
+    """`base` is the bundled model that it is, or is built on."""
+
+    name: str
+    identity: str
+    base: str
+
+
+class ScoredAnswers(ABC):
+    """`responses` have been screened. `rows` has the indices of those that are scored, by scope."""
+
+    def __init__(self, responses: list[Response], model: ModelName, topic_kind: TopicKind | None) -> None:
+        self.responses, self.model, self.topic_kind = responses, model, topic_kind
+        self.stances_given = any(response._scope.stance for response in responses)
+        members = defaultdict(list)
+        for index, response in enumerate(responses):
+            if response._is_scored:
+                members[response._scope].append(index)
+        order = sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance)))
+        self.rows = {scope: np.array(members[scope]) for scope in order}
+
+    @abstractmethod
+    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
+        """For each scope that has passages and meets a point. Without `decisions`, the responses' own hold."""
+
+    @abstractmethod
+    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
+        """With their opposites. Those with ids in `movable` may be nested under others."""
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally(self.responses)
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.tally)
+
+    def matched(
+        self, points: Sequence[KeyPoint], strictness: float, decisions: DecisionsOf | None = None
+    ) -> list[Response]:
+        responses = list(self.responses)
+        if decisions:
+            responses = [
+                replace(r, decisions=dict(own)) if (own := decisions(n)) else r for n, r in enumerate(responses)
+            ]
+        for scored in self.scores(points, decisions).values():
+            found = zip(scored.rows.tolist(), scored.matches(responses), strict=True)
+            for answer, (index, matches) in enumerate(found):
+                responses[index] = decide(
+                    responses[index], strictness, matches, scored.sides[answer] if scored.sides else None
+                )
+        return responses
+
+    def counts(
+        self,
+        points: Sequence[KeyPoint],
+        strictness: float,
+        decisions: DecisionsOf | None = None,
+        labels: Labels | None = None,
+    ) -> list[KeyPoint]:
+        """As a summary has them but for mentions and groups, and quickly, since no match is made."""
+        parts = defaultdict(list)
+        for scored in self.scores(points, decisions).values():
+            for point, scores, making in zip(scored.points, scored.final.T, scored.making(strictness).T, strict=True):
+                is_kept = scores >= LOWEST_STRICTNESS
+                parts[point.id].append(Finding(scored.rows[making], scored.rows[is_kept], scores[is_kept]))
+        findings = {id_: Finding(*map(np.concatenate, zip(*theirs, strict=True))) for id_, theirs in parts.items()}
+        return self.tally.count(points, findings, labels or {})
+
+    def _decisions(self, scope: Scope, points: Sequence[KeyPoint], decisions: DecisionsOf | None) -> Decisions:
+        of_row = decisions or (lambda row: self.responses[row].decisions)
+        return by_column(map(of_row, self.rows[scope].tolist()), points)

@@ -1,0 +1,161 @@
+"""Scores that were stored, from which the same counts follow without their model or the engine that ran it."""
+
+import json
+import zlib
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from argora._errors import ArgoraError
+from argora._keypoints.matching.scope_scores import LEAST_DOUBT, ScopeScores
+from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
+from argora._records.key_points import KeyPoint, in_scoring_order, points_by_scope
+from argora._records.responses import Response, Scope, TopicKind
+from argora._records.summary import SummaryData
+from argora._storage import json_bytes, short_digest
+from argora._text.passages import Passage
+
+_SCREENED = ("status", "topic", "stance", "_stance_is_inferred", "groups", "options", "copies", "campaign", "bare")
+_PASSAGES = ""
+"""Where the passages are filed, among the scores for different key points."""
+
+
+class StaleScoresError(ArgoraError):
+    """The stored scores say nothing of these rows or wordings."""
+
+
+def packed_passages(
+    answers: ScoredAnswers, passages: Mapping[Scope, tuple[np.ndarray, Sequence[Passage]]]
+) -> dict[str, bytes]:
+    """How the rows were screened, and each scope's passages with the answer that owns each."""
+    arrays = {}
+    for number, scope in enumerate(answers.rows):
+        owners, spans = passages[scope]
+        arrays[str(number)] = np.column_stack([owners, np.array(spans).reshape(-1, 3)]).astype("<i4")
+    return {_PASSAGES: _packed([[getattr(r, name) for name in _SCREENED] for r in answers.responses], arrays)}
+
+
+def packed_scores(
+    answers: ScoredAnswers, points: Sequence[KeyPoint], scores: Mapping[Scope, ScopeScores]
+) -> dict[str, bytes]:
+    """Those that could ever be shown, in ten-thousandths."""
+    arrays, scopes = {}, []
+    for number, scope in enumerate(answers.rows):
+        scopes.append([[p.id, p.text, *p.also] for p in scores[scope].points] if scope in scores else [])
+        if (scored := scores.get(scope)) and scored.points:
+            kept = scored.scores >= LEAST_DOUBT
+            for answer, column in scored.decisions:
+                if (row := scored.best_passage(answer, column)) is not None:
+                    kept[row, column] = True
+            arrays[f"{number}.steps"] = np.diff(np.flatnonzero(kept), prepend=0).astype("<u4")
+            arrays[f"{number}.scores"] = (scored.scores[kept] * 1e4).round().astype("<u2")
+            arrays[f"{number}.sides"] = np.array([side or 0 for side in scored.sides], dtype=np.int8)
+    opposes = {point.id: point.opposes for point in answers.related(points)}
+    return {_key(points): _packed({"scopes": scopes, "opposes": opposes}, arrays)}
+
+
+def packed_run(summary: SummaryData, model: ModelName) -> dict[str, bytes]:
+    """A run's matches and near misses, as its passages and scores."""
+    run = _Run([replace(r, status="unmatched") if r.answered else r for r in summary.responses], model, None)
+    scores = run.scores(summary.key_points)
+    passages = {scope: (scored.owners, scored.spans) for scope, scored in scores.items()}
+    return packed_passages(run, passages) | packed_scores(run, summary.key_points, scores)
+
+
+class StoredScores(ScoredAnswers):
+    """Points can be deleted, merged and nested, and decisions override. A new wording needs a model."""
+
+    def __init__(
+        self, rows: Sequence[Response], stored: Mapping[str, bytes], model: ModelName, kind: TopicKind | None
+    ) -> None:
+        if _PASSAGES not in stored:
+            raise StaleScoresError
+        screening, passages = _unpacked(stored[_PASSAGES])
+        responses = []
+        for row, values in zip(rows, screening, strict=True):
+            theirs = dict(zip(_SCREENED, values, strict=True))
+            theirs["options"] = {column: tuple(ticked) for column, ticked in theirs["options"].items()}
+            responses.append(replace(row, **theirs))
+        super().__init__(responses, model, kind)
+        tables = (passages[str(number)] for number in range(len(self.rows)))
+        self._passages = [(table[:, 0], [Passage(*row) for row in table[:, 1:].tolist()]) for table in tables]
+        self._stored = {key: content for key, content in stored.items() if key != _PASSAGES}
+        self._last: tuple[str, dict[Scope, ScopeScores], Mapping[str, list[str]]] | None = None
+
+    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
+        found = self._covering(points)[1].items()
+        return {scope: replace(s, decisions=self._decisions(scope, s.points, decisions)) for scope, s in found}
+
+    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
+        opposes, ids = self._covering(points)[2], {point.id for point in points}
+        return [replace(p, opposes=tuple(id_ for id_ in opposes.get(p.id, ()) if id_ in ids)) for p in points]
+
+    def _covering(self, points: Sequence[KeyPoint]) -> tuple[str, dict[Scope, ScopeScores], Mapping[str, list[str]]]:
+        """The scores for these very points, or else the latest that have all their wordings."""
+        if self._last and self._last[0] == _key(points):
+            return self._last
+        for key in sorted(self._stored, key=_key(points).__ne__):
+            about, arrays = _unpacked(self._stored[key])
+            with suppress(StaleScoresError):
+                self._last = _key(points), dict(self._for(points, about["scopes"], arrays)), about["opposes"]
+                return self._last
+        raise StaleScoresError
+
+    def _for(
+        self, points: Sequence[KeyPoint], scopes: Sequence[list[list[str]]], arrays: Mapping[str, np.ndarray]
+    ) -> Iterator[tuple[Scope, ScopeScores]]:
+        for number, (scope, met) in enumerate(points_by_scope(in_scoring_order(points), self.rows).items()):
+            owners, spans = self._passages[number]
+            if met and spans:
+                columns = [_columns(point, scopes[number]) for point in met]
+                stored = np.zeros((len(spans), len(scopes[number])))
+                stored.flat[arrays[f"{number}.steps"].cumsum(dtype=int)] = (arrays[f"{number}.scores"] / 1e4).round(4)
+                scores = np.column_stack([stored[:, theirs].max(axis=1) for theirs in columns])
+                sides = [side or None for side in arrays[f"{number}.sides"].tolist()]
+                yield scope, ScopeScores(self.rows[scope], owners, spans, met, scores, {}, sides)
+
+
+class _Run(ScoredAnswers):
+    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
+        found = {}
+        for scope, met in points_by_scope(in_scoring_order(points), self.rows).items():
+            theirs = (self.responses[row] for row in self.rows[scope].tolist())
+            # A passage for each match, and one that scores nothing, so that no scope is without.
+            matches = [(n, match) for n, r in enumerate(theirs) for match in (*r.matches, *r.near_misses)]
+            columns, scores = {point.id: n for n, point in enumerate(met)}, np.zeros((len(matches) + 1, len(met)))
+            for row, (_, match) in enumerate(matches, start=1):
+                scores[row, columns[match.key_point]] = match.score
+            owners = np.array([0, *(answer for answer, _ in matches)])
+            spans = [Passage(0, 0), *(Passage(match.start, match.end) for _, match in matches)]
+            found[scope] = ScopeScores(self.rows[scope], owners, spans, met, scores, self._decisions(scope, met, None))
+        return found
+
+    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
+        return list(points)
+
+
+def _columns(point: KeyPoint, stored: Sequence[list[str]]) -> list[int]:
+    """Its own, and those of the points that have been merged into it."""
+    wordings = {point.text, *point.also}
+    within = [column for column, (_, *theirs) in enumerate(stored) if wordings.issuperset(theirs)]
+    if wordings - {text for column in within for text in stored[column][1:]}:
+        raise StaleScoresError
+    return [column for column in within if stored[column] == [point.id, point.text, *point.also]] or within
+
+
+def _key(points: Sequence[KeyPoint]) -> str:
+    return short_digest(json_bytes([[p.id, p.topic, p.stance, p.text, *p.also] for p in in_scoring_order(points)]))
+
+
+def _packed(about: object, arrays: Mapping[str, np.ndarray]) -> bytes:
+    named = {**arrays, "about": np.frombuffer(json_bytes(about), dtype=np.uint8)}
+    return zlib.compress(safetensors.numpy.save(named), 1)
+
+
+def _unpacked(content: bytes) -> tuple[Any, dict[str, np.ndarray]]:
+    arrays = safetensors.numpy.load(zlib.decompress(content))
+    return json.loads(arrays.pop("about").tobytes()), arrays

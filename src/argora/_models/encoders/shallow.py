@@ -1,0 +1,69 @@
+"""The fast encoder: the default's vector for each token alone, corrected for its neighbours by a small network."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from argora._models.encoders.adapter import Adapted
+from argora._models.encoders.encoder import Encoder, unit_length
+from argora._models.encoders.graphs import Graph
+from argora._models.hub import WIDTH, WINDOW_TOKENS
+from argora._models.runtime import Reader, open_reader
+from argora._models.weights_file import digest_of
+from argora._storage.cache import cached
+
+
+@dataclass(frozen=True)
+class Shallow:
+    """For a text's table rows x (tokens, width), and convolutions over three tokens:
+
+    h = down(x)
+    h = h + gelu(near(h))
+    h = h + gelu(far(h) + whole(mean of h))
+    states = softplus(gate(h)) x + up(h)
+    """
+
+    weights: Mapping[str, np.ndarray]
+    teacher: Adapted
+    width: int = WIDTH
+    window: int = WINDOW_TOKENS
+
+    @property
+    def key(self) -> str:
+        return digest_of(self.teacher.key, self.weights)
+
+    def tokenizer_file(self) -> Path:
+        return self.teacher.tokenizer_file()
+
+    def open(self) -> Reader:
+        return open_reader(cached("encoders", self.key, self._graph))
+
+    def _graph(self) -> bytes:
+        graph = Graph()
+
+        def linear(inputs: str, layer: str) -> str:
+            return graph.linear(inputs, self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"])
+
+        def with_neighbours(inputs: str) -> str:
+            shifted = (graph("Pad", inputs, np.array([0, step, 0, 0, -step, 0])) for step in (1, -1))
+            return graph("Concat", inputs, *shifted, axis=2)
+
+        rows = graph("Gather", token_table(self.teacher), Graph.INPUT)
+        hidden = linear(rows, "down")
+        hidden = graph("Add", hidden, graph("Gelu", linear(with_neighbours(hidden), "near")))
+        whole = linear(graph("ReduceMean", hidden, np.array([1])), "whole")
+        hidden = graph("Add", hidden, graph("Gelu", graph("Add", linear(with_neighbours(hidden), "far"), whole)))
+        gated = graph("Mul", graph("Softplus", linear(hidden, "gate")), rows)
+        return graph.to_bytes(np.int64, graph("Add", gated, linear(hidden, "up")))
+
+
+def token_table(teacher: Adapted) -> np.ndarray:
+    """(vocabulary, width), with entries of about 1. It would be too large to ship, so it is made on first use."""
+    encoder = Encoder(teacher)
+    opening, closing = encoder.markers
+    table = np.zeros((encoder.tokenizer.get_vocab_size(), WIDTH), dtype=np.float32)
+    for token, states in encoder.token_states([[*opening, token, *closing] for token in range(len(table))]):
+        table[token] = states.sum(axis=0)
+    return unit_length(table) * WIDTH**0.5

@@ -1,0 +1,93 @@
+"""The one store of a run's vectors. It encodes each text once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from argora._models.encoders.encoder import Encoder, Tokens
+from argora._models.encoders.vector_store import VectorStore
+from argora._progress import Progress, silent
+from argora._ray_cluster import is_on_ray, on_cluster
+
+_CHUNK = 1024
+"""So many texts are encoded at a time, and at most so many are lost to an interruption."""
+_MARKERS = 10
+"""The characters that would take as much room as a text's start and end markers do."""
+
+
+class LastingVectors(Protocol):
+    """Where vectors outlast the process: the cache, or a project's file. It is not asked about under `fewest` texts."""
+
+    fewest: int
+
+    def find(self, encoder: str, texts: Iterable[str]) -> Iterator[tuple[list[str], np.ndarray]]: ...
+
+    def keep(self, encoder: str, texts: Sequence[str], vectors: np.ndarray) -> None: ...
+
+
+class Vectors:
+    """The first texts, up to `shading_room` characters, are `shadeable`.
+
+    Their tokens are kept if they are at hand, which they are not for a vector from the cache or from a cluster.
+    """
+
+    def __init__(self, encoder: Encoder, shading_room: int = 0, *, cache: LastingVectors | None = None) -> None:
+        self.encoder, self._room, self._cache = encoder, shading_room, cache
+        self.shadeable: set[str] = set()
+        self.known = VectorStore(encoder.width)
+        self._kept_tokens: dict[str, Tokens] = {}
+
+    def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
+        """The bulk of a run's texts, which are worth the cache or a cluster."""
+        new = self._new(texts)
+        cache = self._cache if self._cache and len(new) >= self._cache.fewest else None
+        for found in cache.find(self.encoder.key, new) if cache else ():
+            self.known.add(*found)
+        missing = sorted((text for text in new if text not in self.known), key=len)
+        chunks = [missing[first : first + _CHUNK] for first in range(0, len(missing), _CHUNK)]
+        encoded = on_cluster(self.encoder.encode, chunks) if is_on_ray() else map(self._encode, chunks)
+        whole, left = sum(map(len, new)) or 1, sum(map(len, missing))
+        progress("Reading", len(new) - len(missing), len(new))
+        for chunk, vectors in zip(chunks, encoded, strict=True):
+            self.known.add(chunk, vectors)
+            if cache:
+                cache.keep(self.encoder.key, chunk, vectors)
+            left -= sum(map(len, chunk))
+            progress("Reading", len(new) - len(new) * left // whole, len(new))
+
+    def of(self, texts: Sequence[str]) -> np.ndarray:
+        if new := self._new(texts):
+            self.known.add(new, self._encode(new))
+        return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), self.encoder.width)
+
+    def of_topic(self, topic: str | None) -> np.ndarray | None:
+        return self.of([topic])[0] if topic else None
+
+    def tokens(self, texts: Sequence[str]) -> Iterator[Tokens]:
+        """The same whether they were kept or are read again."""
+        for first in range(0, len(texts), _CHUNK):
+            chunk = texts[first : first + _CHUNK]
+            missing = [text for text in chunk if text not in self._kept_tokens]
+            read = dict(zip(missing, map(_compact, self.encoder.tokens(missing)), strict=True))
+            yield from (self._kept_tokens.get(text) or read[text] for text in chunk)
+
+    def _new(self, texts: Iterable[str]) -> list[str]:
+        new = list(dict.fromkeys(text for text in texts if text not in self.known))
+        for text in new:
+            if self._room <= 0:
+                break
+            self._room -= len(text) + _MARKERS
+            self.shadeable.add(text)
+        return new
+
+    def _encode(self, texts: Sequence[str]) -> np.ndarray:
+        return self.encoder.encode(texts, on_tokens=self._keep if self.shadeable else None)
+
+    def _keep(self, text: str, tokens: Callable[[], Tokens]) -> None:
+        if text in self.shadeable:
+            self._kept_tokens[text] = _compact(tokens())
+
+
+def _compact(tokens: Tokens) -> Tokens:
+    return Tokens(tokens.spans, tokens.vectors.astype(np.float16))

@@ -1,0 +1,1 @@
+"""The networks that mark claims and premises."""

@@ -1,0 +1,1 @@
+"""Take out of a result what must not be shown to others."""

@@ -1,0 +1,126 @@
+"""Take out of a result whatever says who wrote: contact details, names, and the text of rows that were left out."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Response
+from argora._text.edited import Range
+from argora._text.masks import MASK, masked, with_masks
+
+MASKING_LIMITS = (
+    "E-mail and web addresses, phone numbers, long identifying numbers, postcodes, numbered street addresses, "
+    "signatures and authors' names are masked. Other names, places, job titles, and stories that identify someone "
+    "are not. Read the answers before you publish them."
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_MOST_NAME_WORDS = 6
+
+
+def redacted(
+    points: Sequence[KeyPoint], responses: Sequence[Response], *, authors: bool
+) -> tuple[list[KeyPoint], list[Response]]:
+    """With `authors`, they are numbered, and their names are masked in the texts."""
+    names = _Names(response.author for response in responses if response.author and authors)
+    id_of, mask = _numbered_ids(responses), lru_cache(maxsize=1 << 16)(lambda text: names.masked(masked(text)))
+    value_of = _pseudonyms((v for r in responses for v in (*r.groups.values(), *_options(r))), "group", _needs_mask)
+    hidden_words: set[str] = set()
+
+    def cleaned(response: Response) -> Response:
+        text = "" if response.status == "excluded" else names.masked_in_own(mask(response.text), response.author)
+        if text and text != response.text:
+            hidden = "".join(old if new == MASK else " " for old, new in zip(response.text, text, strict=True))
+            hidden_words.update(re.findall(r"\w+", hidden.casefold()))
+        id_, topic = id_of(response.id), response.topic and masked(response.topic)
+        groups = {column: value_of(value) for column, value in response.groups.items()}
+        if not names and (id_, text, topic, groups) == (response.id, response.text, response.topic, response.groups):
+            return response
+        if mined := response.mined:
+            components = tuple(replace(c, text=text[c.start : c.end]) for c in mined.components)
+            mined = replace(mined, id=id_, text=text, components=components)
+        return replace(
+            response,
+            id=id_,
+            text=text,
+            author=response.author and names.numbers.get(response.author, response.author),
+            topic=topic,
+            groups=groups,
+            options={column: tuple(map(value_of, theirs)) for column, theirs in response.options.items()},
+            mined=mined,
+        )
+
+    responses = list(map(cleaned, responses))
+    return [
+        replace(
+            point,
+            text=mask(point.text),
+            also=tuple(map(mask, point.also)),
+            topic=point.topic and masked(point.topic),
+            telling_words=tuple(w for w in point.telling_words if hidden_words.isdisjoint(re.findall(r"\w+", w))),
+            groups={c: {value_of(value): s for value, s in shares.items()} for c, shares in point.groups.items()},
+        )
+        for point in points
+    ], responses
+
+
+class _Names:
+    """The authors' names. "row 7" is none: it only ties one row's answers together."""
+
+    def __init__(self, authors: Iterable[str]) -> None:
+        named = [author for author in dict.fromkeys(authors) if not re.fullmatch(r"(?:row|author) \d+", author)]
+        self.numbers = {author: f"author {number}" for number, author in enumerate(named, start=1)}
+        words = (tuple(_WORD.findall(author.casefold())) for author in named if not _needs_mask(author))
+        self._whole = {order for name in words if 1 < len(name) <= _MOST_NAME_WORDS for order in (name, name[::-1])}
+
+    def __bool__(self) -> bool:
+        return bool(self.numbers)
+
+    def masked(self, text: str) -> str:
+        """Any author's whole name."""
+        return with_masks(text, self._found(text)) if self._whole else text
+
+    def masked_in_own(self, text: str, author: str | None) -> str:
+        """Any part of the writer's own name, where it has a capital."""
+        parts = (
+            {word for word in _WORD.findall((author or "").casefold()) if word[2:]} if author in self.numbers else ()
+        )
+        found = (m.span() for m in _WORD.finditer(text) if m[0][0].isupper() and m[0].casefold() in parts)
+        return with_masks(text, found) if parts else text
+
+    def _found(self, text: str) -> Iterator[Range]:
+        found = list(_WORD.finditer(text))
+        words = [word[0].casefold() for word in found]
+        for first in range(len(words)):
+            for last in range(first + 1, min(first + _MOST_NAME_WORDS, len(words))):
+                if tuple(words[first : last + 1]) in self._whole:
+                    yield found[first].start(), found[last].end()
+
+
+def _numbered_ids(responses: Sequence[Response]) -> Callable[[str], str]:
+    """Ids are kept if they are serial numbers, such as 17 or R17. Any other may be a name, or lead to one."""
+    ids = dict.fromkeys(response.id for response in responses)
+    forms = {id_: "0" if id_.isdecimal() else re.sub(r"\d+", "0", id_) for id_ in ids}
+    uses = Counter(forms.values())
+
+    def is_private(id_: str) -> bool:
+        return (forms[id_] != "0" and 2 * uses[forms[id_]] <= max(len(ids), 2)) or (len(id_) > 5 and _needs_mask(id_))
+
+    return _pseudonyms(ids, "row", is_private)
+
+
+def _options(response: Response) -> Iterator[str]:
+    return (option for theirs in response.options.values() for option in theirs)
+
+
+def _needs_mask(name: str) -> bool:
+    return masked(name) != name
+
+
+def _pseudonyms(names: Iterable[str], kind: str, is_private: Callable[[str], bool]) -> Callable[[str], str]:
+    """Masks would make two names alike, so a private one gets the number of its place among them instead."""
+    places = enumerate(dict.fromkeys(names), start=1)
+    numbers = {name: f"{kind} {MASK}{number}" for number, name in places if is_private(name)}
+    return lambda name: numbers.get(name, name)

@@ -1,0 +1,104 @@
+"""Key points, their shares, and which responses meet them."""
+
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from argora._records.responses import Scope
+
+
+@dataclass(frozen=True)
+class Share:
+    """`people` out of `base`. With survey weights, `share` is weighted.
+
+    Unless the share is audited, its 95% `interval` covers sampling error alone, and not the model's mistakes.
+    `differs` is 1 or -1 for a group whose share is above or below the others' by more than chance.
+    """
+
+    people: int
+    base: int
+    share: float
+    interval: tuple[float, float]
+    differs: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyPoint:
+    """A key point and its counts.
+
+    `people` made this point itself, out of the `base` who gave an answer that could meet it. `subtree_people` made
+    it or any point nested under it. `groups[column][value]` is its share within one group.
+
+    `audit` is the share corrected by an audit, with the counts in its sample. `subtree` and `subtree_audit` are the
+    shares with the points nested under it, if it has any. An answer can also match by the wordings in `also`.
+    `without_campaigns` is the share among the other answers, if any that could meet the point is in a campaign.
+    """
+
+    id: str
+    text: str
+    topic: str | None = None
+    stance: int | None = None
+    parent: str | None = None
+    people: int = 0
+    mentions: int = 0
+    share: float = 0.0
+    base: int = 0
+    interval: tuple[float, float] = (0.0, 1.0)
+    audit: Share | None = None
+    without_campaigns: Share | None = None
+    subtree_people: int = 0
+    subtree: Share | None = None
+    subtree_audit: Share | None = None
+    also: tuple[str, ...] = ()
+    opposes: tuple[str, ...] = ()
+    discovered: bool = False
+    telling_words: tuple[str, ...] = ()
+    groups: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
+
+    @property
+    def _uncounted(self) -> "KeyPoint":
+        kept = "id", "text", "topic", "stance", "parent", "also", "discovered"
+        return KeyPoint(**{name: getattr(self, name) for name in kept})
+
+    @property
+    def _own(self) -> Share:
+        return Share(self.people, self.base, self.share, self.interval)
+
+
+def by_wording(points: Iterable[KeyPoint]) -> list[KeyPoint]:
+    """A point for each wording, under the id of the point that has it."""
+    return [replace(point, text=text, also=()) for point in points for text in (point.text, *point.also)]
+
+
+def lineage(points: Iterable[KeyPoint], id_: str | None) -> list[str]:
+    """The ids of a point and of all that it is nested under."""
+    parents, line = {point.id: point.parent for point in points}, []
+    while id_ is not None:
+        line.append(id_)
+        id_ = parents[id_]
+    return line
+
+
+def free_ids(taken: Container[str]) -> Iterator[str]:
+    return (id_ for id_ in map("k{}".format, count(1)) if id_ not in taken)
+
+
+def points_by_scope(points: Sequence[KeyPoint], scopes: Collection[Scope]) -> dict[Scope, list[KeyPoint]]:
+    """A response meets the points of its own topic and stance. Where either has none, it is no obstacle."""
+
+    def meets(mine: object, theirs: object) -> bool:
+        return mine is None or theirs is None or mine == theirs
+
+    return {
+        scope: [p for p in points if meets(p.topic, scope.topic) and meets(p.stance, scope.stance)] for scope in scopes
+    }
+
+
+def is_one_sided(scope: Scope, points: Sequence[KeyPoint]) -> bool:
+    """Whether the user has said that these answers and points all take one side."""
+    return scope.stance is not None and all(point.stance == scope.stance for point in points)
+
+
+def in_scoring_order(points: Sequence[KeyPoint]) -> list[KeyPoint]:
+    """So that not even rounding depends on the order in which points were listed."""
+    return sorted(points, key=lambda point: (point.text, point.stance or 0, point.id))

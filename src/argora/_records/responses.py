@@ -1,0 +1,122 @@
+"""One row of the input, from the moment that it is read until it is counted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from argora._records.arguments import MinedText
+
+Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
+TopicKind = Literal["question", "proposition"]
+NOT_GIVEN, HIDDEN = "(not given)", "(hidden)"
+Bare = Literal["yes", "no", "none"]
+STATUSES: tuple[Status, ...] = ("matched", "unmatched", "non_answer", "empty", "excluded")
+
+
+class Scope(NamedTuple):
+    """The responses of one topic and, if the user gave stances, of one stance."""
+
+    topic: str | None
+    stance: int | None
+
+
+class Origin(NamedTuple):
+    """What only the file tells of a row.
+
+    `question` is what its column's heading asks. `pages` are the offsets at which a PDF's pages begin. `has_id` says
+    whether its id is the file's own, and `cells` is a digest of its whole row, if these are known.
+    """
+
+    question: str | None = None
+    pages: tuple[int, ...] = ()
+    has_id: bool | None = None
+    cells: str | None = None
+
+
+NO_ORIGIN = Origin()
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The passage `text[start:end]` makes the key point, with probability `score`.
+
+    `words` holds (start, end, weight) for each word of the passage, where the report shades it.
+    """
+
+    key_point: str
+    start: int
+    end: int
+    score: float
+    words: tuple[tuple[int, int, float], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Response:
+    """One input row and what became of it.
+
+    `near_misses` scored below the strictness. `copies` is the number of rows with this text, this one included.
+    Rows with the same `campaign` are copies or near copies that many people sent.
+    `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees. Where claims are
+    counted, `mined` has the row's claims and premises. An answer is `bare` if it says only "yes", "no" or "none".
+    For a group column in which several could be ticked, `options` has those that were.
+
+    By key point id, `decisions` are a reviewer's, and `audit` has the labels of this person if they were sampled.
+    """
+
+    id: str
+    text: str
+    status: Status = "unmatched"
+    matches: tuple[Match, ...] = ()
+    near_misses: tuple[Match, ...] = ()
+    author: str | None = None
+    topic: str | None = None
+    stance: int | None = None
+    groups: Mapping[str, str] = field(default_factory=dict)
+    votes: tuple[int, int] | None = None
+    reason: str | None = None
+    copies: int = 1
+    campaign: str | None = None
+    weight: float | None = None
+    decisions: Mapping[str, bool] = field(default_factory=dict)
+    audit: Mapping[str, bool] = field(default_factory=dict)
+    mined: MinedText | None = field(default=None, repr=False)
+    bare: Bare | None = None
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    _stance_is_inferred: bool = field(default=False, repr=False)
+    _origin: Origin = field(default=NO_ORIGIN, repr=False, compare=False)
+
+    @property
+    def _scope(self) -> Scope:
+        return Scope(self.topic, None if self._stance_is_inferred else self.stance)
+
+    @property
+    def _as_read(self) -> "Response":
+        """Without what screening and scoring have added, or people's labels."""
+        kept = "id", "text", "author", "topic", "groups", "votes", "reason", "weight", "mined", "_origin"
+        return Response(**{name: getattr(self, name) for name in kept}, stance=self._scope.stance)
+
+    @property
+    def _is_scored(self) -> bool:
+        """A bare answer is in the denominator, but it makes no point."""
+        return self.answered and not self.bare
+
+    @property
+    def _claims(self) -> list[tuple[int, int]] | None:
+        """The parts of the text that are scored, if not all of it is."""
+        return [(claim.start, claim.end) for claim in self.mined.claims] if self.mined else None
+
+    @property
+    def answered(self) -> bool:
+        return self.status in ("matched", "unmatched")
+
+
+def by_input_row(responses: Sequence[Response]) -> list[range]:
+    """The places of each row's responses. A row with several questions has one for each, side by side."""
+    rows: list[range] = []
+    for place, response in enumerate(responses):
+        last = [responses[earlier] for earlier in rows[-1]] if rows else []
+        if last and last[0].id == response.id and all(other.topic != response.topic for other in last):
+            rows[-1] = range(rows[-1].start, place + 1)
+        else:
+            rows.append(range(place, place + 1))
+    return rows

@@ -1,0 +1,42 @@
+"""A summary's results as columns, from which a data frame is made."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from argora._records.summary import SummaryData
+
+FrameColumns = dict[str, list[Any]]
+
+
+def key_point_columns(summary: SummaryData) -> FrameColumns:
+    points = summary.key_points
+    names = "id", "text", "topic", "stance", "parent", "people", "base", "share", "mentions", "subtree_people"
+    columns = {name: [getattr(point, name) for point in points] for name in names}
+    columns["also"] = ["\n".join(point.also) for point in points]
+    if any(point.audit for point in points):
+        columns["audited_share"] = [point.audit and point.audit.share for point in points]
+        for end, name in enumerate(("audited_low", "audited_high")):
+            columns[name] = [point.audit and point.audit.interval[end] for point in points]
+    return columns
+
+
+def match_columns(summary: SummaryData) -> FrameColumns:
+    texts = {point.id: point.text for point in summary.key_points}
+    names = "id", "topic", "key_point_id", "key_point", "passage", "score", "start", "end"
+    rows = [
+        (r.id, r.topic, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end)
+        for r in summary.responses
+        for m in r.matches
+    ]
+    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+
+
+def coded_columns(summary: SummaryData, rows: Sequence[range]) -> FrameColumns:
+    """0 or 1 for each of the input's `rows`. A wording that several points share is followed by the point's id."""
+    uses = Counter(point.text for point in summary.key_points)
+    coded = {point.id: [0] * len(rows) for point in summary.key_points}
+    for number, places in enumerate(rows):
+        for match in (match for place in places for match in summary.responses[place].matches):
+            coded[match.key_point][number] = 1
+    return {p.text if uses[p.text] == 1 else f"{p.text} [{p.id}]": coded[p.id] for p in summary.key_points}

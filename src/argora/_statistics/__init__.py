@@ -1,0 +1,1 @@
+"""Count people: shares, intervals, groups and audits."""

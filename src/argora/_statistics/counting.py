@@ -1,0 +1,83 @@
+"""Decide which scored passages count, and count them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from argora._errors import ArgoraError
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Match, Response, Status
+from argora._records.summary import AnySummary, SummaryData
+from argora._statistics.groups import with_groups
+from argora._statistics.tally import NOTHING, Finding, Tally
+
+LOWEST_STRICTNESS = 0.1
+"""Scores below this are not kept, so a result cannot be recounted more leniently."""
+_SIGNS = {True: 1, False: -1, None: 0}
+
+
+def check_strictness(strictness: float) -> float:
+    if not isinstance(strictness, Real) or not LOWEST_STRICTNESS <= float(strictness) <= 1:
+        raise ArgoraError(f"The strictness must be between {LOWEST_STRICTNESS} and 1, not {strictness!r}.")
+    return round(float(strictness), 6)
+
+
+def is_match(score: Any, decision: Any, strictness: float) -> Any:
+    """The one rule, for numbers or arrays. A reviewer's `decision` is 1 or -1, or 0 if there is none."""
+    return (decision > 0) | ((decision == 0) & (score >= strictness))
+
+
+def decide(response: Response, strictness: float, scored: Iterable[Match], inferred: int | None = None) -> Response:
+    """Sort a response's `scored` passages into matches and near misses, best first. `inferred` is its side."""
+    if not response.answered:
+        return response
+    matches: list[Match] = []
+    near_misses: list[Match] = []
+    for match in sorted(scored, key=lambda m: (-m.score, m.start, m.key_point)):
+        decision = _SIGNS[response.decisions.get(match.key_point)]
+        # A yes is about the best passage. Another is a further mention only by its own score.
+        is_further = decision > 0 and any(match.key_point == other.key_point for other in matches)
+        (matches if is_match(match.score, 0 if is_further else decision, strictness) else near_misses).append(match)
+    status: Status = "matched" if matches else "unmatched"
+    side: dict[str, Any] = {"stance": inferred, "_stance_is_inferred": True} if inferred else {}
+    return replace(response, status=status, matches=tuple(matches), near_misses=tuple(near_misses), **side)
+
+
+def check_countable(summary: SummaryData) -> None:
+    if summary.withheld_weights or summary.withheld_groups:
+        what = "weights" if summary.withheld_weights else f"column {summary.withheld_groups[0]!r}"
+        raise ArgoraError(
+            f"To protect small groups, this run's rows lack their {what}, so it cannot be counted again. "
+            "Work on the run that it was made from, and give --min-group last."
+        )
+
+
+def recounted(summary: AnySummary, responses: Iterable[Response]) -> AnySummary:
+    check_countable(summary)
+    responses = tuple(responses)
+    return replace(summary, key_points=count(summary.key_points, responses), responses=responses)
+
+
+def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[KeyPoint, ...]:
+    """The points with their counts, largest first within each topic."""
+    tally = Tally(responses)
+    made, scored, scores = (defaultdict[str, list[float]](list) for _ in range(3))
+    labels: dict[str, dict[int, bool]] = defaultdict(dict)
+    for index, response in enumerate(responses):
+        for match in response.matches:
+            made[match.key_point].append(index)
+        for match in (*response.matches, *response.near_misses):
+            scored[match.key_point].append(index)
+            scores[match.key_point].append(response.decisions.get(match.key_point, match.score))
+        for id_, label in response.audit.items():
+            labels[id_][int(tally.person[index])] = label
+    findings = {
+        id_: Finding(np.array(made[id_], dtype=int), np.array(rows, dtype=int), np.array(scores[id_], dtype=float))
+        for id_, rows in scored.items()
+    }
+    counted = with_groups(tally.count(points, findings, labels), tally, findings)
+    return tuple(replace(point, mentions=len(findings.get(point.id, NOTHING).made)) for point in counted)

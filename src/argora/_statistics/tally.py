@@ -1,0 +1,103 @@
+"""Who answered and how much each counts, and from that each key point's shares."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from argora._records.key_points import KeyPoint, Share, lineage, points_by_scope
+from argora._records.responses import Response, Scope
+from argora._statistics.shares import audited_share, weighted_share
+
+
+class Finding(NamedTuple):
+    """For one key point: the rows that make it, the rows that have a score for it, and their scores."""
+
+    made: np.ndarray
+    scored: np.ndarray
+    scores: np.ndarray
+
+
+NOTHING = Finding(np.zeros(0, dtype=int), np.zeros(0, dtype=int), np.zeros(0))
+
+Labels = Mapping[str, Mapping[int, bool]]
+"""An audit: by key point and then by person, whether they make it."""
+
+
+class Tally:
+    """`person` numbers the author of each row. A row without one is a person of its own."""
+
+    def __init__(self, responses: Sequence[Response]) -> None:
+        self.responses = responses
+        self.person = numbered(response.author or index for index, response in enumerate(responses))
+        answered = np.array([response.answered for response in responses], dtype=float)
+        weights = answered * [1 if response.weight is None else response.weight for response in responses]
+        self.weights = np.bincount(self.person, weights) / np.maximum(np.bincount(self.person, answered), 1)
+        self._is_organic = np.array([not response.campaign for response in responses], dtype=bool)
+        members = defaultdict(list)
+        for index in np.flatnonzero(answered).tolist():
+            members[responses[index]._scope].append(index)
+        self.members: dict[Scope, np.ndarray] = {scope: np.array(rows) for scope, rows in members.items()}
+
+    def rows_meeting(self, point: KeyPoint) -> np.ndarray:
+        met = points_by_scope([point], self.members)
+        return np.concatenate([NOTHING.made, *(rows for scope, rows in self.members.items() if met[scope])])
+
+    def people_in(self, rows: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(np.bincount(self.person[rows]))
+
+    def share(self, making: np.ndarray, among: np.ndarray) -> Share:
+        """Of the people in the rows `among`, those in the rows `making`."""
+        base = self.people_in(among)
+        return weighted_share(np.isin(base, self.person[making]), self.weights[base])
+
+    def count(self, points: Sequence[KeyPoint], findings: Mapping[str, Finding], labels: Labels) -> list[KeyPoint]:
+        """The points with their shares, largest first within each topic."""
+        families = defaultdict(list)
+        for point in points:
+            for ancestor in lineage(points, point.id):
+                families[ancestor].append(point.id)
+        counted = []
+        for point in points:
+            rows, family = self.rows_meeting(point), families[point.id]
+            own, audit = self._figures([point.id], rows, findings, labels)
+            subtree, subtree_audit = self._figures(family, rows, findings, labels) if family[1:] else (None, None)
+            made = findings.get(point.id, NOTHING).made
+            organic = [theirs[self._is_organic[theirs]] for theirs in (made, rows)]
+            counted.append(
+                replace(
+                    point,
+                    people=own.people,
+                    base=own.base,
+                    share=own.share,
+                    interval=own.interval,
+                    audit=audit,
+                    without_campaigns=self.share(*organic) if len(organic[1]) < len(rows) else None,
+                    subtree_people=(subtree or own).people,
+                    subtree=subtree,
+                    subtree_audit=subtree_audit,
+                )
+            )
+        return sorted(counted, key=lambda point: (point.topic or "", -point.people, point.text, point.id))
+
+    def _figures(
+        self, ids: Sequence[str], rows: np.ndarray, findings: Mapping[str, Finding], labels: Labels
+    ) -> tuple[Share, Share | None]:
+        """The share that make any of these points, by the model and by the audit."""
+        made, scored, scores = map(np.concatenate, zip(*(findings.get(id_, NOTHING) for id_ in ids), strict=True))
+        share, base, theirs = self.share(made, rows), self.people_in(rows), [labels.get(id_, {}) for id_ in ids]
+        sample = sorted(set(base.tolist()).intersection(*theirs)) if all(theirs) else []
+        if not sample:
+            return share, None
+        best = np.zeros(len(self.weights))
+        np.maximum.at(best, self.person[scored], scores)
+        true = np.array([any(own[person] for own in theirs) for person in sample])
+        return share, audited_share(best[base], self.weights[base], np.searchsorted(base, sample), true)
+
+
+def numbered(keys: Iterable[Hashable]) -> np.ndarray:
+    """From 0, in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)

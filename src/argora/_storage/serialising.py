@@ -1,0 +1,104 @@
+"""Records as JSON holds them, for runs, mined folders and projects alike. Reading ignores what it does not know."""
+
+import json
+from collections.abc import Hashable, Mapping
+from dataclasses import asdict, fields
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from argora._records.arguments import Component, Link, MinedText
+from argora._records.key_points import KeyPoint, Share
+from argora._records.responses import NO_ORIGIN, Match, Origin, Response
+from argora._records.sources import Source
+from argora._records.summary import TopicShares
+
+_T = TypeVar("_T")
+
+_RESPONSE_FIELDS = [f.name for f in fields(Response) if f.name != "mined" and not f.name.startswith("_")]
+_IF_ANY = ("campaign", "decisions", "audit", "bare", "options")
+_SHARES = ("audit", "without_campaigns", "subtree", "subtree_audit")
+
+
+def built(kind: type[_T], record: Mapping[str, Any], **parts: Any) -> _T:
+    """A dataclass or named tuple from the fields that it has. `parts` take the place of the record's own."""
+    return kind(
+        **{name: record[name] for name in _names(cast(Hashable, kind)) if name in record and name not in parts}, **parts
+    )
+
+
+@cache
+def _names(kind: Any) -> tuple[str, ...]:
+    return getattr(kind, "_fields", None) or tuple(f.name for f in fields(kind))
+
+
+def record_of(part: KeyPoint | TopicShares | Source) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(asdict(part))))
+
+
+def response_record(response: Response) -> dict[str, Any]:
+    record = {name: value for name in _RESPONSE_FIELDS if (value := getattr(response, name)) or name not in _IF_ANY}
+    record |= {kind: list(map(_match_record, record[kind])) for kind in ("matches", "near_misses")}
+    record["groups"] = dict(response.groups)
+    return record | (structure_record(response.mined) if response.mined else {})
+
+
+def response_from(record: Mapping[str, Any], *, infers_stances: bool = False) -> Response:
+    reason = record.get("reason", record.get("excluded"))  # The second is its name in a project of format 1.
+    return built(
+        Response,
+        record,
+        **{kind: tuple(map(_match, record.get(kind, ()))) for kind in ("matches", "near_misses")},
+        reason=reason,
+        votes=record["votes"] and tuple(record["votes"]),
+        options=_tuples(record.get("options", {})),
+        mined=mined_from(record, reason) if "components" in record else None,
+        _stance_is_inferred=infers_stances and record["stance"] is not None,
+        _origin=built(Origin, record, pages=()) if "has_id" in record else NO_ORIGIN,
+    )
+
+
+def key_point_from(record: Mapping[str, Any]) -> KeyPoint:
+    groups = {column: _shares(theirs) for column, theirs in record.get("groups", {}).items()}
+    shares = _shares({name: record[name] for name in _SHARES if record.get(name)})
+    return built(KeyPoint, _tuples(record), **shares, groups=groups)
+
+
+def topic_from(record: Mapping[str, Any]) -> TopicShares:
+    return built(TopicShares, record, sides=_shares(record["sides"]), bare=_shares(record["bare"]))
+
+
+def source_from(record: Mapping[str, Any]) -> Source:
+    return built(Source, _tuples(record), columns=_tuples(record["columns"]))
+
+
+def structure_record(mined: MinedText) -> dict[str, Any]:
+    return {
+        "components": [{**vars(component), "attributes": dict(component.attributes)} for component in mined.components],
+        "relations": list(map(vars, mined.relations)),
+        "pages": mined.pages,
+    }
+
+
+def mined_from(record: Mapping[str, Any], excluded: str | None) -> MinedText:
+    components = tuple(built(Component, c, words=tuple(map(tuple, c["words"]))) for c in record["components"])
+    relations = tuple(built(Link, link) for link in record["relations"])
+    if unknown := {end for link in relations for end in (link.source, link.target)} - {c.id for c in components}:
+        raise KeyError(min(unknown))
+    return built(MinedText, _tuples(record), components=components, relations=relations, excluded=excluded)
+
+
+def _match_record(match: Match) -> dict[str, Any]:
+    record = {"key_point": match.key_point, "start": match.start, "end": match.end, "score": match.score}
+    return record | {"words": match.words} if match.words else record
+
+
+def _match(record: Mapping[str, Any]) -> Match:
+    return built(Match, record, words=tuple(map(tuple, record.get("words", ()))))
+
+
+def _shares(records: Mapping[str, Any]) -> dict[str, Share]:
+    return {name: built(Share, _tuples(record)) for name, record in records.items()}
+
+
+def _tuples(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
