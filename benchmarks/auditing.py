@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 import argora
+from argora import KeyPoint
 from argora._inputs.corpora.labelled import read_labelled
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.matching.scope_scores import ScopeScores
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import load_matcher
-from argora._records.key_points import KeyPoint
 from argora._statistics.counting import LOWEST_STRICTNESS
 from argora._statistics.shares import audited_share, share_of
 

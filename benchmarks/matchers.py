@@ -50,8 +50,7 @@ def small(*stages: dict[str, Any], seed: int = 0) -> Recipe:
 
 RUNS = {
     **{name: Run(None) for name in BUNDLED},
-    "snn": Run(read_recipe("snn")),
-    "snn-in-order": Run(quicker(read_recipe("snn-in-order"))),
+    "snn": Run(quicker(read_recipe("snn"))),
     "tsdae-snn": Run(quicker(read_recipe("tsdae-snn"))),
     # Its first stage is the run "snn".
     "snn-pos": Run(read_recipe("snn-pos").model_copy(update={"stages": read_recipe("snn-pos").stages[1:]}), "snn"),

@@ -17,6 +17,15 @@ def test_a_bare_yes_or_no_takes_its_side_but_makes_no_point():
     assert [(point.people, point.base) for point in summary.key_points] == [(3, 7)]
 
 
+@pytest.mark.parametrize(
+    ("topic", "kind", "has_sides"),
+    [("Problems that need fixing", None, False), (BAN, "question", False), ("Fireworks ban", "proposition", True)],
+)
+def test_the_kind_of_a_topic_can_be_given(topic, kind, has_sides):
+    summary = argora.summarize([*PETS, *JOY], topic=topic, topic_kind=kind)
+    assert {point.stance is not None for point in summary.key_points} == {has_sides}
+
+
 def test_a_neutral_answer_meets_both_sides(tmp_path):
     summary = argora.summarize(
         [*PETS, *JOY, "Fireworks upset my dog."], topic=BAN, stances=[1] * 3 + [-1] * 3 + ["unsure"]

@@ -113,7 +113,7 @@ def test_every_value_gets_a_status():
     assert totals.pop("rows") == sum(totals.values()) - totals["people"] == 9
 
 
-def test_data_frame_columns_are_taken_by_position():
+def test_a_missing_group_is_a_group():
     frame = pd.DataFrame({"answer": LATE_BUSES[:4], "age": [20, 20, 70, None]}, index=[9, 3, 7, 1])
     (point,) = argora.summarize(frame["answer"], groups={"age": frame["age"]}).key_points
     assert {value: share.people for value, share in point.groups["age"].items()} == {"20": 2, "70": 1, "(not given)": 1}

@@ -36,10 +36,27 @@ def test_format_1_with_a_campaign_opens_is_explained_and_can_be_replaced(root, t
     folder = shutil.copytree(root / "tests/fixtures/campaign-run-format-1", tmp_path / "run")
     summary = argora.Summary.load(folder)
     assert [(point.people, point.without_campaigns.people) for point in summary.key_points] == [(10, 0), (2, 2)]
-    # So a model that has been released must stay bundled, beside any that follows it.
     assert argora.explain("11", run=folder).score == pytest.approx(summary.responses[10].matches[0].score, abs=1e-3)
     summary.recount(0.9).save(folder)
     assert argora.Summary.load(folder).strictness == 0.9
+
+
+def test_format_1_with_sources_and_withheld_groups_opens(root):
+    folder = root / "tests/fixtures/published-run-format-1"
+    summary, stored = Summary.load(folder), json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    assert json.loads(json.dumps(summary.to_dict())) == {name: stored[name] for name in summary.to_dict()}
+    assert summary.sources and summary.withheld_groups and any(response.options for response in summary.responses)
+
+
+def test_fields_of_a_later_release_are_ignored(root, tmp_path):
+    folder = shutil.copytree(root / "tests/fixtures/run-format-1", tmp_path / "run")
+    before, new = Summary.load(folder), {"sentiment": "mixed"}
+    stored = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    stored |= new | {"key_points": [point | new for point in stored["key_points"]]}
+    (folder / "summary.json").write_text(json.dumps(stored))
+    lines = (folder / "responses.jsonl").read_text(encoding="utf-8").splitlines()
+    (folder / "responses.jsonl").write_text("".join(json.dumps(json.loads(line) | new) + "\n" for line in lines))
+    assert Summary.load(folder) == before
 
 
 def test_recounting_equals_a_run_at_that_strictness(survey):
