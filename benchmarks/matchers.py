@@ -43,6 +43,15 @@ def quicker(recipe: Recipe) -> Recipe:
     return recipe.model_copy(update={"stages": stages})
 
 
+def shuffled(recipe: Recipe) -> Recipe:
+    stages = [s.model_copy(update={"shuffle": True}) if s.method == "siamese" else s for s in recipe.stages]
+    return recipe.model_copy(update={"stages": stages})
+
+
+def last_stage(recipe: Recipe) -> Recipe:
+    return recipe.model_copy(update={"stages": recipe.stages[-1:]})
+
+
 def small(*stages: dict[str, Any], seed: int = 0) -> Recipe:
     settings = {"encoder": TORCH_REPOSITORY, "max_tokens": 70, "seed": seed, "stages": list(stages)}
     return quicker(checked(settings, "A run"))
@@ -52,8 +61,10 @@ RUNS = {
     **{name: Run(None) for name in BUNDLED},
     "snn": Run(quicker(read_recipe("snn"))),
     "tsdae-snn": Run(quicker(read_recipe("tsdae-snn"))),
-    # Its first stage is the run "snn".
-    "snn-pos": Run(read_recipe("snn-pos").model_copy(update={"stages": read_recipe("snn-pos").stages[1:]}), "snn"),
+    "snn-pos": Run(last_stage(read_recipe("snn-pos")), "snn"),
+    "snn-shuffled": Run(shuffled(read_recipe("snn"))),
+    "tsdae-snn-shuffled": Run(quicker(shuffled(read_recipe("tsdae-snn")))),
+    "snn-pos-shuffled": Run(last_stage(read_recipe("snn-pos")), "snn-shuffled"),
     **{f"small-{seed}": Run(small(SHORT, seed=seed)) for seed in range(3)},
     **{f"small-{kind}": Run(small({"method": "features", "kind": kind}), "small-0") for kind in ("pos", "tfidf")},
     "small-mixed": Run(small(SHORT | {"topics_per_batch": 4})),

@@ -66,6 +66,13 @@ def test_an_identity_covers_the_engine(monkeypatch):
     assert replace(matcher).identity != before
 
 
+def test_the_fast_models_identity_covers_the_adapter_that_it_is_built_from(monkeypatch):
+    fast, default = matchers.load_matcher("fast"), matchers.load_matcher(None)
+    before, other = fast.identity, replace(default, weights={name: 2 * w for name, w in default.weights.items()})
+    monkeypatch.setattr(matchers, "_bundled", lambda name: other)
+    assert replace(fast).identity != before
+
+
 def test_an_old_run_is_refreshed_by_the_command_that_explain_names(root, command, tmp_path):
     run = shutil.copytree(root / "tests/fixtures/reviewed-run-format-1", tmp_path / "run")
     old = argora.Summary.load(run)
