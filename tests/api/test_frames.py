@@ -38,6 +38,33 @@ def test_series_are_matched_up_by_their_index(frame):
         argora.summarize(frame["answer"], groups={"age": pd.Series(ROWS["age"])})
 
 
+def test_a_series_in_another_order_is_refused_beside_a_file(frame, tmp_path):
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(argora.ArgoraError, match="index of `age`"):
+        argora.summarize(tmp_path / "a.csv", text="answer", groups={"age": pd.Series(ROWS["age"]).sort_values()})
+
+
+def test_an_index_a_series_and_numbered_columns_are_arguments_too(frame):
+    summary = argora.summarize(frame["answer"], ids=frame.index, groups=frame["age"], key_points=POINTS)
+    assert [(r.id, r.groups["age"]) for r in summary.responses] == list(zip("9371", ROWS["age"], strict=True))
+    numbered = argora.summarize(frame.set_axis(range(3), axis=1), text=0, groups=1, authors=2, key_points=POINTS)
+    assert [(r.author, r.groups["1"]) for r in numbered.responses] == list(zip(ROWS["who"], ROWS["age"], strict=True))
+
+
+def test_a_rows_values_hold_for_each_of_its_questions():
+    frame = pd.DataFrame({"Why?": ["Buses are late", "Rent is too high"], "What else?": [None, "Buses are late"]})
+    summary = argora.summarize(frame, text=frame.columns, ids=["a", "b"], weights=[1, 2], key_points=POINTS)
+    assert [(r.id, r.weight) for r in summary.responses] == [("a", 1), ("a", 1), ("b", 2), ("b", 2)]
+    assert summary.to_frame("coded").sum(axis=1).tolist() == [1, 2]
+
+
+def test_a_loaded_or_masked_summarys_coded_frame_has_the_rows_ids(frame, tmp_path):
+    summary = argora.summarize(frame.set_axis([f"{n}@example.org" for n in "abcd"]), text="answer", key_points=POINTS)
+    summary.save(tmp_path)
+    for one in (argora.Summary.load(tmp_path), summary.for_publishing(redact=True)):
+        assert list(one.to_frame("coded").index) == ["1", "2", "3", "4"]
+
+
 def test_an_unknown_column_is_named(frame):
     with pytest.raises(argora.ArgoraError, match="region"):
         argora.summarize(frame, text="answer", groups=["region"])

@@ -36,6 +36,13 @@ def test_any_object_with_encode_is_a_model():
     assert summary.model_digest != argora.summarize(texts, key_points=POINTS, model=Words(128)).model_digest
 
 
+def test_scoring_again_does_not_swap_the_users_model_unasked():
+    summary = argora.summarize(TEXTS, key_points=POINTS, model=Words())
+    with pytest.raises(argora.ArgoraError, match="scored with Words"):
+        argora.rescore(summary)
+    assert any("in place of Words" in warning for warning in argora.rescore(summary, model="default").warnings)
+
+
 def test_an_encoder_that_returns_no_vectors_is_refused():
     broken = Words()
     broken.encode = lambda texts: [1.0] * len(texts)

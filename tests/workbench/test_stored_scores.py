@@ -51,6 +51,31 @@ def test_counts_and_exports_stay_under_another_model(
     assert "Score the project again" in json.dumps(later.edit("add", status=400, text="The library should open later"))
 
 
+def test_two_servers_with_different_models_agree_through_edits_and_their_undoing(
+    server, projects_folder, start, survey_file, other_model
+):
+    own = server.begin(b"".join(survey_file.read_bytes().splitlines(keepends=True)[:91]))
+    other, states = start(own.name, projects_folder / f"{own.name}.argora", "--model", other_model), [people(own)]
+
+    def reject(project):
+        project.edit("decide", answer=project.get("/doubtful")["cards"][0]["answer"], key_point="k1", label=False)
+
+    for project, edit in [
+        (own, reject),
+        (own, reject),
+        (other, lambda p: p.edit("delete", key_point="k8")),
+        (other, reject),
+    ]:
+        edit(project)
+        states.append(people(project))
+        assert people(own) == people(other)
+    assert own.get()["can_rescore"]
+    for state in reversed(states[:-1]):
+        other.post("/history/undo")
+        assert people(own) == people(other) == state
+    assert not own.get()["can_rescore"]
+
+
 def test_format_2_opens_and_scoring_again_is_shown_first_and_undone(stored, start, other_model):
     project = start("stored", stored, "--model", other_model)
     before, digest, changes = people(project), project.get()["model_digest"], project.get("/rescoring")

@@ -23,7 +23,7 @@ from argora._keypoints.topics import points_for, with_topics
 from argora._mining.mining import component_type, with_claims
 from argora._models.encoders.vector_cache import VectorCache, vector_cache
 from argora._models.encoders.vectors import Vectors
-from argora._models.matcher import matcher_of_run
+from argora._models.matcher import successor_of
 from argora._models.taggers.loading import Tagger, load_tagger
 from argora._progress import Progress, checked_progress
 from argora._publishing.redacting import MASKING_LIMITS
@@ -156,14 +156,16 @@ def match(
 def rescore(run: Summary | Folder, *, model: Model | None = None, progress: Progress | None = None) -> Summary:
     """Score a run's answers against its key points again, with this release and model.
 
-    Its strictness, claims, decisions and audit labels are kept.
+    Its strictness, claims, decisions and audit labels are kept. A model that is not bundled must be named again.
     """
     summary = run if isinstance(run, Summary) else Summary.load(run)
     check_countable(summary)
     rows = [replace(r._as_read, decisions=r.decisions, audit=r.audit) for r in summary.responses]
-    if model is None and (own := matcher_of_run(None, summary.model_digest)).base != "default":
-        model = own.base
+    if model is None and (model := successor_of(summary.model)) is None:
+        raise ArgoraError(f"The run was scored with {summary.model}. Give that or another as --model.")
     matcher, remarks = matcher_for((row.text for row in rows if not row.reason), model)
+    if matcher.identity != summary.model_digest:
+        remarks = [*remarks, f"Scored again with {matcher.name}, in place of {summary.model} ({summary.model_digest})."]
     vectors = Vectors(matcher.encoder, SHADING_ROOM)
     analysis = Analysis(rows, matcher, vectors, checked_progress(progress), topic_kind=summary.topic_kind)
     points = [point._uncounted for point in summary.key_points]

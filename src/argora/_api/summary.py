@@ -87,11 +87,14 @@ class Summary(SummaryData):
         """A data frame of the key points, of the matches, or of the input's rows with a 0/1 column for each point.
 
         It is a Polars frame if the input was, and otherwise a pandas frame. The coded one has the input's index.
+        That is not saved and could name people, so a loaded or masked summary's has the rows' ids instead.
         """
         index, several = self._index, any(source.columns.get("answers", ())[1:] for source in self.sources)
         if table == "coded":
             rows = by_input_row(self.responses) if several else [range(n, n + 1) for n in range(len(self.responses))]
             columns = coded_columns(self, rows)
+            if self.redacted or (self._folder and index is None):
+                index = [self.responses[places[0]].id for places in rows]
         elif table in ("key_points", "matches"):
             index, columns = None, (key_point_columns if table == "key_points" else match_columns)(self)
         else:

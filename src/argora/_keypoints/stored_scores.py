@@ -3,7 +3,6 @@
 import json
 import zlib
 from collections.abc import Container, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,28 +19,28 @@ from argora._storage import json_bytes, short_digest
 from argora._text.passages import Passage
 
 _SCREENED = ("status", "topic", "stance", "_stance_is_inferred", "groups", "options", "copies", "campaign", "bare")
-_PASSAGES = ""
-"""Where the passages are filed, among the scores for different key points."""
 
 
 class StaleScoresError(ArgoraError):
     """The stored scores say nothing of these rows or wordings."""
 
+    def __init__(self, model: ModelName) -> None:
+        super().__init__(
+            f"This needs the model {model.name}, which counted this project and is not in use. Score the project again "
+            "first: the notice at the top of the page leads there."
+        )
 
-def packed_passages(
-    answers: ScoredAnswers, passages: Mapping[Scope, tuple[np.ndarray, Sequence[Passage]]]
-) -> dict[str, bytes]:
+
+def packed_passages(answers: ScoredAnswers, passages: Mapping[Scope, tuple[np.ndarray, Sequence[Passage]]]) -> bytes:
     """How the rows were screened, and each scope's passages with the answer that owns each."""
     arrays = {}
     for number, scope in enumerate(answers.rows):
         owners, spans = passages[scope]
         arrays[str(number)] = np.column_stack([owners, np.array(spans).reshape(-1, 3)]).astype("<i4")
-    return {_PASSAGES: _packed([[getattr(r, name) for name in _SCREENED] for r in answers.responses], arrays)}
+    return _packed([[getattr(r, name) for name in _SCREENED] for r in answers.responses], arrays)
 
 
-def packed_scores(
-    answers: ScoredAnswers, points: Sequence[KeyPoint], scores: Mapping[Scope, ScopeScores]
-) -> dict[str, bytes]:
+def packed_scores(answers: ScoredAnswers, points: Sequence[KeyPoint], scores: Mapping[Scope, ScopeScores]) -> bytes:
     """Those that could ever be shown, in ten-thousandths."""
     arrays, scopes = {}, []
     for number, scope in enumerate(answers.rows):
@@ -55,26 +54,24 @@ def packed_scores(
             arrays[f"{number}.scores"] = (scored.scores[kept] * 1e4).round().astype("<u2")
             arrays[f"{number}.sides"] = np.array([side or 0 for side in scored.sides], dtype=np.int8)
     opposes = {point.id: point.opposes for point in answers.related(points)}
-    return {_key(points): _packed({"scopes": scopes, "opposes": opposes}, arrays)}
+    return _packed({"scopes": scopes, "opposes": opposes}, arrays)
 
 
-def packed_run(summary: SummaryData, model: ModelName) -> dict[str, bytes]:
+def packed_run(summary: SummaryData, model: ModelName) -> tuple[bytes, bytes]:
     """A run's matches and near misses, as its passages and scores."""
     run = _Run([replace(r, status="unmatched") if r.answered else r for r in summary.responses], model, None)
     scores = run.scores(summary.key_points)
     passages = {scope: (scored.owners, scored.spans) for scope, scored in scores.items()}
-    return packed_passages(run, passages) | packed_scores(run, summary.key_points, scores)
+    return packed_passages(run, passages), packed_scores(run, summary.key_points, scores)
 
 
 class StoredScores(ScoredAnswers):
     """Points can be deleted, merged and nested, and decisions override. A new wording needs a model."""
 
     def __init__(
-        self, rows: Sequence[Response], stored: Mapping[str, bytes], model: ModelName, kind: TopicKind | None
+        self, rows: Sequence[Response], packed: tuple[bytes, bytes], model: ModelName, kind: TopicKind | None
     ) -> None:
-        if _PASSAGES not in stored:
-            raise StaleScoresError
-        screening, passages = _unpacked(stored[_PASSAGES])
+        screening, passages = _unpacked(packed[0])
         responses = []
         for row, values in zip(rows, screening, strict=True):
             theirs = dict(zip(_SCREENED, values, strict=True))
@@ -83,35 +80,27 @@ class StoredScores(ScoredAnswers):
         super().__init__(responses, model, kind)
         tables = (passages[str(number)] for number in range(len(self.rows)))
         self._passages = [(table[:, 0], [Passage(*row) for row in table[:, 1:].tolist()]) for table in tables]
-        self._stored = {key: content for key, content in stored.items() if key != _PASSAGES}
-        self._last: tuple[str, dict[Scope, ScopeScores], Mapping[str, list[str]]] | None = None
+        self.packed, (self._about, self._arrays) = packed, _unpacked(packed[1])
+        self._last: tuple[str, dict[Scope, ScopeScores]] = "", {}
 
     def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
-        found = self._covering(points)[1].items()
+        if self._last[0] != (key := wordings_key(points)):
+            self._last = key, dict(self._for(points))
+        found = self._last[1].items()
         return {scope: replace(s, decisions=self._decisions(scope, s.points, decisions)) for scope, s in found}
 
     def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
-        opposes, ids = self._covering(points)[2], {point.id for point in points}
+        opposes, ids = self._about["opposes"], {point.id for point in points}
         return [replace(p, opposes=tuple(id_ for id_ in opposes.get(p.id, ()) if id_ in ids)) for p in points]
 
-    def _covering(self, points: Sequence[KeyPoint]) -> tuple[str, dict[Scope, ScopeScores], Mapping[str, list[str]]]:
-        """The scores for these very points, or else the latest that have all their wordings."""
-        if self._last and self._last[0] == _key(points):
-            return self._last
-        for key in sorted(self._stored, key=_key(points).__ne__):
-            about, arrays = _unpacked(self._stored[key])
-            with suppress(StaleScoresError):
-                self._last = _key(points), dict(self._for(points, about["scopes"], arrays)), about["opposes"]
-                return self._last
-        raise StaleScoresError
-
-    def _for(
-        self, points: Sequence[KeyPoint], scopes: Sequence[list[list[str]]], arrays: Mapping[str, np.ndarray]
-    ) -> Iterator[tuple[Scope, ScopeScores]]:
+    def _for(self, points: Sequence[KeyPoint]) -> Iterator[tuple[Scope, ScopeScores]]:
+        scopes, arrays = self._about["scopes"], self._arrays
         for number, (scope, met) in enumerate(points_by_scope(in_scoring_order(points), self.rows).items()):
             owners, spans = self._passages[number]
             if met and spans:
                 columns = [_columns(point, scopes[number]) for point in met]
+                if not all(columns):
+                    raise StaleScoresError(self.model)
                 stored = np.zeros((len(spans), len(scopes[number])))
                 stored.flat[arrays[f"{number}.steps"].cumsum(dtype=int)] = (arrays[f"{number}.scores"] / 1e4).round(4)
                 scores = np.column_stack([stored[:, theirs].max(axis=1) for theirs in columns])
@@ -139,15 +128,15 @@ class _Run(ScoredAnswers):
 
 
 def _columns(point: KeyPoint, stored: Sequence[list[str]]) -> list[int]:
-    """Its own, and those of the points that have been merged into it."""
+    """Its own, and those of the points that have been merged into it. Empty if a wording was never scored."""
     wordings = {point.text, *point.also}
     within = [column for column, (_, *theirs) in enumerate(stored) if wordings.issuperset(theirs)]
     if wordings - {text for column in within for text in stored[column][1:]}:
-        raise StaleScoresError
+        return []
     return [column for column in within if stored[column] == [point.id, point.text, *point.also]] or within
 
 
-def _key(points: Sequence[KeyPoint]) -> str:
+def wordings_key(points: Sequence[KeyPoint]) -> str:
     return short_digest(json_bytes([[p.id, p.topic, p.stance, p.text, *p.also] for p in in_scoring_order(points)]))
 
 

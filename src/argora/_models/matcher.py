@@ -149,6 +149,11 @@ def matcher_of_run(model: str | PathLike[str] | None, digest: str) -> Matcher:
     )
 
 
+def successor_of(name: str) -> str | None:
+    """The bundled model that has this name, but for the number at its end."""
+    return next((own for own in BUNDLED if _bundled(own).name.rpartition("-")[0] == name.rpartition("-")[0]), None)
+
+
 @cache
 def _bundled(name: str) -> Matcher:
     return _read(BUNDLED[name])

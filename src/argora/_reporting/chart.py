@@ -42,7 +42,7 @@ class Chart(Figure):
 
 def chart_of(summary: SummaryData, most: int) -> Chart:
     """A panel for each topic, with its `most` largest points. Only an audited share has an interval."""
-    topics = {}
+    topics, is_weighted = {}, summary._is_weighted
     for topic, theirs in groupby(summary.key_points, key=lambda point: point.topic):
         topics[topic] = sorted(theirs, key=lambda point: -(point.audit or point).share)[:most]
     heights = [1 + 0.42 * len(points) for points in topics.values()]
@@ -54,7 +54,7 @@ def chart_of(summary: SummaryData, most: int) -> Chart:
             panel.barh(place, share, height=0.62, color=_AGAINST if point.stance == -1 else _FOR)
             if point.audit:
                 panel.hlines(place, *point.audit.interval, color=_INTERVAL)
-            note = "audited" if point.audit else f"{point.people:,} of {point.base:,}"
+            note = "audited" if point.audit else "weighted" if is_weighted else f"{point.people:,} of {point.base:,}"
             panel.text(
                 point.audit.interval[1] if point.audit else share,
                 place,

@@ -15,6 +15,9 @@ from argora._storage import replacing, stored_json
 
 _FORMAT = 2
 MIGRATION = 0
+PASSAGES = "passages"
+_TUNINGS_KEPT = 20
+"""For one list of key points. So many decisions can be undone without the model."""
 _OTHERS = 0o077
 _APPLICATION = int.from_bytes(b"Argo")
 _SCORES_TABLE = "CREATE TABLE scores (answers TEXT, points TEXT, content BLOB NOT NULL, PRIMARY KEY (answers, points))"
@@ -32,7 +35,7 @@ Facts = dict[str, dict[str, Any]]
 Changes = Mapping[tuple[str, str], Any]
 """The new value of each fact, or None to remove it."""
 PackedScores = Mapping[tuple[str, str], bytes]
-"""By the digests of what they are for: a model with some rows, and some key points."""
+"""By the digests of what they are for: a model with some rows, and some key points with their decisions."""
 
 
 class ConflictError(ArgoraError):
@@ -112,12 +115,12 @@ class ProjectFile:
         changes = {(kind, key): value for kind, key, value in stored_json(before)}
         return f"{'Redid' if redo else 'Undid'}: {stack[-1].description}", changes, stack[-1].revision
 
-    def scores(self, answers: str) -> dict[str, bytes]:
-        """By the digest of their key points, the latest first."""
+    def scores(self, answers: str, points: str) -> tuple[bytes, bytes] | None:
+        """The passages and their scores, if both are stored."""
         with self._transaction() as db:
-            return dict(
-                db.execute("SELECT points, content FROM scores WHERE answers = ? ORDER BY rowid DESC", [answers])
-            )
+            query = "SELECT points, content FROM scores WHERE answers = ? AND points IN (?, ?)"
+            found = dict(db.execute(query, [answers, PASSAGES, points]))
+        return (found[PASSAGES], found[points]) if found.keys() == {PASSAGES, points} else None
 
     def copy_to(self, path: Path) -> None:
         with self._transaction() as db, replacing(path) as scratch:
@@ -213,9 +216,13 @@ def _write(
             db.execute("DELETE FROM facts WHERE kind = ? AND key = ?", [kind, key])
         else:
             db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", [kind, key, json.dumps(value)])
-    db.executemany(
-        "INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", ((*key, content) for key, content in scores.items())
-    )
+    for (answers, points), content in scores.items():
+        db.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", [answers, points, content])
+        db.execute(
+            "DELETE FROM scores WHERE rowid IN "
+            "(SELECT rowid FROM scores WHERE answers = ? AND points GLOB ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            [answers, f"{points.split()[0]} *", _TUNINGS_KEPT + 1],
+        )
     return entry
 
 

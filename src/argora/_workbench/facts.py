@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from argora._keypoints.scored_answers import ModelName
+from argora._keypoints.stored_scores import wordings_key
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, TopicKind
 from argora._records.sources import Notice, ReadingLog
 from argora._storage import short_digest
-from argora._storage.projects import Changes, Facts
+from argora._storage.projects import PASSAGES, Changes, Facts, PackedScores
 from argora._storage.serialising import (
     built,
     key_point_from,
@@ -84,6 +85,24 @@ def answers_key(facts: Facts) -> str:
     """Under which the scores of these rows by this model are filed."""
     rows = json.dumps([records for _, records in sorted(facts["rows"].items())])
     return short_digest(f"{model_in(facts).identity} {rows}".encode())
+
+
+def is_frozen(facts: Facts) -> bool:
+    """Its scores are a run's, or were edited without their model. So no model gives them, and they never change."""
+    return "-" in model_in(facts).identity
+
+
+def scores_key(facts: Facts) -> str:
+    """Under which the scores for these wordings, as tuned by these decisions, are filed among those of the rows."""
+    if is_frozen(facts):
+        return "frozen"
+    decided = json.dumps(facts.get("decisions", {}), sort_keys=True)
+    return f"{wordings_key(points_in(facts))} {short_digest(decided.encode())}"
+
+
+def filed(facts: Facts, passages: bytes | None, scores: bytes) -> PackedScores:
+    key = answers_key(facts)
+    return {(key, scores_key(facts)): scores} | ({(key, PASSAGES): passages} if passages else {})
 
 
 def rows_in(facts: Facts) -> list[Response]:

@@ -26,24 +26,19 @@ from argora._storage import reading
 from argora._storage.projects import MIGRATION, Changes, Facts, PackedScores, ProjectFile, with_changes
 from argora._workbench import facts
 
-_NEEDS_MODEL = (
-    "This needs the model {}, which counted this project and is not at hand. Score the project again first, under "
-    "Key points, or start the workbench with that --model."
-)
-
 
 class Scoring:
-    """Some rows under some model. `key` is that of their stored scores, and `keys` are those of the rows' texts."""
+    """Some rows under some model. `keys` are those of the rows' texts."""
 
     def __init__(self, answers: ScoredAnswers, known: Facts) -> None:
-        self.answers, self.key, self._basis = answers, facts.answers_key(known), _basis(known)
+        self.answers, self._basis, self._scores_key = answers, _basis(known), facts.scores_key(known)
         self.keys = [facts.text_key(response.text) for response in answers.responses]
 
     def holds_for(self, known: Facts) -> bool:
         basis = _basis(known)
         if is_same := basis == self._basis:
             self._basis = basis  # The same objects next time, which compare at once.
-        return is_same
+        return is_same and (isinstance(self.answers, Analysis) or facts.scores_key(known) == self._scores_key)
 
     def decisions(self, known: Facts) -> DecisionsOf:
         decided = known.get("decisions", {})
@@ -55,10 +50,9 @@ class Scoring:
         scores = self.answers.scores(points, self.decisions(known))
         if not isinstance(self.answers, Analysis):
             return {}
-        passages = {scope: (own.passages.owners, own.spans) for scope, own in self.answers.scopes.items()}
-        found = packed_scores(self.answers, points, scores)
-        found |= packed_passages(self.answers, passages) if with_passages else {}
-        return {(self.key, name): content for name, content in found.items()}
+        spans = {scope: (own.passages.owners, own.spans) for scope, own in self.answers.scopes.items()}
+        passages = packed_passages(self.answers, spans) if with_passages else None
+        return facts.filed(known, passages, packed_scores(self.answers, points, scores))
 
     @cached_property
     def copies(self) -> dict[str, list[int]]:
@@ -121,7 +115,7 @@ class Project:
     def analysis(self) -> Analysis:
         """For what only the model can do."""
         if not isinstance(answers := self.answers, Analysis):
-            raise ArgoraError(_NEEDS_MODEL.format(answers.model.name))
+            raise StaleScoresError(answers.model)
         return answers
 
     def commit(self, revision: int, description: str, changes: Changes, reverts: int | None = None) -> None:
@@ -130,8 +124,22 @@ class Project:
             try:
                 scores |= self._scoring(after).packed(after, with_passages=bool(kinds & {"rows", "model"}))
             except StaleScoresError:
-                raise ArgoraError(_NEEDS_MODEL.format(facts.model_in(after).name)) from None
+                if reverts is not None:
+                    name = facts.model_in(after).name
+                    raise ArgoraError(
+                        f"This step needs the model {name} as it was then, which is not in use."
+                    ) from None
+                if kinds - {"points", "decisions"} or not isinstance(stored := self.answers, StoredScores):
+                    raise
+                changes, scores = self._frozen(stored, changes)
         self.store.commit(revision, description, changes, scores, reverts)
+
+    def _frozen(self, stored: StoredScores, changes: Changes) -> tuple[Changes, dict[tuple[str, str], bytes]]:
+        """An edit made on stored scores. The model would count otherwise after it, so they get an identity apart."""
+        model = stored.model._replace(identity=f"{stored.model.identity}-stored-{self.store.revision}")
+        after = with_changes(self.store.facts, changes := {**changes, **facts.model_fact(model)})
+        stored.scores(facts.points_in(after))
+        return changes, dict(facts.filed(after, *stored.packed))
 
     def encode(self, rows: Sequence[Response], progress: Progress) -> None:
         """Beforehand, since it is slow. The vectors are kept."""
@@ -194,8 +202,10 @@ class Project:
             rows, model, kind = facts.rows_in(known), facts.model_in(known), self.settings.topic_kind
             if model.identity == self.matcher.identity:
                 found = Scoring(Analysis(rows, self.matcher, self._vectors, topic_kind=kind), known)
+            elif packed := self.store.scores(facts.answers_key(known), facts.scores_key(known)):
+                found = Scoring(StoredScores(rows, packed, model, kind), known)
             else:
-                found = Scoring(StoredScores(rows, self.store.scores(facts.answers_key(known)), model, kind), known)
+                raise StaleScoresError(model)
         self._scorings = [found, *(other for other in self._scorings if other is not found)][:2]
         return found
 

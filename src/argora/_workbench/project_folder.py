@@ -26,7 +26,7 @@ from argora._statistics.audit_sample import Sample
 from argora._statistics.counting import check_countable, check_strictness
 from argora._statistics.tally import Tally
 from argora._storage import short_digest
-from argora._storage.projects import Changes, PackedScores, ProjectFile, create_project, make_private, with_changes
+from argora._storage.projects import Changes, ProjectFile, create_project, make_private, with_changes
 from argora._storage.serialising import record_of
 from argora._workbench import facts
 from argora._workbench.project import Project, Scoring
@@ -153,9 +153,7 @@ class ProjectFolder:
         model = analysis.model._replace(name=run.model, identity=f"{run.model_digest}-run") if run else analysis.model
         known = with_changes({}, changes := {**changes, **facts.model_fact(model)})
         if run:
-            scores: PackedScores = {
-                (facts.answers_key(known), key): content for key, content in packed_run(run, model).items()
-            }
+            scores = facts.filed(known, *packed_run(run, model))
         else:
             scores = Scoring(analysis, known).packed(known, with_passages=True)
         stem, vectors = _stem(wanted), (analysis.matcher.encoder.key, analysis.vectors.known)

@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 import argora
+from argora._models.matcher import load_matcher
 
 CODES = {"Code red": "buses", "Code green": "libraries", "Code blue": "potholes"}
 
@@ -13,7 +14,8 @@ def test_a_model_learns_its_users_labels(pairs, command, tmp_path):
     command("train", "matcher", pairs, "--out", tmp_path, "--epochs", "15", "--learning-rate", "2e-3")
     summary = argora.summarize([f"What about {s}?" for s in CODES.values()], key_points=list(CODES), model=tmp_path)
     assert [response.matches[0].key_point for response in summary.responses] == ["k1", "k2", "k3"]
-    assert summary.model_digest in (tmp_path / "MODEL_CARD.md").read_text()
+    assert summary.model_digest == (matcher := load_matcher(tmp_path)).identity
+    assert matcher.digest in (tmp_path / "MODEL_CARD.md").read_text()
     before, after = (
         json.loads(command("evaluate", "matcher", pairs, "--json", *model).stdout)
         for model in ([], ["--model", tmp_path])
