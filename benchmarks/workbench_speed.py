@@ -63,7 +63,9 @@ def main(data: Path) -> None:
         command = [ARGORA, "serve", "--no-browser", "--port", "0", "--projects", folder]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
-                http = httpx.Client(base_url=server.stdout.readline().split()[-1], trust_env=False, timeout=600)
+                address, _, token = server.stdout.readline().split()[-1].partition("/?token=")
+                headers = {"authorization": f"Bearer {token}"}
+                http = httpx.Client(base_url=address, headers=headers, trust_env=False, timeout=600)
                 figures = measure(http, content := answers(data))
             finally:
                 server.terminate()

@@ -32,7 +32,7 @@ def draw_workbench(page: Page, folder: str) -> None:
             page.locator("[name=topic]").fill("What one thing would make the town better?")
             page.get_by_role("button", name="Find the key points").click()
             page.locator(".row").first.click()
-            page.wait_for_selector("#do-rename")
+            page.wait_for_selector("#do-reword")
             page.screenshot(path=IMAGES / "workbench.png", clip={"x": 0, "y": 0, "width": 1280, "height": 640})
         finally:
             server.terminate()
