@@ -16,8 +16,8 @@ from argora._storage import replacing, stored_json
 _FORMAT = 2
 MIGRATION = 0
 PASSAGES = "passages"
-_TUNINGS_KEPT = 20
-"""For one list of key points. So many decisions can be undone without the model."""
+_UNDONE_WITHOUT_MODEL = 20
+"""The scores from before so many edits are kept, beside the latest."""
 _OTHERS = 0o077
 _APPLICATION = int.from_bytes(b"Argo")
 _SCORES_TABLE = "CREATE TABLE scores (answers TEXT, points TEXT, content BLOB NOT NULL, PRIMARY KEY (answers, points))"
@@ -220,8 +220,8 @@ def _write(
         db.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", [answers, points, content])
         db.execute(
             "DELETE FROM scores WHERE rowid IN "
-            "(SELECT rowid FROM scores WHERE answers = ? AND points GLOB ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-            [answers, f"{points.split()[0]} *", _TUNINGS_KEPT + 1],
+            "(SELECT rowid FROM scores WHERE answers = ? AND points != ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            [answers, PASSAGES, _UNDONE_WITHOUT_MODEL + 1],
         )
     return entry
 

@@ -82,7 +82,8 @@ def answers_of(project: Project, point: str, search: str, offset: int, limit: in
     for scored in project.scored().values():
         is_wanted = (scored.making(strictness) == making) & [other.id == point for other in scored.points]
         order = -scored.best - (0 if making else scored.final != scored.best)
-        texts = [project.answers.responses[row].text for row in scored.rows.tolist()]
+        responses = project.answers.responses
+        texts = [responses[row].text for row in scored.rows.tolist()]
         ranks.append((scored, np.where(is_wanted & _holding(texts, search)[:, None], order, np.inf)))
     return _page(project, _ranked(project, ranks), offset, limit)
 
@@ -145,9 +146,9 @@ def _holding(texts: Sequence[str], search: str) -> np.ndarray:
 
 def _ranked(project: Project, ranks: Sequence[tuple[ScopeScores, np.ndarray]]) -> tuple[int, Iterator[_Cell]]:
     """The pairs with a finite rank, lowest first, and how many they are. Copies of an answer come once."""
-    cells = [np.zeros((0, 4))]
+    cells, keys = [np.zeros((0, 4))], project.scoring.keys
     for number, (scored, theirs) in enumerate(ranks):
-        firsts = np.array(sorted({project.scoring.keys[row]: n for n, row in enumerate(scored.rows.tolist())}.values()))
+        firsts = np.array(sorted({keys[row]: n for n, row in enumerate(scored.rows.tolist())}.values()))
         answers, columns = np.nonzero(np.isfinite(theirs[firsts]))
         cells.append(
             np.column_stack([theirs[firsts[answers], columns], [number] * len(columns), firsts[answers], columns])

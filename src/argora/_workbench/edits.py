@@ -113,7 +113,8 @@ class Merge(Request):
             """Keeping a yes where a no is dropped would bias the sample."""
             return {kept.id: labels[gone.id] or labels[kept.id]} if gone.id in labels and kept.id in labels else {}
 
-        counted = {project.scoring.keys[row] for row in project.rows_making({gone.id, kept.id})}
+        keys = project.scoring.keys
+        counted = {keys[row] for row in project.rows_making({gone.id, kept.id})}
         return Outcome(
             f"Merged “{gone.text}” into “{kept.text}”",
             {
@@ -290,7 +291,8 @@ def _without(points: Sequence[KeyPoint], gone: KeyPoint) -> list[KeyPoint]:
 
 
 def _rows_of(project: Project, key: str) -> list[int]:
-    if not (rows := [row for row in project.scoring.copies.get(key, ()) if project.answers.responses[row]._is_scored]):
+    scoring = project.scoring
+    if not (rows := [row for row in scoring.copies.get(key, ()) if scoring.answers.responses[row]._is_scored]):
         raise ArgoraError(f"There is no answer with the key {key!r} that could make a point.")
     return rows
 

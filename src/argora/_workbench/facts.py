@@ -100,9 +100,8 @@ def scores_key(facts: Facts) -> str:
     return f"{wordings_key(points_in(facts))} {short_digest(decided.encode())}"
 
 
-def filed(facts: Facts, passages: bytes | None, scores: bytes) -> PackedScores:
-    key = answers_key(facts)
-    return {(key, scores_key(facts)): scores} | ({(key, PASSAGES): passages} if passages else {})
+def filed(answers: str, facts: Facts, passages: bytes | None, scores: bytes) -> PackedScores:
+    return {(answers, scores_key(facts)): scores} | ({(answers, PASSAGES): passages} if passages else {})
 
 
 def rows_in(facts: Facts) -> list[Response]:

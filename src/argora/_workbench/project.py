@@ -31,7 +31,8 @@ class Scoring:
     """Some rows under some model. `keys` are those of the rows' texts."""
 
     def __init__(self, answers: ScoredAnswers, known: Facts) -> None:
-        self.answers, self._basis, self._scores_key = answers, _basis(known), facts.scores_key(known)
+        self.answers, self._basis = answers, _basis(known)
+        self._answers_key, self._scores_key = facts.answers_key(known), facts.scores_key(known)
         self.keys = [facts.text_key(response.text) for response in answers.responses]
 
     def holds_for(self, known: Facts) -> bool:
@@ -52,7 +53,7 @@ class Scoring:
             return {}
         spans = {scope: (own.passages.owners, own.spans) for scope, own in self.answers.scopes.items()}
         passages = packed_passages(self.answers, spans) if with_passages else None
-        return facts.filed(known, passages, packed_scores(self.answers, points, scores))
+        return facts.filed(self._answers_key, known, passages, packed_scores(self.answers, points, scores))
 
     @cached_property
     def copies(self) -> dict[str, list[int]]:
@@ -139,7 +140,7 @@ class Project:
         model = stored.model._replace(identity=f"{stored.model.identity}-stored-{self.store.revision}")
         after = with_changes(self.store.facts, changes := {**changes, **facts.model_fact(model)})
         stored.scores(facts.points_in(after))
-        return changes, dict(facts.filed(after, *stored.packed))
+        return changes, dict(facts.filed(facts.answers_key(after), after, *stored.packed))
 
     def encode(self, rows: Sequence[Response], progress: Progress) -> None:
         """Beforehand, since it is slow. The vectors are kept."""

@@ -153,7 +153,7 @@ class ProjectFolder:
         model = analysis.model._replace(name=run.model, identity=f"{run.model_digest}-run") if run else analysis.model
         known = with_changes({}, changes := {**changes, **facts.model_fact(model)})
         if run:
-            scores = facts.filed(known, *packed_run(run, model))
+            scores = facts.filed(facts.answers_key(known), known, *packed_run(run, model))
         else:
             scores = Scoring(analysis, known).packed(known, with_passages=True)
         stem, vectors = _stem(wanted), (analysis.matcher.encoder.key, analysis.vectors.known)
