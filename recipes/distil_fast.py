@@ -1,52 +1,47 @@
-"""Train the fast model to give the default's vectors.
-
-    python recipes/distil_fast.py PUBLIC_DATA WORK_FOLDER OUT
-
-WORK_FOLDER holds what prepare_matcher_data.py wrote. The result has the default's heads, and is not yet calibrated.
-"""
+"""Train the fast model to give the default's vectors and words. It takes over the default's heads."""
 
 import random
-import sys
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
+import numpy as np
 import torch
-from teacher import training_topics
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from argora._cli.terminal import showing_progress
-from argora._inputs.corpora.similarities import read_argq
+from argora._inputs.corpora.labelled import LabelledTopic
 from argora._keypoints.matching.passages import split_passages
 from argora._models.encoders.encoder import encoder_input
 from argora._models.encoders.shallow import token_table
-from argora._models.encoders.vector_cache import vector_cache
-from argora._models.encoders.vectors import Vectors
-from argora._models.matcher import Matcher, load_matcher
+from argora._models.matcher import Matcher
+from argora._progress import Progress
 from argora._text.hashing import distinct
 from argora._training.matcher.joint import texts_of
 from argora._training.matcher.stages import Schedule
 from argora._training.matcher.steps import Bench, Lesson, learn
 from argora._training.matcher.weights import as_arrays
 
-FILES = ("argkp", "perspectrum", "civic", "debates", "feedback", "reviews", "remedies", "opposites", "patterns")
-N_ARGUMENTS, HIDDEN, TOKENS_PER_BATCH = 16_000, 160, 800
-SCHEDULE = Schedule(epochs=10, learning_rate=2e-3, warm_up=0.03)
+HIDDEN, TOKENS_PER_BATCH, MOST_TOKENS = 160, 800, 64
+SCHEDULE = Schedule(epochs=6, learning_rate=2e-3, warm_up=0.03)
+
+Example = tuple[Tensor, Tensor, Tensor]
+"""Token ids, and the teacher's vector and words."""
 
 
 class Student(nn.Module):
-    """The network of argora._models.shallow."""
+    """The network of argora._models.encoders.shallow, and its projection to words."""
 
     def __init__(self, table: Tensor, teacher: Matcher) -> None:
         super().__init__()
         self.register_buffer("table", table)
         width = table.shape[1]
-        self.heads = [torch.tensor(teacher.weights[f"{head}.weight"]) for head in ("polarity", "traits")]
+        self.heads = [torch.tensor(teacher.weights[f"{head}.weight"]) for head in ("polarity", "traits", "roles")]
         self.down, self.up, self.gate = nn.Linear(width, HIDDEN), nn.Linear(HIDDEN, width), nn.Linear(HIDDEN, 1)
         self.near, self.far = nn.Linear(3 * HIDDEN, HIDDEN), nn.Linear(3 * HIDDEN, HIDDEN)
         self.whole = nn.Linear(HIDDEN, HIDDEN)
+        self.words = nn.Parameter(torch.tensor(teacher.weights["words.weight"]))
         nn.init.zeros_(self.up.weight)
 
     def forward(self, ids: Tensor) -> Tensor:
@@ -56,50 +51,48 @@ class Student(nn.Module):
         hidden = self.down(rows := self.table[ids])
         hidden = hidden + F.gelu(self.near(with_neighbours(hidden)))
         hidden = hidden + F.gelu(self.far(with_neighbours(hidden)) + self.whole(hidden.mean(dim=1, keepdim=True)))
-        return F.normalize((F.softplus(self.gate(hidden)) * rows).mean(dim=1) + self.up(hidden.mean(dim=1)))
+        return F.softplus(self.gate(hidden)) * rows + self.up(hidden)
 
-    def loss(self, ids: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, ids: Tensor, vectors: Tensor, words: Tensor) -> Tensor:
         """Errors that the heads would read count again, since sides turn on a few directions."""
-        errors = self(ids.to(self.table.device)) - targets.to(self.table)
-        return errors.square().sum(dim=1).mean() + sum(
-            0.1 * (errors @ head.to(errors).T).square().mean() for head in self.heads
+        states, words = self(ids.to(self.table.device)), words.to(self.table)
+        errors, own = F.normalize(states.mean(dim=1)) - vectors.to(self.table), states[:, 1:-1] @ self.words.T
+        return (
+            errors.square().sum(dim=1).mean()
+            + sum(0.1 * (errors @ head.to(errors).T).square().mean() for head in self.heads)
+            + (1 - F.cosine_similarity(own[..., :-1], words[..., :-1], dim=2).mean())
+            + 0.1 * F.mse_loss(own[..., -1], words[..., -1])
         )
 
 
-def main(public: Path, work: Path, out: Path) -> None:
-    teacher = load_matcher(None)
-    texts = texts_of([topic for name in FILES for topic in training_topics(work, name)])
-    texts += distinct(pair.left for pair in read_argq(public / "argq30k"))[:N_ARGUMENTS]
-    texts, by_length = distinct(split_passages(texts).texts), defaultdict(list)
-    with showing_progress(quiet=False) as progress, vector_cache(True) as cache:
-        (vectors := Vectors(teacher.encoder, cache=cache)).add(texts, progress)
-        for text in texts:
-            ids = teacher.encoder.tokenizer.encode(encoder_input(text)).ids
-            by_length[len(ids)].append((torch.tensor(ids), torch.from_numpy(vectors.known[text])))
-        rng = (bench := Bench(0, None, progress)).rng()
-        student = Student(torch.from_numpy(token_table(teacher.encoder.network)), teacher)
+def distilled(teacher: Matcher, sets: Mapping[str, Sequence[LabelledTopic]], seed: int, progress: Progress) -> Matcher:
+    texts = distinct(split_passages(texts_of([topic for topics in sets.values() for topic in topics])).texts)
+    encoder, by_length = teacher.encoder, defaultdict[int, list[Example]](list)
+    windows = [
+        ids for text in texts if 2 < len(ids := encoder.tokenizer.encode(encoder_input(text)).ids) <= MOST_TOKENS
+    ]
+    for done, (index, states) in enumerate(encoder.token_states(windows), start=1):
+        words = (states[1:-1] @ teacher.weights["words.weight"].T).astype(np.float16)
+        vector = F.normalize(torch.from_numpy(states.sum(axis=0)), dim=0)
+        by_length[len(states)].append((torch.tensor(windows[index]), vector, torch.from_numpy(words)))
+        progress("Reading", done, len(windows))
+    rng = (bench := Bench(seed, None, progress)).rng()
+    student = Student(torch.from_numpy(token_table()), teacher)
 
-        def step(batch: list[tuple[Tensor, Tensor]]) -> Tensor:
-            share = min(1, len(batch) * len(batch[0][0]) / TOKENS_PER_BATCH)
-            return share * student.loss(*map(torch.stack, zip(*batch, strict=True)))
+    def step(batch: list[Example]) -> Tensor:
+        share = min(1, len(batch) * len(batch[0][0]) / TOKENS_PER_BATCH)
+        return share * student.loss(*map(torch.stack, zip(*batch, strict=True)))
 
-        steps = [partial(step, batch) for _ in range(SCHEDULE.epochs) for batch in epoch(by_length, rng)]
-        losses = learn(Lesson(student, steps), SCHEDULE, bench)
-    print(f"Passages: {len(texts):,}. Loss at the end: {sum(losses[-200:]) / 200:.3f}")
+    steps = [partial(step, batch) for _ in range(SCHEDULE.epochs) for batch in epoch(by_length, rng)]
+    learn(Lesson(student, steps), SCHEDULE, bench)
     heads = {name: weight for name, weight in teacher.weights.items() if not name.startswith("adapter.")}
-    own = as_arrays({f"shallow.{name}": weight.half() for name, weight in student.named_parameters()})
-    replace(teacher, weights=heads | own, base="fast", name=out.name).save(out)
+    own = {f"shallow.{name}": weight.half() for name, weight in student.named_parameters() if name != "words"}
+    return replace(teacher, weights=heads | as_arrays(own | {"words.weight": student.words}), base="fast")
 
 
-def epoch(by_length: dict[int, list], rng: random.Random) -> list[list]:
+def epoch(by_length: Mapping[int, list[Example]], rng: random.Random) -> list[list[Example]]:
     batches = []
     for length, examples in by_length.items():
         order, size = rng.sample(examples, len(examples)), max(1, TOKENS_PER_BATCH // length)
         batches += [order[first : first + size] for first in range(0, len(order), size)]
     return rng.sample(batches, len(batches))
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))

@@ -1,33 +1,37 @@
-"""Write the bundled matcher's training data as labelled topics.
-
-    python recipes/prepare_matcher_data.py PUBLIC_DATA OUT
-
-PUBLIC_DATA holds the folders argkp2021, argq30k and perspectrum, laid out as docs/training.md describes.
-"""
+"""The bundled matchers' data, as labelled topics: what they are trained on, and what they are calibrated on."""
 
 import csv
-import itertools
 import json
 import random
 import re
-import sys
-from collections.abc import Iterator
+import tarfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
+from denials import as_frame, with_denials
+from frames import Record, read_frames
+from look_alikes import grids, with_swaps
 from opposites import generate, generate_remedies
 
 from argora._inputs.corpora.labelled import read_labelled
 from argora._inputs.corpora.similarities import HELD_OUT_SUBJECTS
 from argora._inputs.files import load
+from argora._text.non_answers import is_non_answer
 from argora._training.matcher.holdout import hold_out
-from argora._training.matcher.recipe import Recipe
-
-Record = dict[str, Any]
 
 OWN_DATA = Path(__file__).parent.parent / "data"
-STRAYS_PER_ANSWER = 4
-OPPOSITE_TOPICS = 10
+HELD_OUT = 0.1
+DENIED = 0.3
+"""The share of a frame's plain statements that are also denied by a pattern."""
+SWAPPED = 0.6
+CODED_ANSWERS = 700
+STANCES = 110
+"""Arguments from each topic."""
+T = TypeVar("T")
 
 AGAINST_IT = ("abandon", "abolish", "ban", "cancel", "close", "end", "fight", "limit", "oppose", "prohibit")
 FOR_IT = ("adopt", "introduce", "legalize", "subsidize")
@@ -75,27 +79,50 @@ def argkp(public: Path) -> Iterator[Record]:
             for answer in topic.answers
         ]
         answers += reworded_motions(topic.topic)
-        yield {"topic": topic.topic, "key_points": list(map(vars, topic.points)), "answers": answers}
+        yield {
+            "topic": topic.topic,
+            "key_points": [vars(p) | {"kind": "point"} for p in topic.points],
+            "answers": answers,
+        }
 
 
 def argq(public: Path) -> Iterator[Record]:
     rows = csv_rows(public / "argq30k/arg_quality_rank_30k.csv")
     for path in sorted((OWN_DATA / "argq-key-points").glob("*.jsonl")):
         for record in records(path):
-            points = list(enumerate(record["points"]))
-            answers = [
-                {
-                    "text": rows[row]["argument"],
-                    "stance": rows[row]["stance_WA"],
-                    "quality": rows[row]["WA"],
-                    "matches": [n for n, point in points if row in point["rows"]],
-                    "undecided": [n for n, point in points if row in point.get("maybe", [])],
-                }
-                for row in record["read"]
-            ]
-            answers += reworded_motions(record["topic"])
-            key_points = [{"id": n, "text": point["text"], "stance": point["stance"]} for n, point in points]
-            yield {"topic": record["topic"], "key_points": key_points, "answers": answers}
+            own = {row: rows[row] for row in record["read"]}
+            topic = model_labelled(
+                record,
+                {n: {"text": r["argument"], "stance": r["stance_WA"], "quality": r["WA"]} for n, r in own.items()},
+            )
+            yield topic | {"answers": topic["answers"] + reworded_motions(record["topic"])}
+
+
+def model_labelled(record: Record, answers: dict[int, Record]) -> Record:
+    """The record's key points name the `answers` that make them by number."""
+    points = list(enumerate(record["points"]))
+    return {
+        "topic": record["topic"],
+        "key_points": [{"id": n, "text": p["text"], "stance": p.get("stance"), "kind": "point"} for n, p in points],
+        "answers": [
+            answer
+            | {
+                "matches": [n for n, point in points if row in point["rows"]],
+                "undecided": [n for n, point in points if row in point.get("maybe", [])],
+            }
+            for row, answer in answers.items()
+        ],
+    }
+
+
+def stances(public: Path, unseen: set[str]) -> Iterator[Record]:
+    """ArgQ's arguments whose side is certain, on any topic but those set aside."""
+    by_topic = defaultdict(list)
+    for row in csv_rows(public / "argq30k/arg_quality_rank_30k.csv"):
+        if row["topic"] not in unseen and float(row["stance_WA_conf"]) == 1:
+            by_topic[row["topic"]].append({"text": row["argument"], "stance": row["stance_WA"], "quality": row["WA"]})
+    for topic, answers in by_topic.items():
+        yield {"topic": topic, "answers": random.Random(topic).sample(answers, STANCES) + reworded_motions(topic)}
 
 
 def perspectrum(public: Path) -> Iterator[Record]:
@@ -140,58 +167,62 @@ def opposites(pairs: list[Record]) -> Iterator[Record]:
         yield {"key_points": key_points, "answers": answers, "sides_only": True}
 
 
-def calibration(files: dict[str, list[Record]]) -> Iterator[Record]:
-    """Topics that training sets aside. Runs with sides are calibrated on real arguments alone."""
-    surveys = files["civic"] + files["feedback"] + files["reviews"]
-    for name in ("argkp", "argq", "civic", "feedback", "reviews"):
-        for topic in hold_out(files[name], Recipe.held_out, name=lambda topic: topic["topic"])[1]:
-            if name in ("argkp", "argq"):
-                yield {**topic, "answers": [answer for answer in topic["answers"] if answer.get("quality") is not None]}
-            elif not any(point.get("stance") for point in topic["key_points"]):
-                yield among_strays({**topic, "answers": topic["answers"] + joined(topic["answers"])}, surveys)
-    yield from hold_out(files["opposites"], Recipe.held_out, name=first_answer)[1][:OPPOSITE_TOPICS]
-
-
-def first_answer(topic: Record) -> str:
-    return min(answer["text"] for answer in topic["answers"])
-
-
-def among_strays(topic: Record, others: list[Record]) -> Record:
-    """In a real survey most sentences make none of the key points. In a made-up one nearly all make one."""
-    strays = [a["text"] for other in others if other is not topic for a in other["answers"] if not a.get("matches")]
-    chosen = random.Random(topic["topic"]).sample(strays, STRAYS_PER_ANSWER * len(topic["answers"]))
-    return {**topic, "answers": topic["answers"] + [{"text": text} for text in chosen]}
-
-
-def joined(answers: list[Record]) -> list[Record]:
-    """Sentences that make two points, as people write them in surveys."""
-    short = [answer for answer in answers if answer.get("matches") and len(answer["text"].split()) <= 10]
-    random.Random(0).shuffle(short)
-    return [
-        {
-            "text": f"{one['text'].rstrip('.!?')}, and {other['text'][0].lower()}{other['text'][1:]}",
-            **{kind: sorted({*one[kind], *other[kind]}) for kind in ("matches", "undecided")},
+def coded(public: Path, source: str) -> Iterator[Record]:
+    """The sets that people coded. Their kinds are left to be inferred, as in a run."""
+    for folder in sorted((public / "coded").glob(f"{source}-*")):
+        labels = defaultdict(list)
+        for row in csv_rows(folder / "labels.csv"):
+            labels[row["id"]].append(row["key_point_id"])
+        rows = [row for row in csv_rows(folder / "answers.csv") if not is_non_answer(row["text"])][:CODED_ANSWERS]
+        yield {
+            "topic": json.loads((folder / "about.json").read_text(encoding="utf-8"))["topic"],
+            "key_points": [
+                {"id": r["key_point_id"], "text": r["key_point"]} for r in csv_rows(folder / "key_points.csv")
+            ],
+            "answers": [{"text": row["text"], "matches": labels[row["id"]]} for row in rows],
         }
-        for one, other in itertools.pairwise(short)
-    ]
 
 
-def main(public: Path, out: Path) -> None:
-    sets = {"argkp": argkp(public), "argq": argq(public), "perspectrum": perspectrum(public)}
-    sets |= {name: survey(name) for name in ("civic", "debates", "feedback", "reviews")}
-    files = {name: [t for t in topics if not HELD_OUT_SUBJECTS.search(t["topic"])] for name, topics in sets.items()}
-    surveys = [t for name in ("civic", "feedback", "reviews") for t in files[name]]
-    files["opposites"] = list(opposites(records(OWN_DATA / "made-up/opposites.jsonl")))
-    files["patterns"] = list(opposites(generate(point["text"] for t in surveys for point in t["key_points"])))
-    files["remedies"] = list(opposites(generate_remedies()))
-    files["calibration"] = list(calibration(files))
-    out.mkdir(parents=True, exist_ok=True)
-    for name, kept in files.items():
-        (out / f"{name}.jsonl").write_text("".join(json.dumps(topic) + "\n" for topic in kept), encoding="utf-8")
-        print(f"{name}: {len(kept)} topics, {sum(len(topic['answers']) for topic in kept)} answers")
+def real_comments(public: Path, source: str) -> Iterator[Record]:
+    """Real comments with model-written key points."""
+    if source == "nhs":
+        texts = dict(enumerate(row["answer"] for row in csv_rows(public / "nhs/feedback.csv")))
+    else:
+        with tarfile.open(public / "cdcp/cdcp.tar.gz") as archive:
+            files = [file for file in archive if re.fullmatch(r"train/\d+\.txt", file.name)]
+            texts = {int(Path(file.name).stem): archive.extractfile(file).read().decode() for file in files}
+    for record in records(OWN_DATA / "real-key-points" / f"{source}.jsonl"):
+        yield model_labelled(record, {row: {"text": texts[row]} for row in record["read"]})
 
 
-if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+def prepared(public: Path) -> tuple[dict[str, list[Record]], dict[str, list[Record]]]:
+    """Topics to train on, by kind, and other topics to calibrate on, by source."""
+
+    def divided(topics: Iterable[T], name: Callable[[T], str]) -> tuple[list[T], list[T]]:
+        return hold_out([topic for topic in topics if not HELD_OUT_SUBJECTS.search(name(topic))], HELD_OUT, name)
+
+    rng, of_record = random.Random(0), itemgetter("topic")
+    arguments = {"argkp": divided(argkp(public), of_record), "argq": divided(argq(public), of_record)}
+    held = [topic for _, topics in arguments.values() for topic in topics]
+    paths = sorted((OWN_DATA / "made-up/frames").glob("*.txt"))
+    frames = [divided(read_frames(path), attrgetter("topic")) for path in paths]
+    training = {name: kept for name, (kept, _) in arguments.items()}
+    sets = {"perspectrum": perspectrum(public), "debates": survey("debates")}
+    sets["stances"] = stances(public, set(map(of_record, held)))
+    sets["surveys"] = chain(*map(survey, ("civic", "feedback", "reviews")))
+    training |= {name: [t for t in topics if not HELD_OUT_SUBJECTS.search(t["topic"])] for name, topics in sets.items()}
+    denied = [with_denials(frame, DENIED, rng) for kept, _ in frames for frame in kept]
+    training["frames"] = [frame.in_passages() for frame in with_swaps(denied, SWAPPED, rng)]
+    training["grids"] = [frame.in_passages() for frame in grids(rng)]
+    argued = (with_denials(as_frame(t), 1, rng) for name in ("argkp", "argq", "debates") for t in training[name])
+    training["denials"] = [frame.in_passages() for frame in argued if frame.answers]
+    training["opposites"] = list(opposites(records(OWN_DATA / "made-up/opposites.jsonl")))
+    training["patterns"] = list(opposites(generate(p["text"] for t in training["surveys"] for p in t["key_points"])))
+    training["remedies"] = list(opposites(generate_remedies()))
+    return training, {
+        "arguments": [{**t, "answers": [a for a in t["answers"] if a.get("quality") is not None]} for t in held],
+        "made-up": [with_denials(frame, DENIED, rng).whole() for _, aside in frames for frame in aside],
+        "cdcp": list(real_comments(public, "cdcp")),
+        "nhs": [*real_comments(public, "nhs"), *coded(public, "nhs")],
+        "napire": list(coded(public, "napire")),
+    }

@@ -55,8 +55,8 @@ def test_the_scorer_and_the_namer_can_be_replaced():
         def __init__(self, answers, points):
             self.n_points = len(points)
 
-        def probabilities(self, vectors, is_part, texts=()):
-            return np.ones((len(vectors), self.n_points))
+        def probabilities(self, reading):
+            return np.ones((len(reading.vectors), self.n_points))
 
     matcher, rows = matchers.load_matcher(None), rows_from_values(TEXTS)
     analysis = Analysis(rows, matcher, Vectors(matcher.encoder), namer=lambda groups: [min(g) + "!" for g in groups])
@@ -73,11 +73,12 @@ def test_an_identity_covers_the_engine(monkeypatch):
     assert replace(matcher).identity != before
 
 
-def test_the_fast_models_identity_covers_the_adapter_that_it_is_built_from(monkeypatch):
-    fast, default = matchers.load_matcher("fast"), matchers.load_matcher(None)
-    before, other = fast.identity, replace(default, weights={name: 2 * w for name, w in default.weights.items()})
-    monkeypatch.setattr(matchers, "_bundled", lambda name: other)
-    assert replace(fast).identity != before
+def test_a_folder_that_rests_on_the_first_fast_model_takes_todays_and_says_so(tmp_path, caplog):
+    fast = matchers.load_matcher("fast")
+    replace(fast, name="mine", weights={n: w for n, w in fast.weights.items() if n != "words.weight"}).save(tmp_path)
+    summary = argora.summarize(TEXTS, key_points=POINTS, model=tmp_path)
+    assert (made(summary), summary.model) == ([["k1"], ["k1"], ["k2"], ["k2"]], "mine")
+    assert "calibrate it again" in caplog.text
 
 
 def test_an_old_run_is_refreshed_by_the_command_that_explain_names(root, command, tmp_path):

@@ -18,19 +18,20 @@ def little_memory(monkeypatch):
 
 
 def batch(number):
-    return [f"{number} {n}" for n in range(BATCH)], np.random.default_rng(number).random((BATCH, WIDTH), np.float32)
+    rng = np.random.default_rng(number)
+    return {f"{number} {n}": rng.bytes(4 * WIDTH + n) for n in range(BATCH)}
 
 
 def holds(store, n_batches):
-    return all(np.array_equal([store[text] for text in texts], rows) for texts, rows in map(batch, range(n_batches)))
+    return all(store[text] == encoding for number in range(n_batches) for text, encoding in batch(number).items())
 
 
 def test_many_vectors_take_little_memory_and_leave_no_file(monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    store = VectorStore(WIDTH)
+    store = VectorStore()
     tracemalloc.start()
     for number in range(50):
-        store.add(*batch(number))
+        store.add(batch(number))
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 0.25 * len(store) * WIDTH * 4
@@ -40,11 +41,11 @@ def test_many_vectors_take_little_memory_and_leave_no_file(monkeypatch, tmp_path
 
 def test_when_the_disk_fills_up_the_rest_stay_in_memory():
     resource = pytest.importorskip("resource")
-    store, limits = VectorStore(WIDTH), resource.getrlimit(resource.RLIMIT_FSIZE)
+    store, limits = VectorStore(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(2.5 * BATCH * WIDTH * 4), limits[1]))
     try:
         for number in range(6):
-            store.add(*batch(number))
+            store.add(batch(number))
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert holds(store, 6)
@@ -52,9 +53,9 @@ def test_when_the_disk_fills_up_the_rest_stay_in_memory():
 
 def test_without_a_temporary_folder_all_stay_in_memory(monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    store = VectorStore(WIDTH)
+    store = VectorStore()
     for number in range(3):
-        store.add(*batch(number))
+        store.add(batch(number))
     assert holds(store, 3)
 
 

@@ -16,6 +16,7 @@ from argora._explaining.verdict import verdict
 from argora._explaining.words import Game, weighted_words, word_spans
 from argora._inputs.tables.cells import cell_text
 from argora._keypoints.languages import Model, matcher_for
+from argora._keypoints.matching.kinds import with_kinds
 from argora._keypoints.matching.scope_answers import ScopeAnswers
 from argora._models.encoders.vectors import Vectors
 from argora._records.key_points import KeyPoint
@@ -31,6 +32,7 @@ Side = Literal["text", "key_point"]
 
 
 _REVIEWED = "This is the model's own score. In this run, a reviewer's decisions moved some scores and overrode others."
+_UNDER_THEME = "The theme has the score of this key point, which is under it."
 _REDACTED = "The run scored this text before it was masked, so its score can differ."
 
 
@@ -93,7 +95,7 @@ def explain(
     )
     if not answers.passages.texts:
         raise ArgoraError(f"There is nothing to explain: {text!r} says nothing that can be scored.")
-    points = [KeyPoint(id="k1", text=key_point)]
+    points = with_kinds([KeyPoint(id="k1", text=key_point)], matcher, answers.vectors)
     scorer = answers.scorer(answers.with_stances(points) if answers.is_proposition else points)
     pair = ExplainedPair(scorer, 0, answers.vectors, answers.texts[0], key_point)
     found = _explain_pair(pair, text, [key_point], topic, matcher.calibration.strictness, method, side, seed, samples)
@@ -146,6 +148,7 @@ def _explain_pair(
     weights = pair_weights(pair, method, side, seed, samples)
     words = weighted_words(pair.text if side == "text" else pair.key_point, weights)
     scores, steps, rival = pair.all_scores.max(axis=0).tolist(), pair.steps(), pair.rival()
+    alignment, better = pair.alignment(), None if rival == pair.column else (wordings[rival], scores[rival])
     score, original = scores[pair.column], content_of(text).original
     spans = [original(word.start, word.end) if side == "text" else (word.start, word.end) for word in words]
     return Explanation(
@@ -159,10 +162,9 @@ def _explain_pair(
         base={"tokens": steps.similarity - float(weights.sum()), "shapley": 0.0}.get(method),
         passage=original(pair.passage.start, pair.passage.end),
         steps=steps,
+        alignment=alignment,
         matched=round(score, 4) >= strictness,
-        verdict=verdict(
-            score, strictness, steps, words, None if rival == pair.column else (wordings[rival], scores[rival])
-        ),
+        verdict=verdict(score, strictness, steps, words, alignment, better),
         notes=notes,
     )
 
@@ -198,6 +200,7 @@ def _explain_in_run(
         pair, text, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples
     )
     notes = ["This is the nearest key point."] * (key_point is None)
+    notes += [_UNDER_THEME] * (pair.scorer.wordings[pair.column].id not in wanted)
     notes += ["Only the document's claims were scored, and only they are shown."] * bool(rows and rows[0].mined)
     notes += [_REVIEWED] * any(response.decisions for response in replay.summary.responses)
     notes += [_REDACTED] * (replay.summary.redacted and MASK in text)

@@ -13,6 +13,7 @@ class Explanation(ExplanationData):
 
     With "shapley", `base` and the weights add up to `score`. With "tokens" they add up to `steps.similarity`, and
     `steps` leads from there to the score. `passage` is the start and end of the part of the text that scored best.
+    `alignment` has each word of the key point, with the word of that passage that comes nearest to it.
     With your own score function there is no `passage`, `steps`, `matched` or `verdict`.
     """
 

@@ -1,19 +1,18 @@
 """Rebuild the scorers of a finished run, so that its own decisions can be explained."""
 
 import shlex
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
-
-import numpy as np
 
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._explaining.pair import PAIR_ROOM, ExplainedPair
 from argora._keypoints.languages import Model, matcher_for
-from argora._keypoints.matching.scoring import Scorer
+from argora._keypoints.matching.scoring import Setting, scorer_for
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import matcher_of_run
-from argora._records.key_points import KeyPoint, by_wording, is_one_sided
+from argora._records.key_points import KeyPoint, by_wording, is_one_sided, themes_above
 from argora._records.responses import Response, Scope
 from argora._text.content import content_of
 from argora._text.propositions import is_proposition
@@ -25,8 +24,7 @@ class Replay:
             matcher = matcher_of_run(model, summary.model_digest)
         else:
             matcher = matcher_for((response.text for response in summary.responses if not response.reason), model)[0]
-        # A run of the first release names its model's files alone.
-        if summary.model_digest not in (matcher.identity, matcher.digest):
+        if summary.model_digest != matcher.identity:
             run = shlex.quote(str(summary._folder or "RUN"))
             raise ArgoraError(
                 f"This run was scored by {summary.model} ({summary.model_digest}), not by {matcher.name} "
@@ -62,24 +60,23 @@ class Replay:
         return by_id or [response for response in self.summary.responses if response.text == name]
 
     def pairs(self, text: str, scope: Scope) -> dict[str, ExplainedPair]:
-        """The text with each key point of a scope, by the point's id. Of several wordings, the best."""
+        """The text with each key point of a scope, by the point's id. Of several wordings, the best.
+
+        A theme also has those of the points under it.
+        """
         if scope not in self.summary._scorers:
             return {}
         points = self.wordings(scope)
-        scorer = Scorer(
-            self._matcher,
-            self._vectors.of([point.text for point in points]),
-            np.array([point.stance or 0 for point in points], dtype=np.float32),
-            self._vectors.of_topic(scope.topic) if is_proposition(scope.topic, self.summary.topic_kind) else None,
-            is_one_sided(scope, points),
-            self.summary._scorers[scope].state,
-            [point.text for point in points],
-            scope.topic,
+        setting = Setting(
+            scope.topic, is_proposition(scope.topic, self.summary.topic_kind), is_one_sided(scope, points)
         )
-        pairs: dict[str, ExplainedPair] = {}
+        scorer = scorer_for(self._matcher, self._vectors, points, setting, self.summary._scorers[scope].state)
+        pairs, above = dict[str, ExplainedPair](), themes_above(points)
+        first = ExplainedPair(scorer, 0, self._vectors, content_of(text).text, points[0].text)
         for column, point in enumerate(points):
-            pair = ExplainedPair(scorer, column, self._vectors, content_of(text).text, point.text)
-            pairs[point.id] = max(pairs[point.id], pair, key=_best_score) if point.id in pairs else pair
+            pair = replace(first, column=column, key_point=point.text)
+            for id_ in (point.id, *above[point.id]):
+                pairs[id_] = max(pairs[id_], pair, key=_best_score) if id_ in pairs else pair
         return pairs
 
     def wordings(self, scope: Scope) -> list[KeyPoint]:

@@ -222,7 +222,10 @@ def summary_of(
     responses = answers.sample.applied(responses, labels) if labels else responses
     if isinstance(answers, Analysis):
         responses = shaded_responses(responses, answers)
-        scorers = {scope: SavedScorer(ids, scorer.state) for scope, (scorer, ids) in answers.scorers.items()}
+        scorers = {
+            scope: SavedScorer(tuple(wording.id for wording in scorer.wordings), scorer.state)
+            for scope, scorer in answers.scorers.items()
+        }
     telling = telling_words(responses)
     counted = count([replace(p, telling_words=telling.get(p.id, ())) for p in answers.related(points)], responses)
     return Summary(

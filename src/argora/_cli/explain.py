@@ -95,6 +95,9 @@ def _show(explanation: "Explanation") -> None:
     if steps := explanation.steps:
         terms = ", ".join(f"{name} {term:+.2f}" for name, term in steps.point_terms.items() if abs(term) >= 0.005)
         print(f"{'Similarity':10} {steps.similarity:.2f}")
+        if explanation.alignment:
+            pairs = (f"{one.word} ← {one.nearest or '-'} {one.cosine:.2f}" for one in explanation.alignment)
+            print(f"{'Aligned':10} {printable(', '.join(pairs))}")
         print(f"{'Same point':10} {steps.same_point:.2f}, the logistic of: {terms}")
         print(f"{'Same side':10} {steps.same_side:.2f}")
     print(f"{'Score':10} {explanation.score:.2f}\n")

@@ -32,7 +32,8 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
         print(f"\n{printable(topic)}" if topic else "", f"{counted:>7} {'Share':>5}  {'':12}  Key point", sep="\n")
         largest = max((point.share for point in points), default=0) or 1
         for point in points[:_POINTS_SHOWN]:
-            text = f"\n{'':29}".join(textwrap.wrap(_SIDES[point.stance] + printable(point.text), width))
+            tag = "[theme] " if point.kind == "theme" else _SIDES[point.stance]
+            text = f"\n{'':29}".join(textwrap.wrap(tag + printable(point.text), width))
             print(f"{point.people:7,} {point.share:5.0%}  {bar(point.share / largest, 12):12}  {text}")
             if (
                 (rest := point.without_campaigns)

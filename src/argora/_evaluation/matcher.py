@@ -143,5 +143,6 @@ def _rows(topic: LabelledTopic) -> list[Response]:
 
 def _points(topic: LabelledTopic) -> list[KeyPoint]:
     return [
-        KeyPoint(id=p.id, text=p.text, topic=topic.topic or None, stance=p.stance, parent=None) for p in topic.points
+        KeyPoint(id=p.id, text=p.text, topic=topic.topic or None, stance=p.stance, kind=p.kind, parent=p.parent)
+        for p in topic.points
     ]

@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 from scipy.special import logit
 
-from argora._explaining.tokens import similarity_direction, split_over_words
+from argora._explaining.tokens import key_point_shares, passage_shares, split_over_words, words_of_tokens
 from argora._explaining.words import word_spans
-from argora._keypoints.matching.context import residuals, without_context
 from argora._keypoints.matching.passages import Passages, best_of_each, split_passages
-from argora._keypoints.matching.scoring import Scorer
+from argora._keypoints.matching.reading import Reading, read
+from argora._keypoints.matching.scoring import Scorer, scorer_for
+from argora._models.encoders.encoder import Tokens, word_rows
 from argora._models.encoders.vectors import Vectors
-from argora._records.explanations import Steps
+from argora._models.encoders.words import Words
+from argora._records.explanations import Alignment, Steps
 from argora._text.passages import Passage
 
 PAIR_ROOM = 20_000
@@ -34,62 +36,70 @@ class ExplainedPair:
 
     def score_texts(self, texts: list[str]) -> np.ndarray:
         pieces = split_passages(texts, english=self.scorer.matcher.reads_only_english)
-        return best_of_each(self._scores(self.scorer, pieces), pieces.owners, len(texts))[:, self.column]
+        return best_of_each(self._scores(pieces), pieces.owners, len(texts))[:, self.column]
 
     def score_key_points(self, key_points: list[str]) -> np.ndarray:
-        scores = []
-        for wording, vector in zip(key_points, self.vectors.of(key_points), strict=True):
-            points, wordings = self.scorer.points.copy(), list(self.scorer.wordings)
-            points[self.column], wordings[self.column] = vector, wording
-            scorer = replace(self.scorer, points=points, wordings=wordings)
-            scores.append(self._scores(scorer, self._pieces)[:, self.column].max() if wording else 0)
+        scores, own, wordings = [], self.scorer, list(self.scorer.wordings)
+        self.vectors.of(key_points)
+        for text in key_points:
+            wordings[self.column] = replace(wordings[self.column], text=text)
+            scorer = scorer_for(own.matcher, self.vectors, wordings, own.setting, own.state)
+            scores.append(scorer.probabilities(self._reading)[:, self.column].max() if text else 0)
         return np.array(scores)
 
     @cached_property
     def all_scores(self) -> np.ndarray:
         """The text's passages against all the scorer's points."""
-        return self._scores(self.scorer, self._pieces)
+        return self._scores(self._pieces)
 
-    @cached_property
+    @property
     def passage(self) -> Passage:
         """The one that gives the text its score."""
-        return self._pieces.spans[int(self.all_scores[:, self.column].argmax())]
+        return self._pieces.spans[self._row]
 
     def rival(self) -> int:
         """The column of the point for which that passage scores highest."""
-        return int(self.all_scores[self.all_scores[:, self.column].argmax()].argmax())
+        return int(self.all_scores[self._row].argmax())
 
     def steps(self) -> Steps:
-        evidence = self.scorer.evidence(self._vector[None], np.array([self.passage.is_part], dtype=np.float32))
-        calibration, kind, cell = self.scorer.matcher.calibration, self.scorer.kind, (0, self.column)
-        same_point, same_side = self.scorer.factors(evidence, [self.text[self.passage.start : self.passage.end]])
-        terms = {name: float(calibration.point[kind][name] * value[cell]) for name, value in evidence.point.items()}
+        evidence, cell = self.scorer.evidence(self._reading), (self._row, self.column)
+        same_point, same_side = self.scorer.factors(evidence, self._pieces.texts)
+        point, side = ({name: float(term[cell]) for name, term in own.items()} for own in self.scorer.terms(evidence))
         if same_point[cell] != self.scorer.factors(evidence)[0][cell]:
-            terms = {"cross-encoder": float(logit(same_point[cell]))}
-        return Steps(
-            float(evidence.point["similarity"][cell]),
-            float(same_point[cell]),
-            float(same_side[cell]),
-            terms,
-            {name: float(calibration.side[kind][name] * value[cell]) for name, value in evidence.side.items()},
-        )
+            point = {"cross-encoder": float(logit(same_point[cell]))}
+        similarity, is_theme = float(evidence.point["similarity"][cell]), self.scorer.is_theme[self.column]
+        return Steps(similarity, float(same_point[cell]), float(same_side[cell]), point, {} if is_theme else side)
 
     def text_tokens(self) -> np.ndarray:
         """Each word's share of the similarity. Words outside the passage have none."""
-        start, end, _ = self.passage
-        passage = self.text[start:end]
-        tokens = next(self.vectors.tokens([passage]))
-        shifted = replace(tokens, spans=[(start + a, start + b) for a, b in tokens.spans])
-        return split_over_words(
-            word_spans(self.text), shifted, similarity_direction(self.scorer, self.column, self._vector)
-        )
+        shares = passage_shares(self.scorer, self.column, self._tokens, *self._encoded)
+        return split_over_words(word_spans(self.text), self._token_spans, shares)
 
     def key_point_tokens(self) -> np.ndarray:
-        state = self.scorer.state
-        own = without_context(self.scorer.points[self.column], state.context)
-        length = np.linalg.norm(own) * np.linalg.norm(own / np.linalg.norm(own) + state.pull[self.column])
-        direction = without_context(residuals(self._vector, state.context), state.context) / length
-        return split_over_words(word_spans(self.key_point), next(self.vectors.tokens([self.key_point])), direction)
+        tokens = next(self.vectors.tokens([self.key_point]))
+        shares = key_point_shares(self.scorer, self.column, tokens, *self._encoded)
+        return split_over_words(word_spans(self.key_point), tokens.spans, shares)
+
+    def alignment(self) -> tuple[Alignment, ...]:
+        """For each of the key point's words. A word of several tokens is covered by what covers its heaviest."""
+        if not len(words := self._encoded[1]):
+            return ()
+        weights, nearest, cosines = self.scorer.coverage.alignment(words, self.column)
+        asked, said = word_spans(self.key_point), word_spans(self.text)
+        tokens = next(self.vectors.tokens([self.key_point])).spans
+        owners = np.array(words_of_tokens(asked, [tokens[row] for row in word_rows(tokens)]))
+        covering = words_of_tokens(said, [self._token_spans[row] for row in word_rows(self._tokens.spans)])
+        found = []
+        for number, (start, end) in enumerate(asked):
+            if len(own := np.flatnonzero(owners == number)):
+                by, weight = covering[nearest[own[weights[own].argmax()]]], float(weights[own].sum())
+                cosine = float(weights[own] @ cosines[own]) / weight
+                found.append(
+                    Alignment(
+                        self.key_point[start:end], weight, self.text[slice(*said[by])] if by >= 0 else None, cosine
+                    )
+                )
+        return tuple(found)
 
     @property
     def is_scorable(self) -> bool:
@@ -100,10 +110,27 @@ class ExplainedPair:
         return split_passages([self.text], english=self.scorer.matcher.reads_only_english)
 
     @cached_property
-    def _vector(self) -> np.ndarray:
-        return np.asarray(self.vectors.of([self.text[self.passage.start : self.passage.end]])[0])
+    def _reading(self) -> Reading:
+        return read(self._pieces, self.vectors)
 
-    def _scores(self, scorer: Scorer, pieces: Passages) -> np.ndarray:
+    @cached_property
+    def _row(self) -> int:
+        return int(self.all_scores[:, self.column].argmax())
+
+    @cached_property
+    def _encoded(self) -> tuple[np.ndarray, Words]:
+        (vector,), words = self.vectors.with_words([self._pieces.texts[self._row]])
+        return vector, words
+
+    @cached_property
+    def _tokens(self) -> Tokens:
+        return next(self.vectors.tokens([self._pieces.texts[self._row]]))
+
+    @cached_property
+    def _token_spans(self) -> list[tuple[int, int]]:
+        return [(self.passage.start + start, self.passage.start + end) for start, end in self._tokens.spans]
+
+    def _scores(self, pieces: Passages) -> np.ndarray:
         if not pieces.texts:
-            return np.zeros((0, len(scorer.points)))
-        return scorer.probabilities(self.vectors.of(pieces.texts), pieces.is_part, pieces.texts)
+            return np.zeros((0, len(self.scorer.points)))
+        return self.scorer.probabilities(read(pieces, self.vectors))

@@ -7,12 +7,13 @@ from heapq import nsmallest
 
 import numpy as np
 
-from argora._explaining.tokens import similarity_direction, split_over_words
+from argora._explaining.tokens import passage_shares, split_over_words
 from argora._explaining.words import word_spans
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.discovery.vocabulary import FUNCTION_WORD
 from argora._keypoints.matching.scoring import Scorer
 from argora._models.encoders.encoder import Tokens
+from argora._models.encoders.vectors import Vectors
 from argora._records.responses import Match, Response, Scope
 from argora._text.edited import Edited
 from argora._text.markup import without_markup
@@ -34,7 +35,7 @@ def shaded_responses(responses: Sequence[Response], analysis: Analysis) -> list[
             response, content = responses[row], analysis.contents[row]
             scope, match = response._scope, response.matches[number]
             if (key := (scope, match, id(content.starts))) not in shaded:
-                shaded[key] = with_words(match, content, tokens, vectors.known[passage], *scorers[scope])
+                shaded[key] = with_words(match, content, tokens, vectors, scorers[scope])
             changed.setdefault(row, list(response.matches))[number] = shaded[key]
     return [replace(r, matches=tuple(changed[row])) if row in changed else r for row, r in enumerate(responses)]
 
@@ -45,13 +46,13 @@ def passage_of(match: Match, content: Edited) -> str:
     return content.text[start:end]
 
 
-def with_words(
-    match: Match, content: Edited, tokens: Tokens, vector: np.ndarray, scorer: Scorer, ids: Sequence[str]
-) -> Match:
-    """Weighed against the point's nearest wording. `ids` are those of the scorer's wordings."""
-    directions = [similarity_direction(scorer, n, vector) for n, id_ in enumerate(ids) if id_ == match.key_point]
-    spans, start = word_spans(passage_of(match, content)), content.own(match.start, match.end)[0]
-    weights = split_over_words(spans, tokens, max(directions, key=vector.__matmul__)).round(3).tolist()
+def with_words(match: Match, content: Edited, tokens: Tokens, vectors: Vectors, scorer: Scorer) -> Match:
+    """Weighed against the point's nearest wording."""
+    (vector,), own = vectors.with_words([passage := passage_of(match, content)])
+    columns = (column for column, wording in enumerate(scorer.wordings) if wording.id == match.key_point)
+    shares = max((passage_shares(scorer, column, tokens, vector, own) for column in columns), key=np.sum)
+    spans, start = word_spans(passage), content.own(match.start, match.end)[0]
+    weights = split_over_words(spans, tokens.spans, shares).round(3).tolist()
     words = ((*content.original(start + a, start + b), weight) for (a, b), weight in zip(spans, weights, strict=True))
     return replace(match, words=tuple(words))
 

@@ -1,27 +1,56 @@
-"""The exact split of a similarity over words. A mean-pooled vector is a sum over tokens, so any linear score is too."""
+"""The exact split of a similarity over words.
+
+A mean-pooled vector is a sum over tokens, so a cosine is too. Coverage is a sum over the key point's tokens, and each
+term belongs to the one token of the passage that covers it.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
 
-from argora._keypoints.matching.context import without_context
+from argora._keypoints.matching.context import residuals, without_context
 from argora._keypoints.matching.scoring import Scorer
-from argora._models.encoders.encoder import Tokens
+from argora._models.encoders.encoder import Tokens, word_rows
+from argora._models.encoders.words import Words
+
+Spans = Sequence[tuple[int, int]]
 
 
-def split_over_words(spans: Sequence[tuple[int, int]], tokens: Tokens, direction: np.ndarray) -> np.ndarray:
-    """Each word's share of `vector . direction`. What is left over belongs to punctuation and the end markers."""
-    starts = [start for start, _ in spans]
-    weights = [0.0] * len(spans)
-    for (start, end), share in zip(tokens.spans, (tokens.vectors @ direction).tolist(), strict=True):
-        word = bisect_right(starts, end - 1) - 1
-        if end > start and word >= 0 and start < spans[word][1]:
-            weights[word] += share
-    return np.array(weights)
-
-
-def similarity_direction(scorer: Scorer, column: int, vector: np.ndarray) -> np.ndarray:
-    """The direction whose product with `vector` is that passage's similarity to one of the scorer's points."""
+def passage_shares(scorer: Scorer, column: int, tokens: Tokens, vector: np.ndarray, words: Words) -> np.ndarray:
+    """Each of a passage's tokens' share of its similarity to one of the scorer's wordings."""
     context = scorer.state.context
-    return without_context(scorer.targets[column], context) / np.linalg.norm(without_context(vector, context))
+    direction = without_context(scorer.targets[column], context) / np.linalg.norm(without_context(vector, context))
+    shares = tokens.vectors @ direction
+    if not len(words):
+        return shares
+    weights, nearest, cosines = scorer.coverage.alignment(words, column)
+    np.add.at(shares, np.array(word_rows(tokens.spans))[nearest], weights * cosines)
+    return shares / 2
+
+
+def key_point_shares(scorer: Scorer, column: int, tokens: Tokens, vector: np.ndarray, words: Words) -> np.ndarray:
+    """The same for the wording's `tokens`. `vector` and `words` are the passage's."""
+    context, own = scorer.state.context, without_context(scorer.points[column], scorer.state.context)
+    length = np.linalg.norm(own) * np.linalg.norm(own / np.linalg.norm(own) + scorer.state.pull[column])
+    shares = tokens.vectors @ (without_context(residuals(vector, context), context) / length)
+    if not len(words):
+        return shares
+    weights, _, cosines = scorer.coverage.alignment(words, column)
+    shares[word_rows(tokens.spans)] += weights * cosines
+    return shares / 2
+
+
+def words_of_tokens(words: Spans, tokens: Spans) -> list[int]:
+    """The word that each token belongs to, or -1 for punctuation and the end markers."""
+    starts = [start for start, _ in words]
+    found = [bisect_right(starts, end - 1) - 1 for _, end in tokens]
+    return [
+        n if end > start and n >= 0 and start < words[n][1] else -1
+        for n, (start, end) in zip(found, tokens, strict=True)
+    ]
+
+
+def split_over_words(words: Spans, tokens: Spans, shares: np.ndarray) -> np.ndarray:
+    """From a share for each token to one for each word."""
+    return np.bincount(np.array(words_of_tokens(words, tokens), dtype=int) + 1, shares, minlength=len(words) + 1)[1:]

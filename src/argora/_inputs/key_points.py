@@ -11,11 +11,11 @@ from argora._errors import ArgoraError
 from argora._inputs.stances import parse_stance
 from argora._inputs.tables.cells import cell_text, unguarded
 from argora._inputs.tables.table import Table, read_table
-from argora._records.key_points import KeyPoint, free_ids
+from argora._records.key_points import KeyPoint, Kind, free_ids
 from argora._storage import read_versioned
 
 KEY_POINTS_SHEET = "Key points"
-_FIELDS = ("id", "text", "topic", "stance", "parent", "also")
+_FIELDS = ("id", "text", "topic", "stance", "parent", "kind", "description", "also", "examples")
 
 
 class PointsFile(NamedTuple):
@@ -68,12 +68,9 @@ def as_points(values: Iterable[Any], *, source: str) -> list[KeyPoint]:
     for number, value in enumerate(values, start=1):
         where = f"{source}, key point {number}"
         record = _record(value, where)
-        id_, text, topic, stance, parent = (cell_text(record.get(name)).strip() for name in _FIELDS[:-1])
+        id_, text, topic, stance, parent, kind, description = (cell_text(record.get(n)).strip() for n in _FIELDS[:-2])
         if not text:
             raise ArgoraError(f"{where} has no text.")
-        others = record.get("also")
-        others = others if isinstance(others, list | tuple) else cell_text(others).split("\n")
-        also = tuple(filter(None, (cell_text(wording).strip() for wording in others)))
         points.append(
             KeyPoint(
                 id=id_,
@@ -81,7 +78,10 @@ def as_points(values: Iterable[Any], *, source: str) -> list[KeyPoint]:
                 topic=topic or None,
                 stance=parse_stance(stance, where),
                 parent=parent or None,
-                also=also,
+                kind=parse_kind(kind, where),
+                also=_lines(record.get("also")),
+                description=description or None,
+                examples=_lines(record.get("examples")),
             )
         )
     if not points:
@@ -90,6 +90,18 @@ def as_points(values: Iterable[Any], *, source: str) -> list[KeyPoint]:
         raise ArgoraError(f"{source} uses the key point id {repeated[0]!r} more than once.")
     _check_parents(points, source)
     return with_ids(points)
+
+
+def _lines(value: Any) -> tuple[str, ...]:
+    lines = value if isinstance(value, list | tuple) else cell_text(value).split("\n")
+    return tuple(filter(None, (cell_text(line).strip() for line in lines)))
+
+
+def parse_kind(cell: str, where: str) -> Kind | None:
+    kinds: dict[str, Kind | None] = {"": None, "theme": "theme", "point": "point", "key point": "point"}
+    if (name := " ".join(cell.replace("_", " ").casefold().split())) not in kinds:
+        raise ArgoraError(f"{where}: the kind {cell!r} is neither theme nor point. Leave it blank to have it inferred.")
+    return kinds[name]
 
 
 def _record(value: Any, where: str) -> Mapping[str, Any]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from argora._keypoints.discovery.naming import Namer
 from argora._keypoints.discovery.relations import with_opposites, with_parents
 from argora._keypoints.discovery.search import discover
+from argora._keypoints.matching.kinds import rolled_up, with_kinds
 from argora._keypoints.matching.passages import best_of_each
 from argora._keypoints.matching.ranking import for_ranking
 from argora._keypoints.matching.scope_answers import PairScorer, ScopeAnswers, best_wording
@@ -15,6 +16,7 @@ from argora._keypoints.matching.scope_scores import ScopeScores
 from argora._keypoints.matching.scoring import Scorer
 from argora._keypoints.matching.space import space_of
 from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
+from argora._keypoints.stored_scores import wordings_key
 from argora._keypoints.teaching import tuned
 from argora._keypoints.topics import with_spelled_topics
 from argora._models.encoders.vectors import Vectors
@@ -59,7 +61,7 @@ class Analysis(ScoredAnswers):
         self._scorer_for, self._namer, self._digits = scorer, namer, digits
         self.contents = [content_of(row.text) for row in rows]
         responses = screened(rows, [content.text for content in self.contents], topic_kind)
-        super().__init__(responses, ModelName(matcher.name, matcher.identity, matcher.base), topic_kind)
+        super().__init__(responses, ModelName.of(matcher), topic_kind)
         self.scopes = {scope: self._answers(scope) for scope in self.rows}
         vectors.add(distinct(text for answers in self.scopes.values() for text in answers.passages.texts), progress)
         self._last: dict[Scope, _Scored] = {}
@@ -67,12 +69,12 @@ class Analysis(ScoredAnswers):
     def key_points(
         self, given: Sequence[KeyPoint], discover_at: float | None = None, progress: Progress = silent
     ) -> list[KeyPoint]:
-        """Those given and, with a strictness to `discover_at`, those discovered beside them; each with its side.
+        """Those given and, with a strictness to `discover_at`, those discovered beside them; each `completed`.
 
         Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing.
         """
-        points = with_spelled_topics(given, self.scopes)
-        return self.with_stances(points + (self.discovered(points, discover_at, progress) if discover_at else []))
+        points = with_kinds(with_spelled_topics(given, self.scopes), self.matcher, self.vectors)
+        return self.completed(points + (self.discovered(points, discover_at, progress) if discover_at else []))
 
     def discovered(self, given: Sequence[KeyPoint], strictness: float, progress: Progress) -> list[KeyPoint]:
         """Answers that take neither side come last, and add only what the two sides have not said."""
@@ -83,8 +85,9 @@ class Analysis(ScoredAnswers):
             found += [replace(point, id=next(ids)) for point in discover(answers, known, strictness, self._namer)]
         return found
 
-    def with_stances(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
-        """Sides are inferred only if the rows have none. A point that serves several topics takes no side."""
+    def completed(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
+        """With kinds, and with sides if the rows have none. A point that serves several topics takes no side."""
+        points = with_kinds(points, self.matcher, self.vectors)
         met = {} if self.stances_given else points_by_scope(in_scoring_order(points), self.scopes)
         n_scopes = Counter(point.id for theirs in met.values() for point in theirs)
         sided: dict[str, KeyPoint] = {}
@@ -100,33 +103,29 @@ class Analysis(ScoredAnswers):
             if not met or not (answers := self.scopes[scope]).passages.texts:
                 continue
             last, decided = self._last.get(scope), self._decisions(scope, met, decisions)
-            if last is None or _wordings(last.plain.points) != _wordings(met):
+            if last is None or wordings_key(last.plain.points) != wordings_key(met):
                 last = self._scored(scope, met)
             if last.taught.decisions != decided:
                 taught = replace(last.plain, decisions=decided)
                 if isinstance(last.scorer, Scorer):
-                    taught = replace(taught, scores=tuned(answers, taught, last.scorer.state.context))
-                last = last._replace(taught=taught)
+                    taught = replace(taught, scores=tuned(answers, taught))
+                last = last._replace(taught=rolled_up(taught))
             current[scope] = last
         self._last = current
         return {scope: scored.taught for scope, scored in current.items()}
 
     @property
-    def scorers(self) -> dict[Scope, tuple[Scorer, tuple[str, ...]]]:
-        """Those of Argora's own kind that gave the latest scores, each with the ids of its wordings."""
-        return {
-            scope: (last.scorer, tuple(point.id for point in by_wording(last.plain.points)))
-            for scope, last in self._last.items()
-            if isinstance(last.scorer, Scorer)
-        }
+    def scorers(self) -> dict[Scope, Scorer]:
+        """Those of Argora's own kind that gave the latest scores."""
+        return {scope: last.scorer for scope, last in self._last.items() if isinstance(last.scorer, Scorer)}
 
     def table(self, points: Sequence[KeyPoint], *, ranking: bool = False) -> list[dict[str, float]]:
         """Each row's probability for every point that it meets, however low, or its score for `ranking`."""
         listed = points_by_scope(points, {response._scope for response in self.responses})
         table = [dict.fromkeys((point.id for point in listed[r._scope]), 0.0) for r in self.responses]
         for scope, scored in self.scores(points).items():
-            best, (scorer, _) = scored.best, self.scorers.get(scope, (None, ()))
-            if ranking and scorer and scorer.one_side:
+            best, scorer = scored.best, self.scorers.get(scope)
+            if ranking and scorer and scorer.setting.one_side:
                 # Every wording is ranked by itself.
                 by_wordings = best_of_each(self.scopes[scope].scores(scorer, self._digits), scored.owners, len(best))
                 best = best_wording(for_ranking(self.scopes[scope], scorer, by_wordings), scored.points)
@@ -168,8 +167,4 @@ class Analysis(ScoredAnswers):
         if isinstance(scorer, Scorer) and scorer.kind == "two_sides" and not self.stances_given:
             sides = answers.stances(scorer)
         plain = ScopeScores(self.rows[scope], answers.passages.owners, answers.spans, points, scores, {}, sides)
-        return _Scored(scorer, plain, plain)
-
-
-def _wordings(points: Sequence[KeyPoint]) -> list[tuple[str, str, int | None]]:
-    return [(point.id, point.text, point.stance) for point in by_wording(points)]
+        return _Scored(scorer, plain, rolled_up(plain))

@@ -11,6 +11,7 @@ import numpy as np
 
 from argora._keypoints.matching.scope_scores import Decisions, ScopeScores
 from argora._keypoints.teaching import by_column
+from argora._models.matcher import Matcher
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope, TopicKind
 from argora._statistics.audit_sample import Sample
@@ -22,11 +23,22 @@ DecisionsOf = Callable[[int], Mapping[str, bool]]
 
 
 class ModelName(NamedTuple):
-    """`base` is the bundled model that it is, or is built on."""
+    """`base` is the bundled model that it is, or is built on.
+
+    It `is_frozen` if its scores are a run's, or were edited without it. No model gives those, and they never change.
+    """
 
     name: str
     identity: str
     base: str
+    is_frozen: bool = False
+
+    @classmethod
+    def of(cls, matcher: Matcher) -> "ModelName":
+        return cls(matcher.name, matcher.identity, matcher.base)
+
+    def frozen(self, mark: str) -> "ModelName":
+        return self._replace(identity=f"{self.identity}-{mark}", is_frozen=True)
 
 
 class ScoredAnswers(ABC):

@@ -10,9 +10,10 @@ import numpy as np
 import safetensors.numpy
 
 from argora._errors import ArgoraError
+from argora._keypoints.matching.kinds import rolled_up
 from argora._keypoints.matching.scope_scores import LEAST_DOUBT, ScopeScores
 from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
-from argora._records.key_points import KeyPoint, in_scoring_order, points_by_scope
+from argora._records.key_points import KeyPoint, in_scoring_order, points_by_scope, themes_above
 from argora._records.responses import Response, Scope, TopicKind
 from argora._records.summary import SummaryData
 from argora._storage import json_bytes, short_digest
@@ -44,7 +45,7 @@ def packed_scores(answers: ScoredAnswers, points: Sequence[KeyPoint], scores: Ma
     """Those that could ever be shown, in ten-thousandths."""
     arrays, scopes = {}, []
     for number, scope in enumerate(answers.rows):
-        scopes.append([[p.id, p.text, *p.also] for p in scores[scope].points] if scope in scores else [])
+        scopes.append([[p.id, *p._wordings] for p in scores[scope].points] if scope in scores else [])
         if (scored := scores.get(scope)) and scored.points:
             kept = scored.scores >= LEAST_DOUBT
             for answer, column in scored.decisions:
@@ -87,7 +88,7 @@ class StoredScores(ScoredAnswers):
         if self._last[0] != (key := wordings_key(points)):
             self._last = key, dict(self._for(points))
         found = self._last[1].items()
-        return {scope: replace(s, decisions=self._decisions(scope, s.points, decisions)) for scope, s in found}
+        return {at: rolled_up(replace(s, decisions=self._decisions(at, s.points, decisions))) for at, s in found}
 
     def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
         opposes, ids = self._about["opposes"], {point.id for point in points}
@@ -129,15 +130,20 @@ class _Run(ScoredAnswers):
 
 def _columns(point: KeyPoint, stored: Sequence[list[str]]) -> list[int]:
     """Its own, and those of the points that have been merged into it. Empty if a wording was never scored."""
-    wordings = {point.text, *point.also}
+    wordings = set(point._wordings)
     within = [column for column, (_, *theirs) in enumerate(stored) if wordings.issuperset(theirs)]
     if wordings - {text for column in within for text in stored[column][1:]}:
         return []
-    return [column for column in within if stored[column] == [point.id, point.text, *point.also]] or within
+    return [column for column in within if stored[column] == [point.id, *point._wordings]] or within
 
 
 def wordings_key(points: Sequence[KeyPoint]) -> str:
-    return short_digest(json_bytes([[p.id, p.topic, p.stance, p.text, *p.also] for p in in_scoring_order(points)]))
+    """Of all that shapes their scores."""
+    ordered, above = in_scoring_order(points), themes_above(points)
+    themes = [
+        [theme.id, [p.id for p in ordered if theme.id in above[p.id]]] for theme in ordered if theme.kind == "theme"
+    ]
+    return short_digest(json_bytes([[p.id, p.topic, p.stance, *p._wordings] for p in ordered] + themes))
 
 
 def _packed(about: object, arrays: Mapping[str, np.ndarray]) -> bytes:

@@ -30,7 +30,7 @@ def by_column(decided: Iterable[Mapping[str, bool]], points: Sequence[KeyPoint])
     }
 
 
-def tuned(answers: ScopeAnswers, plain: ScopeScores, context: np.ndarray) -> np.ndarray:
+def tuned(answers: ScopeAnswers, plain: ScopeScores) -> np.ndarray:
     """Logistic regression on the passages' vectors for each point, added to the model's log odds.
 
     It gives (passages, points). A decision is about the answer's best passage, and copies of it count once.
@@ -46,11 +46,11 @@ def tuned(answers: ScopeAnswers, plain: ScopeScores, context: np.ndarray) -> np.
     columns, rows = np.array([column for (_, column), _ in kept]), np.array([row for _, (row, _) in kept])
     labels = np.array([label for _, (_, label) in kept], dtype=float)
 
-    vectors = residuals(answers.vectors_at(rows), context).astype(float)
+    vectors = residuals(answers.vectors_at(rows), answers.context).astype(float)
     kernel = _OVERALL + (columns[:, None] == columns) * (_POINT + _SIMILAR * vectors @ vectors.T)
     pulls = _posterior_pulls(kernel, _log_odds(scores[rows, columns]), labels)
     own = pulls[:, None] * (columns[:, None] == np.arange(scores.shape[1]))
-    shifts = answers.products(_SIMILAR * vectors.T @ own, context) + _POINT * own.sum(axis=0) + _OVERALL * pulls.sum()
+    shifts = answers.products(_SIMILAR * vectors.T @ own) + _POINT * own.sum(axis=0) + _OVERALL * pulls.sum()
     result, movable = scores.copy(), scores >= _LEAST_SCORE
     result[movable] = expit(_log_odds(scores[movable]) + shifts[movable]).round(4)
     return result

@@ -1,8 +1,9 @@
-"""A trained matcher: an encoder, its two small heads, and the calibration that makes scores probabilities."""
+"""A trained matcher: an encoder, its small heads, and the calibration that makes scores probabilities."""
 
 import json
+import logging
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,8 @@ import numpy as np
 
 from argora._errors import ArgoraError
 from argora._models.cross_encoder import CrossEncoder
-from argora._models.encoders.adapter import Adapted, adapter_in
+from argora._models.encoders.adapter import Adapted
+from argora._models.encoders.bert import adapter_in
 from argora._models.encoders.encoder import Encoder
 from argora._models.encoders.exported import FOLDER, Exported
 from argora._models.encoders.features import Dense, TextFeatures
@@ -22,9 +24,11 @@ from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
 from argora._storage.serialising import built
 
+_log = logging.getLogger(__name__)
+
 _FOLDER = Path(__file__).parent / "bundled"
 BUNDLED = {"default": _FOLDER, "multilingual": _FOLDER / "multilingual", "fast": _FOLDER / "fast"}
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 """Raise it with any change to how answers are cleaned, screened, cut or scored. tests/api/test_golden.py holds it."""
 _FORMAT = 1
 _HEADS = ("polarity.weight", "polarity.bias", "traits.weight", "traits.bias", "scale", "bias")
@@ -42,7 +46,9 @@ def log_sigmoid(logits: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Logistic coefficients by feature name. `point` and `side` hold a set for each kind of run."""
+    """Logistic coefficients by feature name. `point` and `side` hold a set for each kind of run, and `point` one for
+    themes. A feature without a coefficient is not used.
+    """
 
     point: Mapping[str, Coefficients]
     side: Mapping[str, Coefficients]
@@ -56,6 +62,14 @@ class Traits(NamedTuple):
     quality: np.ndarray
     concision: np.ndarray
     opinion: np.ndarray
+
+
+class Roles(NamedTuple):
+    """Probabilities for each text: it names a theme, it reports a view, it rejects the view before it."""
+
+    theme: np.ndarray
+    reports: np.ndarray
+    rejects: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +92,14 @@ class Matcher:
     def encoder(self) -> Encoder:
         if self.given_encoder:
             return self.given_encoder
+        projection = self.weights.get("words.weight")
         if self.own and self.separator is None:
-            return Encoder(self.own, self._dense if self.features else None)
+            return Encoder(self.own, self._dense if self.features else None, projection)
         if self.base == "fast":
             weights = {name.removeprefix("shallow."): w for name, w in self.weights.items() if "shallow." in name}
-            return Encoder(Shallow(weights, Adapted(adapter_in(_bundled("default").weights))))
-        return Encoder((Multilingual if self.base == "multilingual" else Adapted)(adapter_in(self.weights)))
+            return Encoder(Shallow(weights), None, projection)
+        network = (Multilingual if self.base == "multilingual" else Adapted)(adapter_in(self.weights), int8=True)
+        return Encoder(network, None, projection)
 
     @property
     def reads_only_english(self) -> bool:
@@ -127,6 +143,12 @@ class Matcher:
 
     def traits(self, vectors: np.ndarray) -> Traits:
         return Traits(*sigmoid(vectors @ self.weights["traits.weight"].T + self.weights["traits.bias"]).T)
+
+    def roles(self, vectors: np.ndarray) -> Roles:
+        """A matcher without this head takes every text for a plain statement."""
+        if "roles.weight" not in self.weights:
+            return Roles(*np.zeros((3, len(vectors))))
+        return Roles(*sigmoid(vectors @ self.weights["roles.weight"][:3].T + self.weights["roles.bias"][:3]).T)
 
     def save(self, folder: Path) -> None:
         save_weights(self.weights, folder)
@@ -177,4 +199,8 @@ def _read(folder: Path) -> Matcher:
     def is_whole(matcher: Matcher) -> bool:
         return matcher.digest == settings["digest"] and all(name in matcher.weights for name in _HEADS)
 
-    return load_model(folder / "matcher.json", build, is_whole)
+    matcher = load_model(folder / "matcher.json", build, is_whole)
+    if matcher.base == "fast" and "words.weight" not in matcher.weights:  # It rests on the first default's weights.
+        _log.warning("%s was calibrated for an earlier fast model. Today's is used: calibrate it again.", folder)
+        return replace(_bundled("fast"), name=matcher.name)
+    return matcher

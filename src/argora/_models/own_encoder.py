@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from argora._errors import ArgoraError
-from argora._models.encoders.encoder import Encoder, OnTokens, unit_length
+from argora._models.encoders.encoder import Encoder, unit_length
 from argora._models.matcher import Matcher
 from argora._models.weights_file import digest_of
 from argora._progress import Progress, silent
@@ -39,9 +39,7 @@ class _Joined(Encoder):
     def key(self) -> str:
         return digest_of(self._bundled.key, {"probes": self._probed.round(3) + 0})
 
-    def encode(
-        self, texts: Sequence[str], progress: Progress = silent, on_tokens: OnTokens | None = None
-    ) -> np.ndarray:
+    def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         if not texts:
             return np.zeros((0, self.width), dtype=np.float32)
         return np.hstack([self._own_vectors(texts), _SLIGHT * self._bundled.encode(texts, progress)])
@@ -66,5 +64,6 @@ class _Joined(Encoder):
 def with_own_encoder(bundled: Matcher, own: TextEncoder) -> Matcher:
     encoder = _Joined(own, bundled.encoder)
     padding = (0, 0), (encoder.width - bundled.encoder.width, 0)
-    heads = {name: np.pad(bundled.weights[name] / _SLIGHT, padding) for name in ("polarity.weight", "traits.weight")}
+    names = "polarity.weight", "traits.weight", "roles.weight"
+    heads = {name: np.pad(bundled.weights[name] / _SLIGHT, padding) for name in names}
     return replace(bundled, weights={**bundled.weights, **heads}, name=type(own).__name__, given_encoder=encoder)

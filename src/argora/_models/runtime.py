@@ -31,12 +31,14 @@ def open_session(model: str | bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    providers = [
-        name
-        for name in ("CUDAExecutionProvider", "CPUExecutionProvider")
-        if name in onnxruntime.get_available_providers()
-    ]
+    providers = ["CUDAExecutionProvider"] * has_gpu() + ["CPUExecutionProvider"]
     return onnxruntime.InferenceSession(model, options, providers=providers)
+
+
+def has_gpu() -> bool:
+    import onnxruntime
+
+    return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
 
 
 def workers() -> ThreadPoolExecutor:

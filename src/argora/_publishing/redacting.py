@@ -58,6 +58,8 @@ def redacted(
             point,
             text=mask(point.text),
             also=tuple(map(mask, point.also)),
+            description=point.description and mask(point.description),
+            examples=tuple(map(mask, point.examples)),
             topic=point.topic and masked(point.topic),
             telling_words=tuple(w for w in point.telling_words if hidden_words.isdisjoint(re.findall(r"\w+", w))),
             groups={c: {value_of(value): s for value, s in shares.items()} for c, shares in point.groups.items()},

@@ -27,6 +27,16 @@ class Steps:
 
 
 @dataclass(frozen=True)
+class Alignment:
+    """A `word` of the key point, its `weight` there, the passage's `nearest` word, and the `cosine` of the two."""
+
+    word: str
+    weight: float
+    nearest: str | None
+    cosine: float
+
+
+@dataclass(frozen=True)
 class WordWeight:
     """`weight` is the word's mean over all the passages, counting 0 where it is absent. `passages` hold it."""
 
@@ -47,6 +57,7 @@ class ExplanationData:
     base: float | None = None
     passage: tuple[int, int] | None = None
     steps: Steps | None = None
+    alignment: tuple[Alignment, ...] = ()
     matched: bool | None = None
     verdict: str | None = None
     notes: tuple[str, ...] = ()

@@ -3,8 +3,12 @@
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Literal
 
 from argora._records.responses import Scope
+
+Kind = Literal["theme", "point"]
+"""A theme counts whoever talks about it, on any side. A point counts whoever asserts it."""
 
 
 @dataclass(frozen=True)
@@ -26,16 +30,19 @@ class Share:
 class KeyPoint:
     """A key point and its counts.
 
+    Its `kind` is "theme" or "point", and is inferred if it is None. A theme also counts everyone under its points.
     `people` made this point itself, out of the `base` who gave an answer that could meet it. `subtree_people` made
     it or any point nested under it. `groups[column][value]` is its share within one group.
 
     `audit` is the share corrected by an audit, with the counts in its sample. `subtree` and `subtree_audit` are the
-    shares with the points nested under it, if it has any. An answer can also match by the wordings in `also`.
+    shares with the points nested under it, if it has any. An answer can also match by the wordings in `also`, by the
+    `description`, or by saying what one of the `examples` says.
     `without_campaigns` is the share among the other answers, if any that could meet the point is in a campaign.
     """
 
     id: str
     text: str
+    kind: Kind | None = None
     topic: str | None = None
     stance: int | None = None
     parent: str | None = None
@@ -50,6 +57,8 @@ class KeyPoint:
     subtree: Share | None = None
     subtree_audit: Share | None = None
     also: tuple[str, ...] = ()
+    description: str | None = None
+    examples: tuple[str, ...] = ()
     opposes: tuple[str, ...] = ()
     discovered: bool = False
     telling_words: tuple[str, ...] = ()
@@ -57,8 +66,13 @@ class KeyPoint:
 
     @property
     def _uncounted(self) -> "KeyPoint":
-        kept = "id", "text", "topic", "stance", "parent", "also", "discovered"
+        kept = "id", "text", "kind", "topic", "stance", "parent", "also", "description", "examples", "discovered"
         return KeyPoint(**{name: getattr(self, name) for name in kept})
+
+    @property
+    def _wordings(self) -> tuple[str, ...]:
+        described = [f"{self.text}: {self.description}"] if self.description else []
+        return self.text, *self.also, *described, *self.examples
 
     @property
     def _own(self) -> Share:
@@ -67,16 +81,25 @@ class KeyPoint:
 
 def by_wording(points: Iterable[KeyPoint]) -> list[KeyPoint]:
     """A point for each wording, under the id of the point that has it."""
-    return [replace(point, text=text, also=()) for point in points for text in (point.text, *point.also)]
+    return [replace(p, text=text, also=(), description=None, examples=()) for p in points for text in p._wordings]
 
 
 def lineage(points: Iterable[KeyPoint], id_: str | None) -> list[str]:
     """The ids of a point and of all that it is nested under."""
     parents, line = {point.id: point.parent for point in points}, []
-    while id_ is not None:
+    while id_ in parents:
         line.append(id_)
         id_ = parents[id_]
     return line
+
+
+def themes_above(points: Sequence[KeyPoint]) -> dict[str, list[str]]:
+    """By each point's id, the ids of those themes among them that it is nested under."""
+    themes = {point.id for point in points if point.kind == "theme"}
+    return {
+        point.id: [id_ for id_ in lineage(points, point.parent) if id_ in themes] if point.parent and themes else []
+        for point in points
+    }
 
 
 def free_ids(taken: Container[str]) -> Iterator[str]:
@@ -96,7 +119,7 @@ def points_by_scope(points: Sequence[KeyPoint], scopes: Collection[Scope]) -> di
 
 def is_one_sided(scope: Scope, points: Sequence[KeyPoint]) -> bool:
     """Whether the user has said that these answers and points all take one side."""
-    return scope.stance is not None and all(point.stance == scope.stance for point in points)
+    return scope.stance is not None and all(p.stance == scope.stance or p.kind == "theme" for p in points)
 
 
 def in_scoring_order(points: Sequence[KeyPoint]) -> list[KeyPoint]:

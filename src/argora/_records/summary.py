@@ -16,12 +16,13 @@ from argora._records.sources import Notice, Source
 class ScorerState(NamedTuple):
     """What a run learns from its answers, without labels.
 
-    `pull` moves each key point towards the passages that clearly make it. `popularity` is their rough share.
+    `pull` moves each key point towards the passages that clearly make it. `regression` predicts from a passage's vector
+    how clearly it makes each point, as fitted to the scorer's own verdicts. Its last column is the intercept.
     """
 
     context: np.ndarray
     pull: np.ndarray
-    popularity: np.ndarray
+    regression: np.ndarray
 
 
 class SavedScorer(NamedTuple):

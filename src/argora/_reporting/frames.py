@@ -14,6 +14,8 @@ def key_point_columns(summary: SummaryData) -> FrameColumns:
     names = "id", "text", "topic", "stance", "parent", "people", "base", "share", "mentions", "subtree_people"
     columns = {name: [getattr(point, name) for point in points] for name in names}
     columns["also"] = ["\n".join(point.also) for point in points]
+    columns |= {name: [getattr(point, name) for point in points] for name in ("kind", "description")}
+    columns["examples"] = ["\n".join(point.examples) for point in points]
     if any(point.audit for point in points):
         columns["audited_share"] = [point.audit and point.audit.share for point in points]
         for end, name in enumerate(("audited_low", "audited_high")):

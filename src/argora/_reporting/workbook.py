@@ -24,6 +24,7 @@ _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
+_WIDE |= {"description", "examples"}
 _AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
 _SUBTREE = tuple(f"subtree_{name}" for name in ("share", *_AUDIT[:3]))
 _WITHOUT_CAMPAIGNS = tuple(f"{name}_without_campaigns" for name in ("people", "base", "share"))
@@ -79,6 +80,9 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
         "topic",
         "telling_words",
         "also",
+        "kind",
+        "description",
+        "examples",
     )
     for p in summary.key_points:
         figures = p.people, p.base, p.share, p.mentions, p.subtree_people
@@ -97,6 +101,9 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
             *links,
             ", ".join(p.telling_words),
             "\n".join(p.also),
+            p.kind,
+            p.description,
+            "\n".join(p.examples),
         )
 
 

@@ -2,13 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from argora._errors import ArgoraError
 from argora._storage import replacing, stored_json
@@ -132,16 +130,16 @@ class ProjectFile:
         with self._transaction("IMMEDIATE") as db:
             db.execute("DELETE FROM vectors")
 
-    def find(self, encoder: str, texts: Iterable[str]) -> Iterator[tuple[list[str], np.ndarray]]:
+    def find(self, encoder: str, texts: Iterable[str]) -> Iterator[dict[str, bytes]]:
         wanted = set(texts)
         with self._transaction() as db:
             rows = db.execute("SELECT text, vector FROM vectors WHERE model = ?", [encoder])
-            found = {text: np.frombuffer(vector, dtype="<f4") for text, vector in rows if text in wanted}
-        yield list(found), np.array(list(found.values()))
+            found = {text: vector for text, vector in rows if text in wanted}
+        yield found
 
-    def keep(self, encoder: str, texts: Sequence[str], vectors: np.ndarray) -> None:
+    def keep(self, encoder: str, encodings: Mapping[str, bytes]) -> None:
         with self._transaction("IMMEDIATE") as db:
-            _keep(db, encoder, dict(zip(texts, vectors, strict=True)))
+            _keep(db, encoder, encodings)
 
     def _is_behind(self, db: sqlite3.Connection) -> bool:
         """By the whole of the last entry, since the file may have been replaced by another."""
@@ -183,7 +181,7 @@ def make_private(path: Path) -> None:
 
 
 def create_project(
-    path: Path, description: str, facts: Changes, scores: PackedScores, model: str, vectors: Mapping[str, np.ndarray]
+    path: Path, description: str, facts: Changes, scores: PackedScores, model: str, vectors: Mapping[str, bytes]
 ) -> None:
     """The file appears whole or not at all, and only its owner can read it."""
     with suppress(OSError):
@@ -226,6 +224,6 @@ def _write(
     return entry
 
 
-def _keep(db: sqlite3.Connection, model: str, vectors: Mapping[str, np.ndarray]) -> None:
-    rows = ((model, text, vector.astype("<f4").tobytes()) for text, vector in vectors.items())
+def _keep(db: sqlite3.Connection, model: str, vectors: Mapping[str, bytes]) -> None:
+    rows = ((model, text, vector) for text, vector in vectors.items())
     db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 
 from argora._errors import ArgoraError
@@ -93,7 +94,8 @@ def read_fields(folder: Path) -> dict[str, Any]:
             raise ArgoraError(f"In {folder}, responses.jsonl and summary.json are not from the same run.")
         scorers = {
             Scope(scope["topic"], scope["stance"]): SavedScorer(
-                tuple(scope["key_points"]), ScorerState(*(arrays[f"{number}.{name}"] for name in ScorerState._fields))
+                tuple(scope["key_points"]),
+                ScorerState(*(arrays.get(f"{number}.{name}", np.zeros(0)) for name in ScorerState._fields)),
             )
             for number, scope in enumerate(overview["scopes"])
         }

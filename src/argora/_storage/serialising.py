@@ -19,7 +19,7 @@ _IF_ANY = ("campaign", "decisions", "audit", "bare", "options")
 _SHARES = ("audit", "without_campaigns", "subtree", "subtree_audit")
 
 
-def built(kind: type[_T], record: Mapping[str, Any], **parts: Any) -> _T:
+def built(kind: type[_T], record: Mapping[str, Any], /, **parts: Any) -> _T:
     """A dataclass or named tuple from the fields that it has. `parts` take the place of the record's own."""
     return kind(
         **{name: record[name] for name in _names(cast(Hashable, kind)) if name in record and name not in parts}, **parts
@@ -60,7 +60,7 @@ def response_from(record: Mapping[str, Any], *, infers_stances: bool = False) ->
 def key_point_from(record: Mapping[str, Any]) -> KeyPoint:
     groups = {column: _shares(theirs) for column, theirs in record.get("groups", {}).items()}
     shares = _shares({name: record[name] for name in _SHARES if record.get(name)})
-    return built(KeyPoint, _tuples(record), **shares, groups=groups)
+    return built(KeyPoint, _tuples(record), **shares, groups=groups, kind=record.get("kind", "point"))
 
 
 def topic_from(record: Mapping[str, Any]) -> TopicShares:

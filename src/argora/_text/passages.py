@@ -53,6 +53,7 @@ _DEPENDENT = re.compile(
 )
 _AWAITS_MORE = re.compile(r"(?:\b(?:i|we|you|they|he|she|both|between|\w{4,}able|be \w+ed)|-)$", re.IGNORECASE)
 """The words before "and" that share what comes after it: "affordable and healthy food", "be built and run"."""
+_LEANING = re.compile(r"(?:(?:but|and|yet),? )?(?:it|its|they|their|he|she|this|that|these|those)\b", re.IGNORECASE)
 _ABBREVIATION = re.compile(r"(?:\b\w\. ?\w|\b\w|\b\d\d|\b(?:z[bB]|bzw|usw|ca|inkl|evtl|ggf|vgl|Mio|Nr|ej|ex|np))\.$")
 _FOREIGN_JOINT = re.compile(r"\s*[;；，]\s*|,?\s+(?:und|aber|et|mais|y|pero|e|ma|mas|maar|och|ale|и|но)\s+")
 _FOREIGN_WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")
@@ -88,6 +89,11 @@ def passages_within(text: str, parts: Iterable[tuple[int, int]], *, english: boo
     for start, end in parts:
         for passage in passages(on_one_line(text[start:end]), english=english):
             yield passage._replace(start=start + passage.start, end=start + passage.end)
+
+
+def leans_back(text: str, start: int = 0) -> bool:
+    """Whether the sentence at `start` opens with a pronoun, and so may need the sentence before it."""
+    return bool(_LEANING.match(text, start))
 
 
 def on_one_line(text: str) -> str:

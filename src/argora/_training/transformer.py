@@ -125,6 +125,10 @@ class Transformer(nn.Module):
 
     def means(self, texts: Sequence[str]) -> Tensor:
         """(texts, width)"""
+        return torch.stack([states.mean(dim=0) for states in self.states(texts)])
+
+    def states(self, texts: Sequence[str]) -> Sequence[Tensor]:
+        """Each text's (tokens, width), with its markers."""
         ids = self.tokenizer(list(map(encoder_input, texts)), truncation=True, max_length=self.max_tokens)["input_ids"]
         device, kind = self.model.device, self.model.config.model_type
         if kind in _PACKABLE:
@@ -138,8 +142,8 @@ class Transformer(nn.Module):
             rows = self.tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(device)
             states = self.model(**rows).last_hidden_state
             owners = torch.where(rows["attention_mask"] > 0, torch.arange(len(ids), device=device)[:, None], len(ids))
-        sums = states.new_zeros(len(ids) + 1, self.width).index_add(0, owners.flatten(), states.flatten(end_dim=1))
-        return sums[:-1] / torch.tensor([len(text) for text in ids], device=device)[:, None]
+        lengths = [len(text) for text in ids]
+        return states.flatten(end_dim=1)[owners.flatten().argsort(stable=True)[: sum(lengths)]].split(lengths)
 
     @torch.no_grad()
     def read(self, texts: Iterable[str], progress: Progress = silent) -> dict[str, Tensor]:

@@ -173,8 +173,8 @@ def _card(project: Project, pair: _Cell, *, shade: bool) -> Card:
     match, analysis = scored.best_match(answer, column, bare.text), project.answers
     if shade and isinstance(analysis, Analysis):
         content, scope = analysis.contents[scored.rows[answer]], analysis.responses[scored.rows[answer]]._scope
-        (tokens,) = project.matcher.encoder.tokens([passage := passage_of(match, content)])
-        match = with_words(match, content, tokens, analysis.vectors.of([passage])[0], *analysis.scorers[scope])
+        (tokens,) = project.matcher.encoder.tokens([passage_of(match, content)])
+        match = with_words(match, content, tokens, analysis.vectors, analysis.scorers[scope])
     decision = scored.decisions.get((answer, column))
     return Card(
         bare.answer, bare.id, bare.text, bare.copies, id_, match.start, match.end, match.score, decision, match.words

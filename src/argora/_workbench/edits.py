@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from argora._errors import ArgoraError
 from argora._inputs.tables.cells import cell_text
-from argora._records.key_points import KeyPoint, free_ids, lineage, points_by_scope
+from argora._records.key_points import KeyPoint, Kind, free_ids, lineage, points_by_scope
 from argora._statistics.counting import check_strictness
 from argora._storage.projects import Changes
 from argora._workbench import facts
@@ -63,10 +63,14 @@ class Add(Request):
 
 
 class Reword(Request):
-    """Answers are then matched to the new wording, and to the other wordings in `also`. `stance` changes its side."""
+    """Answers are then matched to the new wording, and to the other wordings in `also`. `stance` changes its side.
+
+    `counts` changes its kind. Otherwise a kind that followed from the old wording follows from the new.
+    """
 
     kind: Literal["reword"]
     stance: Literal[1, -1] | None = None
+    counts: Kind | None = None
     key_point: str
     text: Wording
     also: Annotated[list[Wording], Field(max_length=100)] | None = None
@@ -80,6 +84,12 @@ class Reword(Request):
                 raise ArgoraError("Only a side that Argora inferred can be changed.")
             new = replace(new, stance=self.stance)
         _check_new(others, new)
+        if self.counts not in (None, old.kind):
+            new = replace(new, kind=self.counts, stance=new.stance if project.answers.stances_given else None)
+        elif new.text != old.text and old.kind == project.analysis.completed([replace(old, kind=None)])[0].kind:
+            new = replace(new, kind=None)
+        if new.kind != old.kind:
+            new = project.analysis.completed([new])[0]
         return Outcome(f"Reworded “{old.text}” as “{new.text}”", facts.points_fact([*others, new]))
 
 
@@ -98,7 +108,7 @@ class Merge(Request):
                 "These key points take opposite sides. If one has the wrong side, change it under Reword."
             )
         parent = gone.parent if gone.id in lineage(project.points, kept.id) else kept.parent
-        also = tuple(text for text in dict.fromkeys((*kept.also, gone.text, *gone.also)) if text != kept.text)
+        also = tuple(text for text in dict.fromkeys((*kept.also, *gone._wordings)) if text != kept.text)
         others = [
             replace(p, parent=kept.id) if p.parent == gone.id else p for p in project.points if p not in (gone, kept)
         ]
@@ -133,7 +143,9 @@ class Split(Request):
 
     def outcome(self, project: Project) -> Outcome:
         old = project.point(self.key_point)
-        parts = [replace(old, text=text, also=(), discovered=False) for text in self.texts]
+        parts = [
+            KeyPoint(id=old.id, text=text, topic=old.topic, stance=old.stance, parent=old.parent) for text in self.texts
+        ]
         points = with_new(project, _without(project.points, old), parts)
 
         def inherited(_: str, labels: Mapping[str, bool]) -> dict[str, bool]:
@@ -268,7 +280,7 @@ def with_new(project: Project, points: Sequence[KeyPoint], new: Sequence[KeyPoin
     for point in new:
         _check_new(together, point)
         together.append(replace(point, id=next(ids)))
-    return project.analysis.with_stances(together)
+    return project.analysis.completed(together)
 
 
 def _check_new(points: Sequence[KeyPoint], new: KeyPoint) -> None:

@@ -39,6 +39,7 @@ def _report(summary: Summary, settings: ProjectSettings) -> bytes:
 def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:
     """With the question and the strictness, since the counts depend on them."""
     header = "key_point_id", "key_point", "parent", "topic", "stance", "also", "question", "strictness", "topic_kind"
+    more = "kind", "description", "examples"
     # A single topic is not the points' own, so that next year's question may be worded otherwise.
     topics = {response.topic for response in summary.responses}
     has_topics, run = (
@@ -46,10 +47,21 @@ def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:
         (topics.pop() if len(topics) == 1 else None, summary.strictness, summary.topic_kind),
     )
     rows = [
-        (p.id, p.text, p.parent, p.topic if has_topics else None, STANCE_NAMES[p.stance], "\n".join(p.also), *run)
+        (
+            p.id,
+            p.text,
+            p.parent,
+            p.topic if has_topics else None,
+            STANCE_NAMES[p.stance],
+            "\n".join(p.also),
+            *run,
+            p.kind,
+            p.description,
+            "\n".join(p.examples),
+        )
         for p in summary.key_points
     ]
-    return csv_bytes([header, *rows])
+    return csv_bytes([header + more, *rows])
 
 
 def _decisions(summary: Summary, settings: ProjectSettings) -> bytes:

@@ -87,14 +87,9 @@ def answers_key(facts: Facts) -> str:
     return short_digest(f"{model_in(facts).identity} {rows}".encode())
 
 
-def is_frozen(facts: Facts) -> bool:
-    """Its scores are a run's, or were edited without their model. So no model gives them, and they never change."""
-    return "-" in model_in(facts).identity
-
-
 def scores_key(facts: Facts) -> str:
     """Under which the scores for these wordings, as tuned by these decisions, are filed among those of the rows."""
-    if is_frozen(facts):
+    if model_in(facts).is_frozen:
         return "frozen"
     decided = json.dumps(facts.get("decisions", {}), sort_keys=True)
     return f"{wordings_key(points_in(facts))} {short_digest(decided.encode())}"

@@ -137,7 +137,7 @@ class Project:
 
     def _frozen(self, stored: StoredScores, changes: Changes) -> tuple[Changes, dict[tuple[str, str], bytes]]:
         """An edit made on stored scores. The model would count otherwise after it, so they get an identity apart."""
-        model = stored.model._replace(identity=f"{stored.model.identity}-stored-{self.store.revision}")
+        model = stored.model.frozen(f"stored-{self.store.revision}")
         after = with_changes(self.store.facts, changes := {**changes, **facts.model_fact(model)})
         stored.scores(facts.points_in(after))
         return changes, dict(facts.filed(facts.answers_key(after), after, *stored.packed))
@@ -148,7 +148,7 @@ class Project:
 
     def rescored(self) -> tuple[Changes, list[KeyPoint]]:
         """The change to `matcher`, and the counts that it would give."""
-        changes = facts.model_fact(ModelName(self.matcher.name, self.matcher.identity, self.matcher.base))
+        changes = facts.model_fact(ModelName.of(self.matcher))
         return changes, self._counts(with_changes(self.store.facts, changes))
 
     def point(self, id_: str) -> KeyPoint:
@@ -218,7 +218,7 @@ class Project:
         whose = "the model" if matcher.digest == self.settings.model_digest else "another model than it began with:"
         said = f"Upgraded the file, and counted with {whose} {matcher.name} ({matcher.identity})"
         self.store.forget_vectors()  # They are filed under another name now.
-        changes = facts.model_fact(ModelName(matcher.name, matcher.identity, matcher.base))
+        changes = facts.model_fact(ModelName.of(matcher))
         self.commit(self.store.revision, f"{said}. The original is {original.name}", changes, MIGRATION)
 
 

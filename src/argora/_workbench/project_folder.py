@@ -150,7 +150,9 @@ class ProjectFolder:
     ) -> str:
         """If the analysis does not give the counts of the `run`, the project begins with the run's own scores."""
         progress("Saving", 0, 1)
-        model = analysis.model._replace(name=run.model, identity=f"{run.model_digest}-run") if run else analysis.model
+        model = (
+            analysis.model._replace(name=run.model, identity=run.model_digest).frozen("run") if run else analysis.model
+        )
         known = with_changes({}, changes := {**changes, **facts.model_fact(model)})
         if run:
             scores = facts.filed(facts.answers_key(known), known, *packed_run(run, model))

@@ -228,7 +228,7 @@ def looking(projects: ProjectFolder) -> APIRouter:
     @router.get("")
     def state(name: str) -> State:
         with projects.open(name).current() as project:
-            name, identity, _ = project.answers.model
+            name, identity, *_ = project.answers.model
             is_other = identity != project.matcher.identity
             return State(project.store.revision, project.settings, project.counts(), name, identity, is_other)
 

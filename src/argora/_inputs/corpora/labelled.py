@@ -8,9 +8,11 @@ from typing import Any
 
 from argora._errors import ArgoraError
 from argora._inputs.files import load
+from argora._inputs.key_points import parse_kind
 from argora._inputs.stances import parse_stance, parse_stances
 from argora._inputs.tables.cells import unguarded
 from argora._inputs.tables.table import read_table
+from argora._records.key_points import Kind
 
 _LABELS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
 
@@ -21,11 +23,17 @@ class LabelledPoint:
     text: str
     stance: int | None = None
     opposes: list[str] = field(default_factory=list)
+    kind: Kind | None = None
+    parent: str | None = None
 
 
 @dataclass
 class LabelledAnswer:
-    """`labels` says by key point id whether the answer makes the point. A pair that is absent is undecided."""
+    """`labels` says by key point id whether the answer makes the point. A pair that is absent is undecided.
+
+    It contradicts the points that it `denies`. It `reports` if it only tells of a view, and `rejects` if it turns
+    down the view that came before it.
+    """
 
     id: str
     text: str
@@ -33,6 +41,9 @@ class LabelledAnswer:
     labels: dict[str, bool] = field(default_factory=dict)
     quality: float | None = None
     opinion: bool = True
+    denies: list[str] = field(default_factory=list)
+    reports: bool = False
+    rejects: bool = False
 
 
 @dataclass
@@ -121,20 +132,26 @@ def _from_record(path: Path, number: int, record: dict[str, Any]) -> LabelledTop
 
     try:
         points = [
-            LabelledPoint(str(point["id"]), str(point["text"]), stance(point), list(map(str, point.get("opposes", []))))
+            LabelledPoint(
+                str(point["id"]),
+                str(point["text"]),
+                stance(point),
+                list(map(str, point.get("opposes", []))),
+                parse_kind(point.get("kind") or "", where),
+                None if point.get("parent") is None else str(point["parent"]),
+            )
             for point in record.get("key_points", [])
         ]
         answers = []
         for index, answer in enumerate(record["answers"]):
-            matches, undecided = (set(map(str, answer.get(name, []))) for name in ("matches", "undecided"))
-            if unknown := (matches | undecided) - {point.id for point in points}:
+            matches, undecided, denies = (set(map(str, answer.get(n, []))) for n in ("matches", "undecided", "denies"))
+            if unknown := (matches | undecided | denies) - {point.id for point in points}:
                 raise ArgoraError(f"{where}: an answer names the key point {min(unknown)!r}, which is not defined.")
             labels = {point.id: point.id in matches for point in points if point.id not in undecided}
             quality = None if answer.get("quality") is None else float(answer["quality"])
-            opinion = bool(answer.get("opinion", True))
-            answers.append(
-                LabelledAnswer(f"{number}.{index}", str(answer["text"]), stance(answer), labels, quality, opinion)
-            )
+            flags = {name: bool(answer[name]) for name in ("opinion", "reports", "rejects") if name in answer}
+            id_, text = f"{number}.{index}", str(answer["text"])
+            answers.append(LabelledAnswer(id_, text, stance(answer), labels, quality, denies=sorted(denies), **flags))
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise ArgoraError(f"{where} is not a labelled topic ({error!r}). The format is in docs/training.md.") from error
     return LabelledTopic(str(record.get("topic") or ""), points, answers, bool(record.get("sides_only")))

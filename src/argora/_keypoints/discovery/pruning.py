@@ -1,12 +1,14 @@
 """Drop the discovered points that add nothing, judged by what the matcher does without them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
+from argora._keypoints.matching.passages import unsplit
+from argora._keypoints.matching.reading import read
 from argora._keypoints.matching.scope_answers import ScopeAnswers
-from argora._keypoints.matching.scoring import Scorer
+from argora._keypoints.matching.scoring import scorer_for
 from argora._records.key_points import KeyPoint
 
 _SURE = 0.6
@@ -21,15 +23,6 @@ _LARGE = 20
 """The people that a special case needs to be worth a line."""
 
 
-class _Passages(NamedTuple):
-    vectors: np.ndarray
-    is_part: np.ndarray
-    authors: np.ndarray
-
-    def scores(self, scorer: Scorer, rows: np.ndarray) -> np.ndarray:
-        return scorer.probabilities(self.vectors[rows], self.is_part[rows])
-
-
 def pruned(
     answers: ScopeAnswers, known: Sequence[KeyPoint], found: Sequence[KeyPoint], fewest: float, most: Sequence[float]
 ) -> list[KeyPoint]:
@@ -39,10 +32,10 @@ def pruned(
     """
     if not found:
         return []
-    points, strictness = [*known, *found], answers.matcher.calibration.strictness
+    points = [replace(point, id=str(n), parent=None) for n, point in enumerate([*known, *found])]
+    strictness = answers.matcher.calibration.strictness
     pieces, scorer = answers.passages, answers.scorer(points)
-    passages = _Passages(answers.vectors.of(pieces.texts), pieces.is_part, answers.authors[pieces.owners])
-    scores = answers.scores(scorer)
+    authors, scores = answers.authors[pieces.owners], answers.scores(scorer)
     best = _best(scores, strictness)
     kept = list(range(len(points)))
 
@@ -50,18 +43,24 @@ def pruned(
         return np.flatnonzero(best == point)
 
     def people(point: int) -> int:
-        return len(np.unique(passages.authors[own(point)]))
+        return len(np.unique(authors[own(point)]))
 
     def expected_people(point: int) -> float:
         surest = np.zeros(len(answers.texts))
-        np.maximum.at(surest, passages.authors[own(point)], scores[own(point), point])
+        np.maximum.at(surest, authors[own(point)], scores[own(point), point])
         return float(surest.sum().round(4))
 
     def without(point: int) -> np.ndarray:
         """The scores that the point's passages would have."""
         others, theirs = [other for other in kept if other != point], np.zeros_like(scores[own(point)])
         if others and len(theirs):
-            theirs[:, others] = passages.scores(scorer.of_points(others), own(point))
+            state = scorer.state._replace(pull=scorer.state.pull[others], regression=scorer.state.regression[others])
+            rest = scorer_for(
+                answers.matcher, answers.vectors, [scorer.wordings[n] for n in others], scorer.setting, state
+            )
+            theirs[:, others] = rest.probabilities(
+                read(unsplit([pieces.texts[n] for n in own(point)]), answers.vectors)
+            )
         return theirs
 
     for point in sorted(range(len(known), len(points)), key=lambda point: (people(point), -point)):
@@ -76,7 +75,7 @@ def pruned(
             rows = own(point)
             scores[rows], best[rows] = instead, _best(instead, strictness)
             kept.remove(point)
-    return [points[index] for index in kept[len(known) :]]
+    return [found[index - len(known)] for index in kept[len(known) :]]
 
 
 def _best(scores: np.ndarray, strictness: float) -> np.ndarray:

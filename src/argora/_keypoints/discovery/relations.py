@@ -37,6 +37,8 @@ def with_parents(
     closeness[generality[:, None] >= generality[None, :]] = -1
     stances = np.array([point.stance or 0 for point in points])
     closeness[stances[:, None] != stances[None, :]] = -1
+    is_theme = np.array([point.kind == "theme" for point in points])
+    closeness[is_theme[:, None] | is_theme] = -1  # A guess must not add to a theme's count.
     people = np.array([point.people for point in points])
     closeness[people[:, None] > _LARGER_CHILD * people[None, :] + 1] = -1
     nearest = closeness.argmax(axis=1)
@@ -56,7 +58,6 @@ def _generality(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -
 
 def _opposed(space: Space, points: Sequence[KeyPoint], vectors: np.ndarray) -> np.ndarray:
     stances = np.array([point.stance or 0 for point in points])
-    sides = np.outer(stances, stances)
-    return np.where(sides == 0, space.agreement(vectors, vectors) < _CONTRADICTION, sides < 0) & ~np.eye(
-        len(points), dtype=bool
-    )
+    sides, has_side = np.outer(stances, stances), np.array([point.kind != "theme" for point in points])
+    opposed = np.where(sides == 0, space.agreement(vectors, vectors) < _CONTRADICTION, sides < 0)
+    return opposed & np.outer(has_side, has_side) & ~np.eye(len(points), dtype=bool)

@@ -10,9 +10,9 @@ _PARAPHRASE_COSINE = 0.7
 _MOST_TEXTS = 2000
 
 
-def shared_context(topic: np.ndarray | None, *texts: np.ndarray) -> np.ndarray:
-    """The direction common to the topic and to each set of text vectors. It is shorter the less is known."""
-    total = sum(map(_common_direction, texts), np.zeros(texts[0].shape[1]) if topic is None else topic)
+def shared_context(topic: np.ndarray | None, texts: np.ndarray) -> np.ndarray:
+    """The direction common to the topic and to the texts. It is shorter the less is known."""
+    total = _common_direction(texts) + (0 if topic is None else topic)
     return (_FULL_LENGTH * total / max(1.0, float(np.linalg.norm(total)))).astype(np.float32)
 
 

@@ -1,23 +1,44 @@
 """The passages of many texts together."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from argora._records.documents import Range
-from argora._text.passages import Passage, passages, passages_within
+from argora._text.passages import Passage, leans_back, passages, passages_within
+
+_MOST_JOINED_WORDS = 40
 
 
 class Passages(NamedTuple):
-    """The passages of several texts, end to end. `owners` gives the index of the text that each comes from."""
+    """The passages of several texts, end to end. `owners` gives the index of the text that each comes from.
+
+    A sentence is followed by its parts. If it leans on the sentence before, the two then follow as a joined passage.
+    """
 
     texts: list[str]
     spans: list[Passage]
     owners: np.ndarray
     is_part: np.ndarray
+    is_joined: np.ndarray
+
+    @property
+    def is_sentence(self) -> np.ndarray:
+        return ~(self.is_part | self.is_joined)
+
+    def at(self, rows: np.ndarray, owners: np.ndarray) -> "Passages":
+        """These rows, as the passages of other texts."""
+        texts, spans = ([own[row] for row in rows.tolist()] for own in (self.texts, self.spans))
+        return Passages(texts, spans, owners, self.is_part[rows], self.is_joined[rows])
+
+
+def unsplit(texts: Sequence[str]) -> Passages:
+    """Each text as its own only passage."""
+    neither = np.zeros(len(texts), dtype=bool)
+    return Passages(list(texts), [Passage(0, len(text)) for text in texts], np.arange(len(texts)), neither, neither)
 
 
 def sentence_of(spans: Sequence[Passage], row: int) -> int:
@@ -31,18 +52,35 @@ def split_passages(
     texts: Sequence[str], within: Sequence[Sequence[Range] | None] = (), *, english: bool = True
 ) -> Passages:
     """`within` can name the parts of each text that are to be read. Not all need be `english`."""
-    of_text = cache(partial(passages, english=english))
+
+    @cache
+    def of_text(text: str) -> list[Passage]:
+        return list(_with_joined(text, passages(text, english=english)))
+
     found = [
         of_text(text) if parts is None else list(passages_within(text, parts, english=english))
         for text, parts in zip_longest(texts, within)
     ]
     spans = [passage for theirs in found for passage in theirs]
+    owners = np.repeat(np.arange(len(texts)), list(map(len, found)))
+    steps_back = np.diff([passage.start for passage in spans], prepend=0) < 0
     return Passages(
         [text[start:end] for text, theirs in zip(texts, found, strict=True) for start, end, _ in theirs],
         spans,
-        np.repeat(np.arange(len(texts)), list(map(len, found))),
-        np.array([passage.is_part for passage in spans], dtype=np.float32),
+        owners,
+        np.array([passage.is_part for passage in spans], dtype=bool),
+        steps_back & (np.diff(owners, prepend=-1) == 0),
     )
+
+
+def _with_joined(text: str, found: Sequence[Passage]) -> Iterator[Passage]:
+    firsts = [row for row, passage in enumerate(found) if not passage.is_part]
+    for before, row, end in zip([None, *firsts], firsts, [*firsts[1:], len(found)], strict=False):
+        yield from found[row:end]
+        if before is not None and found[before].end <= found[row].start and leans_back(text, found[row].start):
+            joined = Passage(found[before].start, found[row].end)
+            if len(text[joined.start : joined.end].split()) <= _MOST_JOINED_WORDS:
+                yield joined
 
 
 def best_of_each(scores: np.ndarray, owners: np.ndarray, n_texts: int) -> np.ndarray:

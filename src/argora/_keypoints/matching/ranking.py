@@ -4,8 +4,10 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 
 from argora._keypoints.matching.context import residuals
+from argora._keypoints.matching.passages import unsplit
+from argora._keypoints.matching.reading import read
 from argora._keypoints.matching.scope_answers import ScopeAnswers
-from argora._keypoints.matching.scoring import Scorer, margins
+from argora._keypoints.matching.scoring import Scorer
 from argora._text.hashing import distinct
 
 _MARGIN = 0.15
@@ -27,14 +29,20 @@ def for_ranking(answers: ScopeAnswers, scorer: Scorer, probabilities: np.ndarray
     texts, row = distinct(answers.texts), {text: index for index, text in enumerate(answers.texts)}
     answers.vectors.add(texts)
     vectors = answers.vectors.of(texts)
-    blocks = [slice(first, first + _BLOCK) for first in range(0, len(texts), _BLOCK)]
-    whole = np.concatenate([scorer.probabilities(vectors[b], np.zeros(len(texts[b])), texts[b]) for b in blocks])
+    blocks = (unsplit(texts[first : first + _BLOCK]) for first in range(0, len(texts), _BLOCK))
+    whole = np.concatenate([scorer.probabilities(read(block, answers.vectors)) for block in blocks])
     both = np.stack([probabilities[[row[text] for text in texts]], whole])
     logits = logit(both.clip(_LEAST, 1 - _LEAST)).mean(axis=0)
-    logits += _MARGIN * margins(logits, logit(_LEAST)) * (logits.shape[1] > 1)
+    logits += _MARGIN * _margins(logits) * (logits.shape[1] > 1)
     mixed = (1 - _BORROWED) * logits + _BORROWED * _of_neighbours(residuals(vectors, scorer.state.context), logits)
     place = {text: index for index, text in enumerate(texts)}
     return expit(mixed)[[place[text] for text in answers.texts]].round(8)
+
+
+def _margins(logits: np.ndarray) -> np.ndarray:
+    """How far each answer's best point is ahead of the next, and 0 for the others."""
+    runner_up = np.sort(np.pad(logits, ((0, 0), (2, 0)), constant_values=logit(_LEAST)), axis=1)[:, -2:-1]
+    return np.maximum(logits - runner_up, 0)
 
 
 def _of_neighbours(vectors: np.ndarray, logits: np.ndarray) -> np.ndarray:

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol
+from itertools import compress, pairwise
+from typing import Protocol
 
 import numpy as np
 
-from argora._keypoints.matching.context import residual_products
-from argora._keypoints.matching.passages import Passages, split_passages
-from argora._keypoints.matching.scoring import Scorer, build_scorer
+from argora._keypoints.matching.context import residual_products, shared_context
+from argora._keypoints.matching.kinds import with_kinds
+from argora._keypoints.matching.passages import split_passages
+from argora._keypoints.matching.reading import Reading, read
+from argora._keypoints.matching.sample import PassageSample
+from argora._keypoints.matching.scoring import Scorer, Setting, scorer_for
 from argora._keypoints.matching.space import space_of
 from argora._keypoints.matching.subject import common_name
 from argora._models.encoders.vectors import Vectors
@@ -19,9 +23,10 @@ from argora._ray_cluster import is_on_ray, on_cluster
 from argora._records.documents import Range
 from argora._records.key_points import KeyPoint, is_one_sided
 from argora._records.responses import NOT_GIVEN, Scope, TopicKind
+from argora._records.summary import ScorerState
 from argora._statistics.tally import numbered
 from argora._text.edited import Edited
-from argora._text.hashing import distinct
+from argora._text.hashing import distinct, stable_hash
 from argora._text.passages import Passage
 from argora._text.propositions import is_proposition
 
@@ -34,28 +39,22 @@ def best_wording(scores: np.ndarray, points: Sequence[KeyPoint]) -> np.ndarray:
     """From a column for each wording to one for each point."""
     if scores.shape[1] == len(points):
         return scores
-    return np.maximum.reduceat(scores, np.cumsum([0, *(1 + len(point.also) for point in points[:-1])]), axis=1)
+    return np.maximum.reduceat(scores, np.cumsum([0, *(len(point._wordings) for point in points[:-1])]), axis=1)
 
 
 class PairScorer(Protocol):
     """Made for one scope's answers and wordings."""
 
-    def probabilities(self, vectors: np.ndarray, is_part: np.ndarray, texts: Sequence[str] = ()) -> np.ndarray:
+    def probabilities(self, reading: Reading) -> np.ndarray:
         """That each passage makes each wording, shaped (passages, wordings)."""
 
 
-class _Batch(NamedTuple):
-    vectors: np.ndarray
-    is_part: np.ndarray
-    texts: Sequence[str]
-
-
-def _score(scorer: PairScorer, digits: int, batch: _Batch) -> np.ndarray:
-    return scorer.probabilities(*batch).round(digits)
+def _score(scorer: PairScorer, digits: int, reading: Reading) -> np.ndarray:
+    return scorer.probabilities(reading).round(digits)
 
 
 class ScopeAnswers:
-    """The answers of one scope, cut into passages. ScopeAnswers with no author are each by another person.
+    """The answers of one scope, cut into passages. Answers with no author are each by another person.
 
     `texts` and `passages` are of their content. Only `spans` and `within` have offsets into the texts as given.
     """
@@ -80,17 +79,22 @@ class ScopeAnswers:
         self.author_names = authors or [None] * len(texts)
         self.authors = numbered(author or index for index, author in enumerate(self.author_names))
 
-    @cached_property
+    @property
     def sample(self) -> np.ndarray:
         """The vectors of its distinct passages, or of a fair sample of them."""
-        return self.vectors.of(self._distinct[:_MOST_ADAPTED])
+        return self._sample.vectors
 
     @cached_property
     def subject(self) -> np.ndarray | None:
         """The topic's vector. An open question seldom names its subject, so the name that answers use is added."""
-        name = None if self.is_proposition else common_name(self._distinct[:_MOST_ADAPTED])
+        name = None if self.is_proposition else common_name(self._sample_texts)
         known = [text for text in (self.scope.topic, name) if text and text != NOT_GIVEN]
         return self.vectors.of(known).sum(axis=0) if known else None
+
+    @property
+    def context(self) -> np.ndarray:
+        """The key points have no part in it, so that adding one does not move the others."""
+        return self._sample.context
 
     @cached_property
     def spans(self) -> list[Passage]:
@@ -105,61 +109,34 @@ class ScopeAnswers:
         some = ScopeAnswers(self.matcher, self.vectors, self.scope, [])
         some.is_proposition = self.is_proposition
         some.texts, some.authors = [self.texts[n] for n in passages], numbered(self.authors[list(passages)].tolist())
-        some.passages = Passages(
-            [self.passages.texts[row] for row in rows],
-            [self.passages.spans[row] for row in rows],
-            np.repeat(np.arange(len(passages)), list(map(len, passages.values()))),
-            self.passages.is_part[rows],
-        )
+        owners = np.repeat(np.arange(len(passages)), list(map(len, passages.values())))
+        some.passages = self.passages.at(np.array(rows, dtype=int), owners)
         return some
 
-    def scorer(self, points: Sequence[KeyPoint]) -> Scorer:
-        scorer = build_scorer(
-            self.matcher,
-            self.vectors.of([point.text for point in points]),
-            [point.stance for point in points],
-            self.sample,
-            topic=self.subject,
-            is_proposition=self.is_proposition,
-            one_side=is_one_sided(self.scope, points),
-        )
-        return replace(scorer, wordings=[point.text for point in points], topic=self.scope.topic)
+    def scorer(self, wordings: Sequence[KeyPoint]) -> Scorer:
+        """Adapted to these answers."""
+        wordings = with_kinds(wordings, self.matcher, self.vectors)
+        setting = Setting(self.scope.topic, self.is_proposition, is_one_sided(self.scope, wordings))
+        nothing = np.zeros((len(wordings), len(self.context) + 1), dtype=np.float32)
+        state = ScorerState(self.context, nothing[:, :-1], nothing)
+        return scorer_for(self.matcher, self.vectors, wordings, setting, state).adapted(self._sample)
 
     def scores(self, scorer: PairScorer, digits: int = 4) -> np.ndarray:
-        """(passages, points). Each distinct passage is scored once, in an order that the rows' order cannot change."""
-        kinds, places = np.unique(2 * self._rows + self.passages.is_part.astype(int), return_inverse=True)
-
-        def batch(block: np.ndarray) -> _Batch:
-            texts = [self._distinct[row] for row in (block // 2).tolist()]
-            return _Batch(self.vectors.of(texts), (block % 2).astype(np.float32), texts)
-
-        blocks, score = np.split(kinds, range(_BLOCK, len(kinds), _BLOCK)), partial(_score, scorer, digits)
-        if blocks[1:] and is_on_ray():
-            scored = on_cluster(score, map(batch, blocks))
-        else:
-            at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
-            scored = (workers().map if at_once else map)(lambda block: score(batch(block)), blocks)
-        order = np.argsort(places)
-        passages = np.split(order, np.searchsorted(places[order], range(_BLOCK, len(kinds), _BLOCK)))
-        result = np.empty((len(places), 0))
-        for rows, block in zip(passages, scored, strict=True):
-            result = result if result.size else np.empty((len(places), block.shape[1]))
-            result[rows] = block[places[rows] % _BLOCK]
-        return result
+        """(passages, wordings)"""
+        return self._of_each(partial(_score, scorer, digits), is_heavy=True)
 
     def vectors_at(self, passages: np.ndarray) -> np.ndarray:
         return self.vectors.of([self.passages.texts[row] for row in passages.tolist()])
 
-    def products(self, directions: np.ndarray, context: np.ndarray) -> np.ndarray:
+    def products(self, directions: np.ndarray) -> np.ndarray:
         """Of each passage, without the context, with each column of `directions`."""
         others = directions.T.astype(np.float32)
-        return self._of_each(lambda vectors: residual_products(vectors, context, others))
+        return self._of_each(lambda reading: residual_products(reading.vectors, self.context, others))
 
     def stances(self, scorer: Scorer) -> list[int | None]:
         """The side that each answer takes, on the balance of its sentences."""
-        balance = np.zeros(len(self.texts))
-        logits = self._of_each(scorer.stance_logits)
-        np.add.at(balance, self.passages.owners, logits * (1 - self.passages.is_part))
+        logits = self._of_each(scorer.stance_logits) * self.passages.is_sentence
+        balance = np.bincount(self.passages.owners, logits, minlength=len(self.texts))
         return [int(sign) or None for sign in np.sign(balance.round(4))]
 
     def with_stances(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
@@ -170,20 +147,50 @@ class ScopeAnswers:
         weights = np.maximum(space.closeness(own, self.sample) - 0.3 - space.slack, 0)
         theirs = weights @ space.agreement(self.sample, claim) / (weights.sum(axis=1, keepdims=True) + 0.2)
         sides = np.where(space.agreement(own, claim) + theirs >= 0, 1, -1)[:, 0]
-        return [replace(point, stance=point.stance or int(side)) for point, side in zip(points, sides, strict=True)]
+        return [
+            point if point.stance or point.kind == "theme" else replace(point, stance=int(side))
+            for point, side in zip(points, sides, strict=True)
+        ]
 
-    def _of_each(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """A function of vectors, for every passage, without a second copy of them all."""
-        firsts = range(_MOST_ADAPTED, len(self._distinct), _MOST_ADAPTED)
-        rest = (self.vectors.of(self._distinct[first : first + _MOST_ADAPTED]) for first in firsts)
-        return np.concatenate([function(self.sample), *map(function, rest)])[self._rows]
+    def _of_each(self, function: Callable[[Reading], np.ndarray], *, is_heavy: bool = False) -> np.ndarray:
+        """A row for every passage. Each distinct answer is read once, in blocks that the rows' order cannot change."""
+        blocks, places = self._blocks
+
+        def reading(rows: np.ndarray) -> Reading:
+            owners = np.cumsum(np.diff(self.passages.owners[rows], prepend=-1) != 0) - 1
+            return read(self.passages.at(rows, owners), self.vectors)
+
+        if is_heavy and blocks[1:] and is_on_ray():
+            found = on_cluster(function, map(reading, blocks))
+        else:
+            at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
+            found = (workers().map if at_once else map)(lambda rows: function(reading(rows)), blocks)
+        result = np.empty(0)
+        for rows, block in zip(blocks, found, strict=True):
+            result = result if result.size else np.empty((len(places), *block.shape[1:]))
+            result[rows] = block
+        copies = np.flatnonzero(places != np.arange(len(places)))
+        result[copies] = result[places[copies]]
+        return result
 
     @cached_property
-    def _distinct(self) -> list[str]:
-        return distinct(self.passages.texts)
+    def _blocks(self) -> tuple[list[np.ndarray], np.ndarray]:
+        """The rows of the distinct answers, whole answers to a block; and the row that stands for each passage."""
+        texts, n_passages = self.passages.texts, len(self.passages.texts)
+        starts = np.flatnonzero(np.diff(self.passages.owners, prepend=-1))
+        sizes = np.diff(starts, append=n_passages)
+        hashes = [stable_hash("\0".join(texts[a:b])) for a, b in pairwise([*starts.tolist(), n_passages])]
+        _, firsts, copy_of = np.unique(np.array(hashes, dtype=np.uint64), return_index=True, return_inverse=True)
+        places = np.arange(n_passages) + np.repeat(starts[firsts][copy_of] - starts, sizes)
+        offsets = np.cumsum(sizes[firsts]) - sizes[firsts]
+        rows = np.arange(sizes[firsts].sum()) + np.repeat(starts[firsts] - offsets, sizes[firsts])
+        return np.split(rows, offsets[np.flatnonzero(np.diff(offsets // _BLOCK)) + 1]), places
 
     @cached_property
-    def _rows(self) -> np.ndarray:
-        """Each passage's row in `passages`."""
-        row = {text: index for index, text in enumerate(self._distinct)}
-        return np.array([row[text] for text in self.passages.texts], dtype=int)
+    def _sample(self) -> PassageSample:
+        vectors, words = self.vectors.with_words(self._sample_texts)
+        return PassageSample(vectors, words, shared_context(self.subject, vectors))
+
+    @cached_property
+    def _sample_texts(self) -> list[str]:
+        return distinct(compress(self.passages.texts, ~self.passages.is_joined))[:_MOST_ADAPTED]

@@ -1,30 +1,32 @@
-"""The probability that a passage makes a key point: P(same point) x P(same side)."""
+"""The probability that a passage makes a key point: P(same point) x P(same side). A theme has no side."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp, softmax
 
-from argora._keypoints.matching.context import bareness, residual_products, residuals, shared_context
+from argora._keypoints.matching.context import bareness, residual_products, residuals
+from argora._keypoints.matching.coverage import Coverage, Covered
+from argora._keypoints.matching.reading import Reading
+from argora._keypoints.matching.rivals import SHARPNESS, Rivals, claims
+from argora._keypoints.matching.sample import PassageSample
 from argora._models.cross_encoder import Wording
 from argora._models.encoders.encoder import unit_length
+from argora._models.encoders.vectors import Vectors
+from argora._models.encoders.words import Words
 from argora._models.matcher import Coefficients, Matcher, log_sigmoid, sigmoid
+from argora._records.key_points import KeyPoint
 from argora._records.summary import ScorerState
 
 Features = dict[str, np.ndarray]
 
 _LEAST_CANDIDATE = 0.02
 _PULL_ROUNDS = 2
-_PULL_DAMPING = 2.0
-_CLEAR = {"one_side": 0.5, "two_sides": 0.5, "open": 0.35}
-"""The similarity from which a passage clearly makes a point, and so pulls it."""
-_USUAL_POPULARITY = 0.12
-_POPULARITY_DAMPING = 10.0
+_CLEAR = 0.15
+"""From so far above the floor, a passage clearly makes a point, and so pulls it."""
 _NO_POINT_SIMILARITY = 0.3
-_LEAST_RUNNER_UP = 0.1
 _BARE_SHIFT = 0.25
 """How much more alike unrelated texts look when no context is taken out."""
 _SUREST_LOGIT = 8.0
@@ -37,157 +39,200 @@ class Evidence(NamedTuple):
     side: Features
 
 
+class Setting(NamedTuple):
+    """What a scorer knows of its scope. With `one_side`, the user has said that all the answers share a stance."""
+
+    topic: str | None
+    is_proposition: bool
+    one_side: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """Scores passages against the key points of one scope. The points' order does not matter.
+    """Scores passages against the key points of one scope, with a column for each of their `wordings`.
 
-    `stances` are the points', with 0 for none. `claim` is the topic's vector if the topic is a proposition.
-    With `one_side`, the user has said that all these answers share a stance. Only a cross-encoder reads the
-    points' `wordings` and the `topic`.
+    `points` are the wordings' vectors. `claim` is the topic's, if that is a proposition.
     """
 
     matcher: Matcher
-    points: np.ndarray
-    stances: np.ndarray
-    claim: np.ndarray | None
-    one_side: bool
+    wordings: Sequence[KeyPoint]
+    setting: Setting
     state: ScorerState
-    wordings: Sequence[str] = ()
-    topic: str | None = None
+    points: np.ndarray
+    coverage: Coverage
+    claim: np.ndarray | None
 
     @property
     def kind(self) -> str:
-        """Which of the matcher's calibrations applies."""
-        if self.one_side:
+        """Which of the matcher's calibrations applies to its points."""
+        if self.setting.one_side:
             return "one_side"
-        return "two_sides" if self._has_both_sides or (self.claim is not None and self.stances.any()) else "open"
+        return "two_sides" if self._has_both_sides or (self.claim is not None and self._stances.any()) else "open"
+
+    @cached_property
+    def is_theme(self) -> np.ndarray:
+        return np.array([wording.kind == "theme" for wording in self.wordings], dtype=bool)
 
     @cached_property
     def targets(self) -> np.ndarray:
         return unit_length(residuals(self.points, self.state.context) + self.state.pull)
 
-    def probabilities(self, vectors: np.ndarray, is_part: np.ndarray, texts: Sequence[str] = ()) -> np.ndarray:
-        same_point, same_side = self.factors(self.evidence(vectors, is_part), texts)
+    def probabilities(self, reading: Reading) -> np.ndarray:
+        same_point, same_side = self.factors(self.evidence(reading), reading.passages.texts)
         return same_point * same_side
 
     def factors(self, evidence: Evidence, texts: Sequence[str] = ()) -> tuple[np.ndarray, np.ndarray]:
         """Given the passages' `texts`, a cross-encoder decides afresh whether each candidate is the same point."""
-        calibration = self.matcher.calibration
-        same_point = sigmoid(logits(evidence.point, calibration.point[self.kind]))
-        same_side = sigmoid(logits(evidence.side, calibration.side[self.kind]))
+        point_terms, side_terms = self.terms(evidence)
+        same_point = sigmoid(np.asarray(sum(point_terms.values())))
+        same_side = np.where(self.is_theme, 1, sigmoid(np.asarray(sum(side_terms.values()))))
         if texts and (cross_encoder := self.matcher.cross_encoder):
             rows, columns = (axis.tolist() for axis in np.nonzero(same_point * same_side >= _LEAST_CANDIDATE))
-            pairs = [Wording(texts[r], self.wordings[c], self.topic or "") for r, c in zip(rows, columns, strict=True)]
+            topic = self.setting.topic or ""
+            pairs = [Wording(texts[r], self.wordings[c].text, topic) for r, c in zip(rows, columns, strict=True)]
             same_point[rows, columns] = sigmoid(cross_encoder.logits(pairs))
         return same_point, same_side
 
-    def evidence(self, vectors: np.ndarray, is_part: np.ndarray) -> Evidence:
-        similarity, agreement = self._compare(vectors)
-        side = {"constant": np.ones_like(similarity)}
-        if not self.one_side:  # Under a proposition, more agreement says nothing new, but a contradiction does.
+    def terms(self, evidence: Evidence) -> Evidence:
+        """Each feature times its coefficient."""
+        calibration = self.matcher.calibration
+        own = calibration.point[self.kind]
+        themes = calibration.point.get("theme", own)
+        by_column = {name: np.where(self.is_theme, themes.get(name, 0), own.get(name, 0)) for name in evidence.point}
+        side = calibration.side[self.kind]
+        return Evidence(
+            {name: weights * evidence.point[name] for name, weights in by_column.items() if weights.any()},
+            {name: side[name] * values for name, values in evidence.side.items() if name in side},
+        )
+
+    def evidence(self, reading: Reading) -> Evidence:
+        vectors, pieces, (context, pull, regression) = reading.vectors, reading.passages, self.state
+        covered, agreement = self._covered(reading.words), self._agreement(vectors)
+        similarity, roles = self._similarity(vectors, covered), self.matcher.roles(vectors)
+        side: dict[str, Any] = {
+            "constant": 1.0,
+            "reported": -roles.reports[:, None],
+            "rejected": -reading.rejected(roles)[:, None],
+        }
+        contest, n_sentences = self._contest(similarity, agreement), reading.over_answer(np.ones(len(vectors)))
+        if self.kind != "one_side":  # Under a proposition, more agreement says nothing new, but a contradiction does.
             side["agreement"] = agreement if self.kind == "open" else np.minimum(agreement, 0)
             side["contradiction"] = np.minimum(agreement, 0) * np.maximum(similarity, 0)
-        contest = self._contest(similarity, agreement)
-        bare = bareness(self.state.context)
+            side["sentence"] = np.minimum(agreement[reading.sentences], 0) * pieces.is_part[:, None]
         if self.kind == "two_sides":
-            side["stance"] = np.outer(self.stance_logits(vectors), self.stances)
-            contest = contest + 0.1 * log_sigmoid(side["stance"]) * np.abs(self.stances)
-        rivals = np.logaddexp(
-            logsumexp(10 * contest, axis=1, keepdims=True), 10 * (_NO_POINT_SIMILARITY + _BARE_SHIFT * bare)
+            own = logits(self._stance_features(vectors, similarity, agreement), self.matcher.calibration.stance)
+            rest = (reading.over_answer(own) - own[reading.sentences]) / np.sqrt(n_sentences) * (n_sentences > 1)
+            side["stance"], side["author"] = np.outer(own, self._stances), np.outer(_bounded(rest), self._stances)
+            contest = contest + log_sigmoid(side["stance"]) / SHARPNESS * np.abs(self._stances)
+        odds, rivals = (
+            SHARPNESS * (similarity - self._floor),
+            self._rivals.pressure(contest, self._floor),
         )
-        point = {
+        point: dict[str, Any] = {
             "constant": 1.0,
             "similarity": similarity,
-            "context": self.points @ self.state.context,
-            "pull": np.linalg.norm(self.state.pull, axis=1),
-            "lead": np.minimum(10 * similarity - rivals, 0),
-            "margin": margins(contest, _BARE_SHIFT * bare + _LEAST_RUNNER_UP),
-            "popularity": np.log(self.state.popularity + 0.02) - np.log(_USUAL_POPULARITY + 0.02),
-            "part": is_part[:, None],
+            "coverage": 0.0 if covered is None else covered.meaning - similarity,
+            "wording": 0.0 if covered is None else covered.wording,
+            "feedback": residual_products(vectors, context, self.targets - residuals(self.points, context)),
+            "peers": residual_products(vectors, context, regression[:, :-1]) + regression[:, -1],
+            "context": self.points @ context,
+            "pull": np.linalg.norm(pull, axis=1),
+            "lead": log_sigmoid(odds - np.log1p(rivals)),
+            "margin": np.maximum(odds - np.log1p(rivals), 0) / SHARPNESS,
+            "part": pieces.is_part[:, None],
+            "joined": pieces.is_joined[:, None],
+            "length": np.log(np.maximum(n_sentences, 1))[:, None],
             "opinion": self.matcher.traits(vectors).opinion[:, None] - 1,
         }
-        return Evidence({name: np.broadcast_to(value, similarity.shape) for name, value in point.items()}, side)
+        return Evidence(
+            *({name: np.broadcast_to(value, similarity.shape) for name, value in own.items()} for own in (point, side))
+        )
 
-    def stance_logits(self, vectors: np.ndarray) -> np.ndarray:
-        """The log-odds that each text is for the topic."""
-        return logits(self.stance_features(vectors), self.matcher.calibration.stance)
+    def stance_logits(self, reading: Reading) -> np.ndarray:
+        """The log-odds that each passage is for the topic."""
+        return logits(self.stance_features(reading), self.matcher.calibration.stance)
 
-    def stance_features(self, vectors: np.ndarray) -> Features:
+    def stance_features(self, reading: Reading) -> Features:
+        similarity = self._similarity(reading.vectors, self._covered(reading.words))
+        return self._stance_features(reading.vectors, similarity, self._agreement(reading.vectors))
+
+    def adapted(self, sample: PassageSample) -> "Scorer":
+        """With each point pulled towards the passages that clearly make it, and a regression on who makes it then."""
+        scorer, covered, agreement = self, self._covered(sample.words), self._agreement(sample.vectors)
+
+        def votes() -> tuple[np.ndarray, np.ndarray]:
+            contest = self._contest(scorer._similarity(sample.vectors, covered), agreement)
+            own = claims(contest, self._floor)
+            shares = own / (1 + own + self._rivals.pressure(contest, self._floor))
+            return shares**2, sigmoid(SHARPNESS * (contest - self._floor - _CLEAR))
+
+        for _ in range(_PULL_ROUNDS):
+            scorer = replace(scorer, state=scorer.state._replace(pull=sample.pull(np.multiply(*votes()))))
+        return replace(scorer, state=scorer.state._replace(regression=sample.regression(votes()[0])))
+
+    @cached_property
+    def _stances(self) -> np.ndarray:
+        return np.array([wording.stance or 0 for wording in self.wordings], dtype=np.float32) * ~self.is_theme
+
+    @property
+    def _has_both_sides(self) -> bool:
+        return bool((self._stances > 0).any() and (self._stances < 0).any())
+
+    @cached_property
+    def _floor(self) -> float:
+        return _NO_POINT_SIMILARITY + _BARE_SHIFT * bareness(self.state.context)
+
+    @cached_property
+    def _rivals(self) -> Rivals:
+        plain = residuals(self.points, self.state.context)
+        similarity = _mean(plain @ plain.T, self._covered(self.coverage.words))
+        return Rivals(self.wordings, sigmoid(SHARPNESS * (similarity - self._floor - _CLEAR)))
+
+    def _covered(self, words: Words) -> Covered | None:
+        return self.coverage.of(words) if len(words) else None
+
+    def _similarity(self, vectors: np.ndarray, covered: Covered | None) -> np.ndarray:
+        return _mean(residual_products(vectors, self.state.context, self.targets), covered)
+
+    def _agreement(self, vectors: np.ndarray) -> np.ndarray:
+        return _bounded(self.matcher.polarity(vectors) @ self.matcher.polarity(self.points).T)
+
+    def _contest(self, similarity: np.ndarray, agreement: np.ndarray) -> np.ndarray:
+        """A point that the passage contradicts is no rival to one that it agrees with."""
+        has_side = ~self.is_theme & (not self.setting.one_side)
+        return similarity + has_side * log_sigmoid(agreement) / SHARPNESS
+
+    def _stance_features(self, vectors: np.ndarray, similarity: np.ndarray, agreement: np.ndarray) -> Features:
         with_claim = np.zeros(len(vectors))
         if self.claim is not None:
             with_claim = _bounded(self.matcher.polarity(vectors) @ self.matcher.polarity(self.claim))
         if not self._has_both_sides:
             return {"topic_alone": with_claim}
-        similarity, agreement = self._compare(vectors)
-        pro, con = self.stances > 0, self.stances < 0
+        near = claims(similarity, self._floor)
+        pro, con = near @ (self._stances > 0), near @ (self._stances < 0)
         return {
             "topic": with_claim,
-            "agreement": (agreement[:, pro].mean(axis=1) - agreement[:, con].mean(axis=1)) / 2,
-            "similarity": logsumexp(10 * similarity[:, pro], axis=1) - logsumexp(10 * similarity[:, con], axis=1),
+            "agreement": (near * agreement) @ self._stances / (1 + pro + con),
+            "similarity": np.log1p(pro) - np.log1p(con),
         }
 
-    def of_points(self, indices: Sequence[int]) -> "Scorer":
-        """For some of the points only, with what was learned for them all."""
-        rows, (context, pull, popularity) = list(indices), self.state
-        state = ScorerState(context, pull[rows], popularity[rows])
-        return replace(self, points=self.points[rows], stances=self.stances[rows], state=state)
 
-    def adapted(self, passages: np.ndarray) -> "Scorer":
-        """With pull and popularity learned from these passages (Rocchio feedback, with no one to give it)."""
-        scorer, plain = self, residuals(passages, self.state.context)
-        for _ in range(_PULL_ROUNDS):
-            votes = scorer._votes(passages)
-            pull = votes.T @ plain / (votes.sum(axis=0)[:, None] + _PULL_DAMPING)
-            scorer = replace(scorer, state=scorer.state._replace(pull=pull.astype(np.float32)))
-        votes = scorer._votes(passages).sum(axis=0) + _POPULARITY_DAMPING * _USUAL_POPULARITY
-        popularity = (votes / (len(passages) + _POPULARITY_DAMPING)).astype(np.float32)
-        return replace(scorer, state=scorer.state._replace(popularity=popularity))
-
-    @property
-    def _has_both_sides(self) -> bool:
-        return bool((self.stances > 0).any() and (self.stances < 0).any())
-
-    def _compare(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        agreement = self.matcher.polarity(vectors) @ self.matcher.polarity(self.points).T
-        return residual_products(vectors, self.state.context, self.targets), _bounded(agreement)
-
-    def _contest(self, similarity: np.ndarray, agreement: np.ndarray) -> np.ndarray:
-        """A point that the passage contradicts is no rival to one that it agrees with."""
-        return similarity if self.one_side else similarity + 0.1 * log_sigmoid(agreement)
-
-    def _votes(self, passages: np.ndarray) -> np.ndarray:
-        contest = self._contest(*self._compare(passages))
-        return softmax(20 * contest, axis=1) * sigmoid(
-            10 * (contest - _CLEAR[self.kind] - _BARE_SHIFT * bareness(self.state.context))
-        )
-
-
-def build_scorer(
-    matcher: Matcher,
-    points: np.ndarray,
-    stances: Sequence[int | None],
-    passages: np.ndarray,
-    *,
-    topic: np.ndarray | None,
-    is_proposition: bool,
-    one_side: bool,
+def scorer_for(
+    matcher: Matcher, vectors: Vectors, wordings: Sequence[KeyPoint], setting: Setting, state: ScorerState
 ) -> Scorer:
-    """A scorer for these key point vectors, adapted to the distinct passages of their scope."""
-    context = shared_context(topic, passages, points)
-    state = ScorerState(context, np.zeros_like(points), np.full(len(points), _USUAL_POPULARITY, dtype=np.float32))
-    signs = np.array([stance or 0 for stance in stances], dtype=np.float32)
-    return Scorer(matcher, points, signs, topic if is_proposition else None, one_side, state).adapted(passages)
+    points, words = vectors.with_words([wording.text for wording in wordings])
+    topic, topic_words = vectors.with_words([setting.topic] if setting.topic else [])
+    claim = topic[0] if setting.is_proposition and setting.topic else None
+    return Scorer(matcher, wordings, setting, state, points, Coverage(words, topic_words), claim)
 
 
 def logits(features: Mapping[str, np.ndarray], coefficients: Coefficients) -> np.ndarray:
     return np.sum([coefficients[name] * values for name, values in features.items()], axis=0)
 
 
-def margins(contest: np.ndarray, floor: float) -> np.ndarray:
-    """How far each passage's best point is ahead of the next, and 0 for the others."""
-    runner_up = np.sort(np.pad(contest, ((0, 0), (2, 0)), constant_values=floor), axis=1)[:, -2:-1]
-    return np.maximum(contest - runner_up, 0)
+def _mean(cosines: np.ndarray, covered: Covered | None) -> np.ndarray:
+    return cosines if covered is None else (cosines + covered.meaning) / 2
 
 
-def _bounded(agreement: np.ndarray) -> np.ndarray:
-    return _SUREST_LOGIT * np.tanh(agreement / _SUREST_LOGIT)
+def _bounded(log_odds: np.ndarray) -> np.ndarray:
+    return _SUREST_LOGIT * np.tanh(log_odds / _SUREST_LOGIT)

@@ -1,64 +1,54 @@
-"""Merge a LoRA adapter into the ONNX encoder, once."""
+"""The English encoder, with an adapter. Its graph is built once and kept in the cache."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from argora._errors import ArgoraError
+from argora._models.encoders.bert import Arrays, bert_layers, embedding_tables, with_adapter
+from argora._models.encoders.graphs import Graph
 from argora._models.hub import ENGLISH, WIDTH, WINDOW_TOKENS
-from argora._models.runtime import Reader, open_reader
+from argora._models.runtime import Reader, has_gpu, open_reader
 from argora._models.weights_file import digest_of
 from argora._storage.cache import cached
 
 
 @dataclass(frozen=True)
 class Adapted:
-    """The base encoder. A `passing` adapter, such as one epoch's, is merged in memory and not kept in the cache."""
+    """A `passing` adapter, such as one epoch's, is merged in memory and not kept in the cache."""
 
-    adapter: Mapping[str, np.ndarray]
+    adapter: Arrays
     passing: bool = False
+    int8: bool = False
     width: int = WIDTH
     window: int = WINDOW_TOKENS
 
     @property
     def key(self) -> str:
-        return digest_of(ENGLISH.revision, self.adapter)
+        return digest_of(ENGLISH.revision + " int8" * self.int8, self.adapter)
 
     def tokenizer_file(self) -> Path:
         return ENGLISH.file("tokenizer.json")
 
     def open(self) -> Reader:
-        merge = partial(_merged, self.adapter)
-        return open_reader(merge() if self.passing else cached("encoders", self.key, merge))
+        return open_reader(self._graph() if self.passing or has_gpu() else cached("encoders", self.key, self._graph))
+
+    def _graph(self) -> bytes:
+        graph, weights = Graph(), with_adapter(_published_weights(), self.adapter)
+        words, places = embedding_tables(weights)
+        own_places = graph("Slice", places, np.array([0]), graph("Shape", Graph.INPUT, start=1))
+        embedded = graph("Add", graph("Gather", words, Graph.INPUT), own_places)
+        return graph.to_bytes(np.int64, bert_layers(graph, embedded, weights, int8=self.int8))
 
 
-def adapter_in(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {name.removeprefix("adapter."): weights[name] for name in weights if name.startswith("adapter.")}
-
-
-def change_to(layer: str, adapter: Mapping[str, np.ndarray]) -> np.ndarray:
-    """What is added to its weight. `adapter` holds "<layer>.down" (rank, inputs) and "<layer>.up" (outputs, rank)."""
-    return adapter[f"{layer}.up"].astype(np.float64) @ adapter[f"{layer}.down"].astype(np.float64)
-
-
-def _merged(adapter: Mapping[str, np.ndarray]) -> bytes:
+def _published_weights() -> Arrays:
+    """Under PyTorch's names. The node "/encoder/layer.0/output/dense/MatMul" is "encoder.layer.0.output.dense"."""
     import onnx
     from onnx import numpy_helper
 
-    model = onnx.load(source := ENGLISH.file("onnx/model.onnx"), load_external_data=False)
-    weights = {tensor.name: tensor for tensor in model.graph.initializer}
-    # The node "/encoder/layer.0/output/dense/MatMul" is PyTorch's layer "encoder.layer.0.output.dense".
-    layers = {
-        node.name.removesuffix("/MatMul").strip("/").replace("/", "."): weights[node.input[1]]
-        for node in model.graph.node
-        if node.op_type == "MatMul" and node.input[1] in weights
-    }
-    for layer in {name.rpartition(".")[0] for name in adapter}:
-        if layer not in layers:
-            raise ArgoraError(f"The adapter changes the layer {layer}, which {source} does not have.")
-        merged = (numpy_helper.to_array(layers[layer]) + change_to(layer, adapter).T).astype(np.float32)
-        layers[layer].CopyFrom(numpy_helper.from_array(merged, layers[layer].name))
-    return model.SerializeToString()
+    graph = onnx.load(ENGLISH.file("onnx/model.onnx"), load_external_data=False).graph
+    weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    for node in graph.node:
+        if node.op_type == "MatMul" and node.input[1] in weights:
+            weights[node.name.strip("/").replace("/", ".").replace("MatMul", "weight")] = weights.pop(node.input[1]).T
+    return weights

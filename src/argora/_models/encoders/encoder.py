@@ -12,11 +12,14 @@ from tokenizers import Tokenizer
 
 from argora._errors import ArgoraError
 from argora._models.encoders.features import Dense
+from argora._models.encoders.words import packed_words
 from argora._models.hub import ENGLISH
 from argora._models.runtime import Reader, workers
 from argora._models.weights_file import digest_of
 from argora._progress import Progress, silent
 
+_ENCODING_FORMAT = 2
+"""Part of the key under which encodings are stored."""
 _NO_SPAN = (0, 0)
 _BATCH_TOKENS = 384
 _TEXTS_AT_ONCE = 8192
@@ -80,6 +83,11 @@ def _tokens(spans: list[tuple[int, int]], vectors: np.ndarray) -> Tokens:
     return Tokens(spans, vectors / np.linalg.norm(vectors.sum(axis=0)))
 
 
+def word_rows(spans: Sequence[tuple[int, int]]) -> list[int]:
+    """The tokens that are kept as a text's words: all but the markers, unless it has nothing else."""
+    return [row for row, span in enumerate(spans) if span != _NO_SPAN] or [0]
+
+
 class _Window(NamedTuple):
     ids: list[int]
     spans: list[tuple[int, int]]
@@ -95,60 +103,71 @@ class Encoder:
     has_tokens = True
     """Whether a vector can be taken apart into those of its tokens."""
 
-    def __init__(self, network: Network, dense: Dense | None = None) -> None:
-        self.network, self._dense = network, dense
+    def __init__(self, network: Network, dense: Dense | None = None, projection: np.ndarray | None = None) -> None:
+        """`projection` leads from token states to words. Without it, texts have none."""
+        self.network, self._dense, self._projection = network, dense, projection
         self.width = len(dense.bias) if dense else network.width
 
     @property
     def key(self) -> str:
         dense = self._dense
         layer = {"weight": dense.weight, "bias": dense.bias} if dense else {}
-        return digest_of(f"{self.network.key} {dense.features if dense else ''}", layer)
+        layer |= {} if self._projection is None else {"words": self._projection}
+        return digest_of(f"{_ENCODING_FORMAT} {self.network.key} {dense.features if dense else ''}", layer)
 
-    def encode(
-        self, texts: Sequence[str], progress: Progress = silent, on_tokens: OnTokens | None = None
-    ) -> np.ndarray:
-        """Vectors of length 1, shaped (texts, width).
+    def encodings(self, texts: Sequence[str], on_tokens: OnTokens | None = None) -> list[bytes]:
+        """Each text's vector, followed by its words.
 
         `on_tokens` may be handed a way to get a text's tokens, which saves reading it again.
         """
+        if self._dense or not self.has_tokens:
+            return [vector.tobytes() for vector in self.encode(texts).astype("<f4")]
+        encodings = [b""] * len(texts)
+        for index, spans, states in self._states(texts):
+            encodings[index] = unit_length(states.sum(axis=0)).astype("<f4").tobytes()
+            if self._projection is not None:
+                rows = word_rows(spans)
+                spellings = [texts[index][slice(*spans[row])] for row in rows]
+                encodings[index] += packed_words(states[rows], spellings, self._projection)
+            if on_tokens:
+                on_tokens(texts[index], partial(_tokens, spans, states))
+        return encodings
+
+    def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        """Vectors of length 1, shaped (texts, width)."""
         if self._dense:
             return unit_length(np.tanh(self._dense.of(self.means(texts, progress), list(map(encoder_input, texts)))))
-        return unit_length(self.means(texts, progress, on_tokens))
+        return unit_length(self.means(texts, progress))
 
-    def means(self, texts: Sequence[str], progress: Progress = silent, on_tokens: OnTokens | None = None) -> np.ndarray:
+    def means(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Of each text's token states. Each distinct text is read once."""
-        distinct = list(dict.fromkeys(texts))
-        means = np.zeros((len(distinct), self.network.width), dtype=np.float32)
-        for first in range(0, len(distinct), _TEXTS_AT_ONCE):
-            owners, windows = self._windows(distinct[first : first + _TEXTS_AT_ONCE])
-            pooled = np.zeros((len(windows), self.network.width), dtype=np.float32)
-            lengths = np.bincount(owners, [len(window.ids) for window in windows]).astype(np.float32)
-            n_tokens, seen, n_windows = int(lengths.sum()), 0, Counter(owners)
-            for index, states in self.token_states([window.ids for window in windows]):
-                pooled[index] = states.sum(axis=0)
-                if on_tokens and n_windows[owners[index]] == 1:
-                    on_tokens(distinct[first + owners[index]], partial(_tokens, windows[index].spans, states))
-                seen += len(states)
-                progress("Reading", first + len(lengths) * seen // n_tokens, len(distinct))
-            np.add.at(means, first + np.array(owners), pooled / lengths[owners, None])
-        row = {text: index for index, text in enumerate(distinct)}
+        row = {text: index for index, text in enumerate(dict.fromkeys(texts))}
+        means = np.zeros((len(row), self.network.width), dtype=np.float32)
+        for done, (index, _, states) in enumerate(self._states(list(row)), start=1):
+            means[index] = states.mean(axis=0)
+            progress("Reading", done, len(row))
         return means[[row[text] for text in texts]]
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
-        owners, windows = self._windows(texts)
-        states = dict(self.token_states([window.ids for window in windows]))
-        parts = defaultdict(list)
-        for index, owner in enumerate(owners):
-            parts[owner].append(index)
-        result = []
-        for text, indices in zip(texts, parts.values(), strict=True):
-            vectors = np.concatenate([states[index] for index in indices])
-            spans = [span for index in indices for span in windows[index].spans]
+        found = {}
+        for index, spans, states in self._states(texts):
             if self._dense:
-                vectors, spans = self._dense.split_tanh(vectors, encoder_input(text)), [*spans, _NO_SPAN]
-            result.append(_tokens(spans, vectors))
-        return result
+                found[index] = _tokens([*spans, _NO_SPAN], self._dense.split_tanh(states, encoder_input(texts[index])))
+            else:
+                found[index] = _tokens(spans, states)
+        return [found[index] for index in range(len(texts))]
+
+    def _states(self, texts: Sequence[str]) -> Iterator[tuple[int, list[tuple[int, int]], np.ndarray]]:
+        """Each text's index, with the spans and states of all its windows, in any order."""
+        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+            owners, windows = self._windows(texts[first : first + _TEXTS_AT_ONCE])
+            n_windows, waiting = Counter(owners), defaultdict[int, dict[int, np.ndarray]](dict)
+            for index, states in self.token_states([window.ids for window in windows]):
+                waiting[owner := owners[index]][index] = states
+                if len(waiting[owner]) == n_windows[owner]:
+                    parts = sorted(waiting.pop(owner).items())
+                    spans = [span for part, _ in parts for span in windows[part].spans]
+                    yield first + owner, spans, np.concatenate([states for _, states in parts])
 
     def _windows(self, texts: Sequence[str]) -> tuple[list[int], list[_Window]]:
         """Every window of every text, between its markers, and the index of the text that each comes from."""
@@ -197,4 +216,4 @@ class Encoder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels to a Ray worker unopened."""
-        return Encoder, (self.network, self._dense)
+        return Encoder, (self.network, self._dense, self._projection)

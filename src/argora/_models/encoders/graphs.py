@@ -4,6 +4,9 @@ from typing import Any
 
 import numpy as np
 
+RUNTIME_OPERATIONS = "com.microsoft"
+"""The domain of ONNX Runtime's own operations."""
+
 
 class Graph:
     """An operand is the name of an earlier result, or an array. The input and the output are (texts, tokens, ...)."""
@@ -20,7 +23,7 @@ class Graph:
         names = []
         for operand in operands:
             if not isinstance(operand, str):
-                array = operand.astype(np.float32 if operand.dtype.kind == "f" else np.int64)
+                array = operand.astype(np.float32) if operand.dtype.kind == "f" else operand
                 self._constants.append(numpy_helper.from_array(array, operand := f"constant{len(self._constants)}"))
             names.append(operand)
         self._nodes.append(helper.make_node(operation, names, [result := f"result{len(self._nodes)}"], **attributes))
@@ -30,10 +33,24 @@ class Graph:
         """`weight` is (outputs, inputs), as PyTorch has it."""
         return self("Add", self("MatMul", inputs, weight.T), bias)
 
+    def int8_linear(self, inputs: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        """In 8-bit integers, with a scale for each token and each output, so that no token affects another.
+
+        Weights get 7 bits: with 8, a processor without VNNI can overflow, and would give other results.
+        """
+        steps = np.maximum(np.abs(weight).max(axis=1), 1e-9) / 63
+        whole = np.ascontiguousarray((weight / steps[:, None]).round().T, dtype=np.int8)
+        step, zero = np.array(1 / 127), np.array(128, dtype=np.uint8)
+        largest = self("Max", self("ReduceMax", self("Abs", inputs), np.array([-1])), np.array(1e-9))
+        rounded = self("QuantizeLinear", self("Div", inputs, largest), step, zero)
+        product = self("MatMulIntegerToFloat", rounded, whole, step, steps, zero, domain=RUNTIME_OPERATIONS)
+        return self("Add", self("Mul", product, largest), bias)
+
     def to_bytes(self, input_type: type[np.generic], output: str) -> bytes:
         from onnx import TensorProto, helper
 
         source = helper.make_tensor_value_info(self.INPUT, helper.np_dtype_to_tensor_dtype(np.dtype(input_type)), None)
         result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
         graph = helper.make_graph(self._nodes, "encoder", [source], [result], self._constants)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9).SerializeToString()
+        versions = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_OPERATIONS, 1)]
+        return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()

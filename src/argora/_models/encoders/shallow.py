@@ -1,4 +1,4 @@
-"""The fast encoder: the default's vector for each token alone, corrected for its neighbours by a small network."""
+"""The fast encoder: the published encoder's vector for each token, corrected for its neighbours by a small network."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from argora._models.runtime import Reader, open_reader
 from argora._models.weights_file import digest_of
 from argora._storage.cache import cached
 
+_BASE = Adapted({}, int8=True)
+
 
 @dataclass(frozen=True)
 class Shallow:
@@ -26,16 +28,15 @@ class Shallow:
     """
 
     weights: Mapping[str, np.ndarray]
-    teacher: Adapted
     width: int = WIDTH
     window: int = WINDOW_TOKENS
 
     @property
     def key(self) -> str:
-        return digest_of(self.teacher.key, self.weights)
+        return digest_of(_BASE.key, self.weights)
 
     def tokenizer_file(self) -> Path:
-        return self.teacher.tokenizer_file()
+        return _BASE.tokenizer_file()
 
     def open(self) -> Reader:
         return open_reader(cached("encoders", self.key, self._graph))
@@ -50,7 +51,7 @@ class Shallow:
             shifted = (graph("Pad", inputs, np.array([0, step, 0, 0, -step, 0])) for step in (1, -1))
             return graph("Concat", inputs, *shifted, axis=2)
 
-        rows = graph("Gather", token_table(self.teacher), Graph.INPUT)
+        rows = graph("Gather", token_table(), Graph.INPUT)
         hidden = linear(rows, "down")
         hidden = graph("Add", hidden, graph("Gelu", linear(with_neighbours(hidden), "near")))
         whole = linear(graph("ReduceMean", hidden, np.array([1])), "whole")
@@ -59,9 +60,9 @@ class Shallow:
         return graph.to_bytes(np.int64, graph("Add", gated, linear(hidden, "up")))
 
 
-def token_table(teacher: Adapted) -> np.ndarray:
+def token_table() -> np.ndarray:
     """(vocabulary, width), with entries of about 1. It would be too large to ship, so it is made on first use."""
-    encoder = Encoder(teacher)
+    encoder = Encoder(_BASE)
     opening, closing = encoder.markers
     table = np.zeros((encoder.tokenizer.get_vocab_size(), WIDTH), dtype=np.float32)
     for token, states in encoder.token_states([[*opening, token, *closing] for token in range(len(table))]):

@@ -1,7 +1,7 @@
 """Vectors on disk, so that a run that was interrupted or has grown encodes only what is new. No text is kept."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -27,8 +27,8 @@ class VectorCache:
         self._prefix, self._is_writable = prefix, True
         self.used: set[Path] = set()
 
-    def find(self, encoder: str, texts: Iterable[str]) -> Iterator[tuple[list[str], np.ndarray]]:
-        """Those of the texts that it has, with their vectors, a batch at a time."""
+    def find(self, encoder: str, texts: Iterable[str]) -> Iterator[dict[str, bytes]]:
+        """Those of the texts that it has, with their encodings, a batch at a time."""
         paths = [*entries(_KIND, _UNFINISHED + encoder), *entries(_KIND, _KEPT + encoder)]
         wanted = {_key(text): text for text in texts} if paths else {}
         found: set[bytes] = set()
@@ -43,13 +43,16 @@ class VectorCache:
                 self.used.add(path)
                 rows = [row for row, key in enumerate(keys) if key in wanted and key not in found]
                 found.update(keys[row] for row in rows)
-                if rows:
-                    yield [wanted[keys[row]] for row in rows], safetensors.numpy.load(content)["vectors"][rows]
+                arrays = safetensors.numpy.load(content)
+                encodings = np.split(arrays["encodings"], arrays["ends"])
+                yield {wanted[keys[row]]: encodings[row].tobytes() for row in rows}
 
-    def keep(self, encoder: str, texts: Sequence[str], vectors: np.ndarray) -> None:
+    def keep(self, encoder: str, encodings: Mapping[str, bytes]) -> None:
         if self._is_writable:
-            keys = np.frombuffer(b"".join(map(_key, texts)), dtype=np.uint8).reshape(-1, _KEY_BYTES)
-            content = safetensors.numpy.save({"keys": keys, "vectors": np.ascontiguousarray(vectors)})
+            keys = np.frombuffer(b"".join(map(_key, encodings)), dtype=np.uint8).reshape(-1, _KEY_BYTES)
+            ends = np.cumsum(list(map(len, encodings.values())))
+            joined = np.frombuffer(b"".join(encodings.values()), dtype=np.uint8)
+            content = safetensors.numpy.save({"keys": keys, "ends": ends, "encodings": joined})
             path = write_entry(_KIND, self._prefix + encoder, content)
             self._is_writable = path is not None
             self.used.update(filter(None, [path]))

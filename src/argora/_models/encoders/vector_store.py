@@ -1,56 +1,54 @@
-"""A run's vectors, by text. Those of a very large run wait on disk."""
+"""A run's encodings, by text. Those of a very large run wait on disk."""
 
 import tempfile
 import threading
 import weakref
 from collections.abc import Collection, Iterator, Mapping
+from itertools import accumulate
 from typing import IO
 
-import numpy as np
-
-_MOST_IN_MEMORY = 200_000
-_TYPE = np.dtype(np.float32)
+_MOST_IN_MEMORY = 120_000
+_LENGTH_BYTES = 4
 
 
-class VectorStore(Mapping[str, np.ndarray]):
-    """The file has no name, so it ends with the process. If the disk has no room, the vectors stay in memory."""
+class VectorStore(Mapping[str, bytes]):
+    """The file has no name, so it ends with the process. If the disk has no room, the encodings stay in memory."""
 
-    def __init__(self, width: int) -> None:
-        self._row_bytes = width * _TYPE.itemsize
-        self._vector_or_offset: dict[str, np.ndarray | int] = {}
+    def __init__(self) -> None:
+        self._encoding_or_offset: dict[str, bytes | int] = {}
         self._file: IO[bytes] | None = None
         self._has_room, self._lock = True, threading.Lock()
 
-    def add(self, texts: Collection[str], vectors: Collection[np.ndarray]) -> None:
-        offsets = self._write(vectors) if len(self) >= _MOST_IN_MEMORY and self._has_room else None
-        self._vector_or_offset.update(zip(texts, offsets or vectors, strict=True))
+    def add(self, encodings: Mapping[str, bytes]) -> None:
+        offsets = self._write(encodings.values()) if len(self) >= _MOST_IN_MEMORY and self._has_room else None
+        self._encoding_or_offset.update(zip(encodings, offsets, strict=False) if offsets else encodings)
 
-    def __getitem__(self, text: str) -> np.ndarray:
-        if not isinstance(found := self._vector_or_offset[text], int):
+    def __getitem__(self, text: str) -> bytes:
+        if not isinstance(found := self._encoding_or_offset[text], int):
             return found
         assert self._file
         with self._lock:
             self._file.seek(found)
-            return np.frombuffer(self._file.read(self._row_bytes), dtype=_TYPE)
+            return self._file.read(int.from_bytes(self._file.read(_LENGTH_BYTES)))
 
     def __contains__(self, text: object) -> bool:
-        return text in self._vector_or_offset
+        return text in self._encoding_or_offset
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._vector_or_offset)
+        return iter(self._encoding_or_offset)
 
     def __len__(self) -> int:
-        return len(self._vector_or_offset)
+        return len(self._encoding_or_offset)
 
-    def _write(self, vectors: Collection[np.ndarray]) -> range | None:
-        content = np.array(list(vectors), dtype=_TYPE).tobytes()
+    def _write(self, encodings: Collection[bytes]) -> list[int] | None:
+        records = [len(encoding).to_bytes(_LENGTH_BYTES) + encoding for encoding in encodings]
         with self._lock:
             try:
                 if not self._file:
                     self._file = tempfile.TemporaryFile(buffering=0, prefix="argora-")  # noqa: SIM115
                     weakref.finalize(self, self._file.close)
                 start = self._file.seek(0, 2)
-                self._has_room = self._file.write(content) == len(content)
+                self._has_room = self._file.write(b"".join(records)) == sum(map(len, records))
             except OSError:
                 self._has_room = False
-        return range(start, start + len(content), self._row_bytes) if self._has_room else None
+        return list(accumulate(map(len, records), initial=start)) if self._has_room else None

@@ -1,12 +1,13 @@
-"""The one store of a run's vectors. It encodes each text once."""
+"""The one store of a run's vectors. It encodes each text once, as bytes: its vector, then its words."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
 
 from argora._models.encoders.encoder import Encoder, Tokens
 from argora._models.encoders.vector_store import VectorStore
+from argora._models.encoders.words import Words
 from argora._progress import Progress, silent
 from argora._ray_cluster import is_on_ray, on_cluster
 
@@ -21,9 +22,9 @@ class LastingVectors(Protocol):
 
     fewest: int
 
-    def find(self, encoder: str, texts: Iterable[str]) -> Iterator[tuple[list[str], np.ndarray]]: ...
+    def find(self, encoder: str, texts: Iterable[str]) -> Iterator[Mapping[str, bytes]]: ...
 
-    def keep(self, encoder: str, texts: Sequence[str], vectors: np.ndarray) -> None: ...
+    def keep(self, encoder: str, encodings: Mapping[str, bytes]) -> None: ...
 
 
 class Vectors:
@@ -35,7 +36,7 @@ class Vectors:
     def __init__(self, encoder: Encoder, shading_room: int = 0, *, cache: LastingVectors | None = None) -> None:
         self.encoder, self._room, self._cache = encoder, shading_room, cache
         self.shadeable: set[str] = set()
-        self.known = VectorStore(encoder.width)
+        self.known = VectorStore()
         self._kept_tokens: dict[str, Tokens] = {}
 
     def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
@@ -43,23 +44,25 @@ class Vectors:
         new = self._new(texts)
         cache = self._cache if self._cache and len(new) >= self._cache.fewest else None
         for found in cache.find(self.encoder.key, new) if cache else ():
-            self.known.add(*found)
+            self.known.add(found)
         missing = sorted((text for text in new if text not in self.known), key=len)
         chunks = [missing[first : first + _CHUNK] for first in range(0, len(missing), _CHUNK)]
-        encoded = on_cluster(self.encoder.encode, chunks) if is_on_ray() else map(self._encode, chunks)
+        encoded = on_cluster(self.encoder.encodings, chunks) if is_on_ray() else map(self._encode, chunks)
         whole, left = sum(map(len, new)) or 1, sum(map(len, missing))
         progress("Reading", len(new) - len(missing), len(new))
-        for chunk, vectors in zip(chunks, encoded, strict=True):
-            self.known.add(chunk, vectors)
+        for chunk, encodings in zip(chunks, encoded, strict=True):
+            self.known.add(found := dict(zip(chunk, encodings, strict=True)))
             if cache:
-                cache.keep(self.encoder.key, chunk, vectors)
+                cache.keep(self.encoder.key, found)
             left -= sum(map(len, chunk))
             progress("Reading", len(new) - len(new) * left // whole, len(new))
 
     def of(self, texts: Sequence[str]) -> np.ndarray:
-        if new := self._new(texts):
-            self.known.add(new, self._encode(new))
-        return np.array([self.known[text] for text in texts], dtype=np.float32).reshape(len(texts), self.encoder.width)
+        return self._vectors(self._encodings(texts))
+
+    def with_words(self, texts: Sequence[str]) -> tuple[np.ndarray, Words]:
+        encodings = self._encodings(texts)
+        return self._vectors(encodings), Words([encoding[4 * self.encoder.width :] for encoding in encodings])
 
     def of_topic(self, topic: str | None) -> np.ndarray | None:
         return self.of([topic])[0] if topic else None
@@ -72,6 +75,15 @@ class Vectors:
             read = dict(zip(missing, map(_compact, self.encoder.tokens(missing)), strict=True))
             yield from (self._kept_tokens.get(text) or read[text] for text in chunk)
 
+    def _encodings(self, texts: Sequence[str]) -> list[bytes]:
+        if new := self._new(texts):
+            self.known.add(dict(zip(new, self._encode(new), strict=True)))
+        return [self.known[text] for text in texts]
+
+    def _vectors(self, encodings: Sequence[bytes]) -> np.ndarray:
+        width = self.encoder.width
+        return np.frombuffer(bytearray().join(own[: 4 * width] for own in encodings), dtype="<f4").reshape(-1, width)
+
     def _new(self, texts: Iterable[str]) -> list[str]:
         new = list(dict.fromkeys(text for text in texts if text not in self.known))
         for text in new:
@@ -81,8 +93,8 @@ class Vectors:
             self.shadeable.add(text)
         return new
 
-    def _encode(self, texts: Sequence[str]) -> np.ndarray:
-        return self.encoder.encode(texts, on_tokens=self._keep if self.shadeable else None)
+    def _encode(self, texts: Sequence[str]) -> list[bytes]:
+        return self.encoder.encodings(texts, on_tokens=self._keep if self.shadeable else None)
 
     def _keep(self, text: str, tokens: Callable[[], Tokens]) -> None:
         if text in self.shadeable:

@@ -9,7 +9,8 @@ from typing import ClassVar, NamedTuple, TypedDict
 import numpy as np
 from scipy.special import expit
 
-from argora._models.encoders.adapter import Adapted, adapter_in
+from argora._models.encoders.adapter import Adapted
+from argora._models.encoders.bert import adapter_in
 from argora._models.encoders.encoder import Encoder
 from argora._models.runtime import workers
 from argora._models.taggers.layers import bilstm, linear

@@ -7,43 +7,41 @@ calibration serves a survey of thousands and a single pair alike.
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.optimize import brentq
 from torch import Tensor
 
 from argora._inputs.corpora.labelled import LabelledAnswer, LabelledPoint, LabelledTopic
-from argora._keypoints.matching.passages import Passages, split_passages
-from argora._keypoints.matching.scoring import Features, Scorer, build_scorer
+from argora._keypoints.matching.reading import Reading, read
+from argora._keypoints.matching.scope_answers import ScopeAnswers
+from argora._keypoints.matching.scoring import Evidence, Scorer
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Calibration, Coefficients, Matcher
-from argora._text.hashing import distinct
-from argora._text.propositions import is_proposition
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Scope
+from argora._text.edited import Edited
 from argora._training.matcher.batches import UNDECIDED
 
-_SAMPLES = ((None, None, 3.0), (None, 4, 1.5), (20, None, 0.3), (8, 2, 0.1), *[(1, 1, 0.005)] * 24)
+_SAMPLES = ((None, None, 3.0), (None, 4, 0.5), (20, None, 0.3), (8, 2, 0.1), *[(1, 1, 0.01)] * 8)
 """The most answers and key points in a replayed run, and its weight."""
+_MOST_WEIGHT = 500
+"""A topic counts as its answers do, up to so many."""
 _RIDGE = 2e-5
 
+_POINT = {"constant": -1.0, "similarity": 5.0, "lead": 0.7}
+_POINT |= dict.fromkeys(("coverage", "wording", "feedback", "peers", "margin", "joined", "length"), 0.0)
+_ARGUED = _POINT | dict.fromkeys(("context", "pull", "part", "opinion"), 0.0)
+_DENIED = {"reported": 1.0, "rejected": 5.0}
+_OPPOSED = _DENIED | {"contradiction": 0.0, "sentence": 0.0}
 UNFITTED = Calibration(
-    point={
-        kind: {
-            "constant": -3.0,
-            "similarity": 6.0,
-            "context": 0.0,
-            "pull": 0.0,
-            "lead": 0.5,
-            "margin": 0.0,
-            "popularity": 0.0,
-            "part": 0.0,
-            "opinion": 0.0,
-        }
-        for kind in ("one_side", "two_sides", "open")
-    },
+    point={"one_side": _ARGUED, "two_sides": _ARGUED, "open": _POINT, "theme": _POINT},
     side={
-        "one_side": {"constant": 4.0},
-        "two_sides": {"constant": 0.0, "agreement": 0.5, "contradiction": 0.0, "stance": 0.5},
-        "open": {"constant": 0.0, "agreement": 1.0, "contradiction": 0.0},
+        "one_side": {"constant": 4.0, **_DENIED},
+        "two_sides": {"constant": 1.0, "agreement": 0.5, "stance": 0.5, "author": 0.0, **_OPPOSED},
+        "open": {"constant": 1.0, "agreement": 1.0, **_OPPOSED},
     },
     stance={"topic_alone": 1.0, "topic": 0.3, "agreement": 0.5, "similarity": 0.5},
     strictness=0.4,
@@ -55,54 +53,85 @@ UNFITTED = Calibration(
 class _Run:
     scorer: Scorer
     answers: Sequence[LabelledAnswer]
-    pieces: Passages
+    reading: Reading
     targets: np.ndarray
     weight: float
     judged: np.ndarray | None
     """If the topic's labels are of sides only, the pairs that are known to be on the same matter."""
 
 
-def calibrate(matcher: Matcher, topics: Sequence[LabelledTopic], vectors: Vectors, seed: int) -> Calibration:
-    """What the topics give no evidence for stays as it was."""
+class _Pairs(NamedTuple):
+    """The first four have a row for each passage and point. The others have one for each answer and point."""
+
+    point: Tensor
+    side: Tensor
+    is_judged: Tensor
+    pair: Tensor
+    targets: Tensor
+    weights: Tensor
+    is_counted: Tensor
+
+    def scores(self, point: Tensor, side: Tensor) -> Tensor:
+        same_side = torch.sigmoid(self.side @ side) if len(side) else 1
+        by_passage = torch.where(self.is_judged, 1, torch.sigmoid(self.point @ point)) * same_side
+        return torch.zeros_like(self.targets).scatter_reduce(0, self.pair, by_passage, "amax").clamp(1e-6, 1 - 1e-6)
+
+
+def calibrate(
+    matcher: Matcher, topics: Sequence[LabelledTopic], vectors: Vectors, seed: int, strictness: float | None = None
+) -> Calibration:
+    """What the topics give no evidence for stays as it was.
+
+    With a `strictness`, each kind's scores are then shifted so that as many pairs reach it as are true.
+    """
     rng = random.Random(seed)
     runs = [run for topic in topics if topic.points for run in _replay(matcher, vectors, topic, rng)]
     start = matcher.calibration
-    with_stance = replace(start, stance=_fit_stance([r for r in runs if r.scorer.kind == "two_sides"], vectors, start))
+    with_stance = replace(start, stance=_fit_stance([run for run in runs if run.scorer.kind == "two_sides"], start))
     matcher = replace(matcher, calibration=with_stance)
+    evidence = [replace(run.scorer, matcher=matcher).evidence(run.reading) for run in runs]
     point, side = dict(start.point), dict(start.side)
     for kind in start.point:
-        if chosen := [replace(r, scorer=replace(r.scorer, matcher=matcher)) for r in runs if r.scorer.kind == kind]:
-            point[kind], side[kind] = _fit_match(chosen, vectors, start.point[kind], start.side[kind])
+        parts = [
+            _pairs(run, own, columns, point[kind], side.get(kind, {}))
+            for run, own in zip(runs, evidence, strict=True)
+            if (columns := np.where(run.scorer.is_theme, "theme", run.scorer.kind) == kind).any()
+        ]
+        if parts:
+            point[kind], fitted = _fit_match(_joined(parts), point[kind], side.get(kind, {}), strictness)
+            side |= {kind: fitted} if fitted else {}
     return replace(with_stance, point=point, side=side)
 
 
 def _replay(matcher: Matcher, vectors: Vectors, topic: LabelledTopic, rng: random.Random) -> Iterator[_Run]:
     sides = [side for side in (1, -1) if any(point.stance == side for point in topic.points)]
-    ways = [(side, True) for side in sides] + [(None, True)] * bool(sides) + [(None, False)]
-    for side, with_stances in ways:
+    ways = (
+        [(side, True, 1.0) for side in sides] + [(None, True, 1.0)] * bool(sides) + [(None, False, 0.2 if sides else 1)]
+    )
+    for side, with_stances, share in ways:
         all_answers = [a for a in topic.answers if side in (None, a.stance)]
         all_points = [p for p in topic.points if side in (None, p.stance)]
         for n_answers, n_points, weight in _SAMPLES if all_answers else ():
             answers = rng.sample(all_answers, min(n_answers or len(all_answers), len(all_answers)))
             points = rng.sample(all_points, min(n_points or len(all_points), len(all_points)))
-            if n_answers == 1 and rng.random() < 0.1:
+            if n_answers == 1 and rng.random() < 0.3:
                 points = [p for p in all_points if answers[0].labels.get(p.id)][:1] or points
-            title = topic.topic if rng.random() < (0.8 if with_stances else 0.4) else None
-            pieces = split_passages([answer.text for answer in answers])
-            if not pieces.texts:
+            title = topic.topic if rng.random() < (0.8 if with_stances else 0.5) else None
+            scope = ScopeAnswers(matcher, vectors, Scope(title or None, side), [Edited(a.text) for a in answers])
+            if not scope.passages.texts:
                 continue
-            scorer = build_scorer(
-                matcher,
-                vectors.of([point.text for point in points]),
-                [point.stance if with_stances else None for point in points],
-                vectors.of(distinct(pieces.texts)),
-                topic=vectors.of_topic(title),
-                is_proposition=is_proposition(title),
-                one_side=side is not None,
+            scorer = scope.scorer(
+                [
+                    KeyPoint(
+                        id=p.id, text=p.text, kind=p.kind, stance=p.stance if with_stances else None, parent=p.parent
+                    )
+                    for p in points
+                ]
             )
             targets = np.array([[_target(answer, point) for point in points] for answer in answers])
             judged = np.array([[_is_judged(a, p) for p in points] for a in answers]) if topic.sides_only else None
-            yield _Run(scorer, answers, pieces, targets, weight, judged)
+            weight *= share * min(len(all_answers), _MOST_WEIGHT) / len(answers)
+            yield _Run(scorer, answers, read(scope.passages, vectors), targets, weight, judged)
 
 
 def _is_judged(answer: LabelledAnswer, point: LabelledPoint) -> bool:
@@ -114,67 +143,74 @@ def _target(answer: LabelledAnswer, point: LabelledPoint) -> float:
     return float(answer.labels.get(point.id, 0 if opposed else UNDECIDED))
 
 
-def _fit_stance(runs: Sequence[_Run], vectors: Vectors, start: Calibration) -> Coefficients:
-    rows, signs, weights = [], [], []
+def _fit_stance(runs: Sequence[_Run], start: Calibration) -> Coefficients:
+    """An answer's side is the balance of its sentences'."""
+    rows, weights = [], []
     for run in runs:
-        if known := [answer for answer in run.answers if answer.stance]:
-            features = run.scorer.stance_features(vectors.of([answer.text for answer in known]))
-            rows.append(_matrix(features, start.stance))
-            signs += [answer.stance for answer in known]
-            weights += [run.weight / len(known)] * len(known)
-    if not rows:
+        pieces, stances = run.reading.passages, np.array([answer.stance or 0 for answer in run.answers])
+        own = (pieces.owners == np.flatnonzero(stances)[:, None]) & pieces.is_sentence
+        features = _matrix(run.scorer.stance_features(run.reading), start.stance, len(pieces.texts))
+        balance = own * stances[stances != 0, None] / np.sqrt(np.maximum(own.sum(axis=1, keepdims=True), 1))
+        rows.append(torch.tensor(balance) @ features)
+        weights += [run.weight] * len(own)
+    if not weights:
         return start.stance
-    signed, share = torch.cat(rows) * torch.tensor(signs)[:, None], torch.tensor(weights) / sum(weights)
+    signed, share = torch.cat(rows), torch.tensor(weights) / sum(weights)
     return minimise(lambda stance: (share * torch.nn.functional.softplus(-signed @ stance)).sum(), start.stance)[0]
 
 
-def _fit_match(runs: Sequence[_Run], vectors: Vectors, point: Coefficients, side: Coefficients) -> list[Coefficients]:
-    point_rows, side_rows, pairs, n_pairs = [], [], [], 0
-    for run in runs:
-        evidence = run.scorer.evidence(vectors.of(run.pieces.texts), run.pieces.is_part)
-        point_rows.append(_matrix(evidence.point, point))
-        side_rows.append(_matrix(evidence.side, side))
-        n_points = run.targets.shape[1]
-        pairs.append(n_pairs + (n_points * run.pieces.owners[:, None] + np.arange(n_points)).ravel())
-        n_pairs += run.targets.size
-    point_matrix, side_matrix, pair_of = (
-        torch.cat(point_rows),
-        torch.cat(side_rows),
-        torch.tensor(np.concatenate(pairs)),
+def _pairs(run: _Run, evidence: Evidence, columns: np.ndarray, point: Coefficients, side: Coefficients) -> _Pairs:
+    targets, owners = run.targets[:, columns], run.reading.passages.owners
+    pair = (targets.shape[1] * owners[:, None] + np.arange(targets.shape[1])).ravel()
+    weights = run.weight * (np.ones(targets.size) if run.judged is None else run.judged[:, columns].ravel())
+    matrices = (
+        _matrix({name: values[:, columns] for name, values in features.items()}, names, len(pair))
+        for features, names in zip(evidence, (point, side), strict=True)
     )
-    targets = torch.tensor(np.concatenate([run.targets.ravel() for run in runs]))
-    weights = torch.tensor(np.concatenate([_weights(run) for run in runs]))
-    is_judged = torch.tensor(
-        np.concatenate([np.full(len(rows), run.judged is not None) for rows, run in zip(point_rows, runs, strict=True)])
-    )
+    is_counted = (targets.ravel() != UNDECIDED) & (run.judged is None)
+    arrays = np.full(len(pair), run.judged is not None), pair, targets.ravel(), weights, is_counted
+    return _Pairs(*matrices, *map(torch.tensor, arrays))
 
+
+def _joined(parts: Sequence[_Pairs]) -> _Pairs:
+    firsts = np.cumsum([0, *(len(part.targets) for part in parts)]).tolist()
+    moved = [part._replace(pair=part.pair + first) for part, first in zip(parts, firsts, strict=False)]
+    return _Pairs(*map(torch.cat, zip(*moved, strict=True)))
+
+
+def _fit_match(pairs: _Pairs, point: Coefficients, side: Coefficients, strictness: float | None) -> list[Coefficients]:
     def loss(point_weights: Tensor, side_weights: Tensor) -> Tensor:
-        by_passage = torch.where(is_judged, 1, torch.sigmoid(point_matrix @ point_weights)) * torch.sigmoid(
-            side_matrix @ side_weights
-        )
-        by_answer = torch.zeros_like(targets).scatter_reduce(0, pair_of, by_passage, "amax").clamp(1e-6, 1 - 1e-6)
-        # A contradiction must never raise a score, whatever a few topics suggest.
+        # Whatever a few topics suggest, neither a contradiction nor mere length may raise a score.
         backwards = side_weights[[index for index, name in enumerate(side) if name != "constant"]].clamp(max=0)
-        fit = torch.nn.functional.binary_cross_entropy(by_answer, targets, weights / weights.mean())
-        return fit + backwards.square().sum()
+        bought = point_weights[[index for index, name in enumerate(point) if name in ("length", "joined")]].clamp(min=0)
+        scores = pairs.scores(point_weights, side_weights)
+        fit = torch.nn.functional.binary_cross_entropy(scores, pairs.targets, pairs.weights, reduction="sum")
+        return fit / (5 * pairs.weights @ pairs.targets + 1) + backwards.square().sum() + bought.square().sum()
 
-    return minimise(loss, point, side)
+    def shifted(shift: float) -> Coefficients:
+        return {**fitted[0], "constant": round(fitted[0]["constant"] + shift, 4)}
+
+    def excess(shift: float) -> float:
+        scores = pairs.scores(*(torch.tensor(list(own.values())).double() for own in (shifted(shift), fitted[1])))
+        return float(((scores >= (strictness or 0)).double() - pairs.targets) @ (pairs.weights * pairs.is_counted))
+
+    fitted = minimise(loss, point, side)
+    if strictness and excess(-2) < 0 < excess(2):
+        return [shifted(brentq(excess, -2, 2, xtol=0.005)), fitted[1]]
+    return fitted
 
 
-def _weights(run: _Run) -> np.ndarray:
-    counted = np.ones(run.targets.size) if run.judged is None else run.judged.ravel()
-    return counted * run.weight / len(run.answers)
-
-
-def _matrix(features: Features, names: Mapping[str, float]) -> Tensor:
-    zeros = np.zeros_like(next(iter(features.values())))
-    return torch.tensor(np.stack([features.get(name, zeros).ravel() for name in names], axis=1), dtype=torch.float64)
+def _matrix(features: Mapping[str, np.ndarray], names: Mapping[str, float], n_rows: int) -> Tensor:
+    matrix = np.zeros((n_rows, len(names)))
+    for column, name in enumerate(names):
+        matrix[:, column] = features[name].ravel() if name in features else 0
+    return torch.from_numpy(matrix)
 
 
 def minimise(loss: Callable[..., Tensor], *starts: Coefficients) -> list[Coefficients]:
     origins = [torch.tensor(list(start.values()), dtype=torch.float64) for start in starts]
     fitted = [origin.clone().requires_grad_() for origin in origins]
-    optimizer = torch.optim.LBFGS(fitted, max_iter=150, line_search_fn="strong_wolfe")
+    optimizer = torch.optim.LBFGS(fitted, max_iter=100, line_search_fn="strong_wolfe")
 
     def step() -> Tensor:
         optimizer.zero_grad()

@@ -21,6 +21,7 @@ from argora._training.transformer import Transformer, best_device
 
 _HEADS_ALONE = Schedule(epochs=8, batch_size=36, learning_rate=3e-3)
 _ANSWERS_FOR_HEADS = 2400
+_TEXTS_FOR_WORDS = 400
 
 
 def train_jointly(
@@ -30,6 +31,9 @@ def train_jointly(
     rng = bench.rng()
     encoder.add_adapter(stage.rank)
     network, batches = MatcherNetwork(encoder, start, stage.anchor), chunk_batches(topics, stage, rng)
+    if not (start and "words.weight" in start):
+        with torch.no_grad():
+            network.begin_words(torch.cat(list(encoder.eval().states(distinct(texts_of(topics))[:_TEXTS_FOR_WORDS]))))
     if stage.anchor:
         means = encoder.to(best_device()).read(texts_of(topics), bench.progress)
         network.anchors = {text: F.normalize(mean, dim=0) for text, mean in means.items()}

@@ -74,7 +74,7 @@ def _calibrated(
         if matcher.cross_encoder:
             matcher = calibrate_cross_encoder(matcher, held)
         else:
-            matcher = replace(matcher, calibration=calibrate(matcher, held, vectors, recipe.seed))
+            matcher = replace(matcher, calibration=calibrate(matcher, held, vectors, recipe.seed, strictness))
         strictness = strictness or balanced_strictness(matcher, measured, vectors, progress)
     strictness = strictness or matcher.calibration.strictness
     matcher = replace(matcher, calibration=replace(matcher.calibration, strictness=strictness))

@@ -1,0 +1,51 @@
+"""Whole answers as the scorer reads them: each passage's encoding, and what its neighbours say of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from argora._keypoints.matching.passages import Passages
+from argora._models.encoders.vectors import Vectors
+from argora._models.encoders.words import Words
+from argora._models.matcher import Roles
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    passages: Passages
+    vectors: np.ndarray
+    words: Words
+
+    @cached_property
+    def sentences(self) -> np.ndarray:
+        """For a part, the row of its sentence. For any other passage, its own."""
+        return np.maximum.accumulate(np.where(self.passages.is_part, 0, np.arange(len(self.vectors))))
+
+    def over_answer(self, values: np.ndarray) -> np.ndarray:
+        """For each passage, the sum of the values of its answer's sentences."""
+        owners = self.passages.owners
+        return np.bincount(owners, values * self.passages.is_sentence)[owners]
+
+    def rejected(self, roles: Roles) -> np.ndarray:
+        """The chance that each passage reports a view, or holds a report, which the writer goes on to reject."""
+        pieces, sentences = self.passages, self.sentences
+        is_split = pieces.is_sentence & np.append(pieces.is_part[1:], False)
+        leaves, wholes = np.flatnonzero(~(is_split | pieces.is_joined)), np.flatnonzero(pieces.is_sentence)
+
+        def of_next(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+            found = np.zeros(len(sentences))
+            found[rows[:-1]] = values[rows[1:]] * (np.diff(pieces.owners[rows]) == 0)
+            return found
+
+        opening = np.maximum(roles.rejects, np.append(roles.rejects[1:], 0) * is_split)
+        by_next = np.maximum(of_next(leaves, roles.rejects), of_next(wholes, opening)[sentences])
+        chances = np.maximum(roles.reports, roles.reports[sentences]) * by_next
+        np.maximum.at(chances, sentences, chances.copy())
+        joined = np.flatnonzero(pieces.is_joined)
+        chances[joined] = chances[wholes[np.searchsorted(wholes, joined) - 2]]
+        return chances
+
+
+def read(passages: Passages, vectors: Vectors) -> Reading:
+    return Reading(passages, *vectors.with_words(passages.texts))

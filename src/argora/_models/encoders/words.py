@@ -1,0 +1,64 @@
+"""A text's words, compact enough to keep for every passage: a byte for each of a few numbers to a token."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+WORD_WIDTH = 96
+"""A word's last number is the logarithm of its weight in a key point. The others are its direction."""
+TOPIC_DISCOUNT = 2.0
+"""A key point's word loses this much of that logarithm if the topic has it, since answers need not repeat it."""
+_DIRECTION_STEPS, _WEIGHT_STEPS = 255, 16
+_STEM_LETTERS = 4
+_WORD = np.dtype([("numbers", "i1", WORD_WIDTH), ("stem", "<u2")])
+_COSINES_AT_ONCE = 500_000
+
+
+def packed_words(states: np.ndarray, spellings: Sequence[str], projection: np.ndarray) -> bytes:
+    """From the states of a text's own tokens. Each also keeps a hash of how it begins."""
+    numbers, words = states @ projection.T, np.empty(len(states), dtype=_WORD)
+    numbers[:, :-1] *= _DIRECTION_STEPS / np.maximum(np.linalg.norm(numbers[:, :-1], axis=1, keepdims=True), 1e-9)
+    numbers[:, -1] *= _WEIGHT_STEPS
+    words["numbers"] = numbers.round().clip(-127, 127)
+    words["stem"] = [zlib.crc32(spelling[:_STEM_LETTERS].casefold().encode()) & 0xFFFF for spelling in spellings]
+    return words.tobytes()
+
+
+class Words:
+    """Of several texts, end to end. Either each text has at least one, or the encoder gives none at all."""
+
+    def __init__(self, texts: Sequence[bytes]) -> None:
+        self.lengths = np.array(list(map(len, texts)), dtype=int) // _WORD.itemsize
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        words = np.frombuffer(b"".join(texts), dtype=_WORD)
+        self._packed, self._stems = words["numbers"], words["stem"]
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    @property
+    def log_weights(self) -> np.ndarray:
+        return self._packed[:, -1].astype(np.float32) / _WEIGHT_STEPS
+
+    def cosines(self, others: "Words", some: slice = slice(None)) -> np.ndarray:
+        """(its words, `some` of their words)"""
+        return self._directions(slice(None)) @ others._directions(some).T / _DIRECTION_STEPS**2
+
+    def nearest(self, others: "Words") -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Some of its texts at a time, with each one's best cosine to each other word, and whether it has its stem.
+
+        Sums of such small integers are exact, so a text's result does not depend on the other texts.
+        """
+        theirs = others._directions(slice(None)).T
+        for length in np.unique(self.lengths).tolist():
+            alike = np.flatnonzero(self.lengths == length)
+            size = max(1, _COSINES_AT_ONCE // (length * len(others)))
+            for texts in np.split(alike, range(size, len(alike), size)):
+                rows = self.starts[texts] + np.arange(length)[:, None]
+                products = (self._directions(rows.ravel()) @ theirs).reshape(length, len(texts), -1)
+                has_stem = (self._stems[rows, None] == others._stems).any(axis=0)
+                yield texts, products.max(axis=0) / _DIRECTION_STEPS**2, has_stem
+
+    def _directions(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self._packed[rows, :-1].astype(np.float32)
