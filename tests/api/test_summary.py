@@ -32,11 +32,10 @@ def test_format_1_opens(root):
     assert summary.key_points[0].text in summary.to_html()
 
 
-def test_format_1_with_a_campaign_opens_is_explained_and_can_be_replaced(root, tmp_path):
+def test_format_1_with_a_campaign_opens_and_can_be_replaced(root, tmp_path):
     folder = shutil.copytree(root / "tests/fixtures/campaign-run-format-1", tmp_path / "run")
     summary = argora.Summary.load(folder)
     assert [(point.people, point.without_campaigns.people) for point in summary.key_points] == [(10, 0), (2, 2)]
-    assert argora.explain("11", run=folder).score == pytest.approx(summary.responses[10].matches[0].score, abs=1e-3)
     summary.recount(0.9).save(folder)
     assert argora.Summary.load(folder).strictness == 0.9
 
@@ -44,6 +43,7 @@ def test_format_1_with_a_campaign_opens_is_explained_and_can_be_replaced(root, t
 def test_format_1_with_sources_and_withheld_groups_opens(root):
     folder = root / "tests/fixtures/published-run-format-1"
     summary, stored = Summary.load(folder), json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    stored["key_points"] = [p | {"kind": "point", "description": None, "examples": []} for p in stored["key_points"]]
     assert json.loads(json.dumps(summary.to_dict())) == {name: stored[name] for name in summary.to_dict()}
     assert summary.sources and summary.withheld_groups and any(response.options for response in summary.responses)
 

@@ -106,3 +106,23 @@ def test_format_1_is_migrated_whole_and_its_original_kept(root, start, tmp_path)
     assert tables(original) == tables(fixture) and stat.S_IMODE(original.stat().st_mode) == 0o600
     assert all(old < new for old, new in zip(tables(fixture), tables(file), strict=True))
     assert project.get()["model_digest"] in project.get("/history")[-1]["description"]
+
+
+def test_a_theme_follows_its_points_with_the_model_and_without(
+    server, projects_folder, start, survey_file, other_model
+):
+    own = server.begin(b"".join(survey_file.read_bytes().splitlines(keepends=True)[:81]))
+    own.edit("add", text="Section 4")
+    theme = next(id_ for id_, point in own.points().items() if point["text"] == "Section 4")
+    own.edit("reword", key_point=theme, text="Section 4 is here", counts="theme")
+    alone = people(own)[theme]
+    own.edit("nest", key_point="k1", parent=theme)
+    nested = people(own)
+    assert own.points()[theme]["kind"] == "theme" and nested[theme] == alone + nested["k1"]
+    other = start(own.name, projects_folder / f"{own.name}.argora", "--model", other_model)
+    other.edit(
+        "decide", answer=other.get("/matches", key_point="k1")["cards"][0]["answer"], key_point="k1", label=False
+    )
+    assert people(other)[theme] == alone + people(other)["k1"] < nested[theme]
+    other.edit("nest", key_point="k1")
+    assert people(other)[theme] == alone

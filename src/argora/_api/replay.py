@@ -1,7 +1,6 @@
 """Rebuild the scorers of a finished run, so that its own decisions can be explained."""
 
 import shlex
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 
@@ -72,9 +71,9 @@ class Replay:
         )
         scorer = scorer_for(self._matcher, self._vectors, points, setting, self.summary._scorers[scope].state)
         pairs, above = dict[str, ExplainedPair](), themes_above(points)
-        first = ExplainedPair(scorer, 0, self._vectors, content_of(text).text, points[0].text)
+        content = content_of(text).text
         for column, point in enumerate(points):
-            pair = replace(first, column=column, key_point=point.text)
+            pair = ExplainedPair(scorer, column, self._vectors, content, point.text)
             for id_ in (point.id, *above[point.id]):
                 pairs[id_] = max(pairs[id_], pair, key=_best_score) if id_ in pairs else pair
         return pairs

@@ -5,6 +5,8 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from argora._keypoints.discovery.naming import Namer
 from argora._keypoints.discovery.relations import with_opposites, with_parents
 from argora._keypoints.discovery.search import discover
@@ -81,7 +83,7 @@ class Analysis(ScoredAnswers):
         ids, found = free_ids({point.id for point in given}), list[KeyPoint]()
         for done, (scope, answers) in enumerate(self.scopes.items()):
             progress("Finding key points", done, len(self.scopes))
-            known = by_wording(points_by_scope([*given, *found], [scope])[scope])
+            known = points_by_scope([*given, *found], [scope])[scope]
             found += [replace(point, id=next(ids)) for point in discover(answers, known, strictness, self._namer)]
         return found
 
@@ -128,7 +130,8 @@ class Analysis(ScoredAnswers):
             if ranking and scorer and scorer.setting.one_side:
                 # Every wording is ranked by itself.
                 by_wordings = best_of_each(self.scopes[scope].scores(scorer, self._digits), scored.owners, len(best))
-                best = best_wording(for_ranking(self.scopes[scope], scorer, by_wordings), scored.points)
+                ranked = best_wording(for_ranking(self.scopes[scope], scorer, by_wordings), scored.points)
+                best = np.where([point.kind == "theme" for point in scored.points], best, ranked)
             for index, theirs in zip(scored.rows.tolist(), best.tolist(), strict=True):
                 table[index].update(zip((point.id for point in scored.points), theirs, strict=True))
         return table

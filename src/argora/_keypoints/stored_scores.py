@@ -47,6 +47,7 @@ def packed_scores(answers: ScoredAnswers, points: Sequence[KeyPoint], scores: Ma
     for number, scope in enumerate(answers.rows):
         scopes.append([[p.id, *p._wordings] for p in scores[scope].points] if scope in scores else [])
         if (scored := scores.get(scope)) and scored.points:
+            scored = scored if scored.before_themes is None else replace(scored, scores=scored.before_themes)
             kept = scored.scores >= LEAST_DOUBT
             for answer, column in scored.decisions:
                 if (row := scored.best_passage(answer, column)) is not None:
@@ -140,9 +141,7 @@ def _columns(point: KeyPoint, stored: Sequence[list[str]]) -> list[int]:
 def wordings_key(points: Sequence[KeyPoint]) -> str:
     """Of all that shapes their scores."""
     ordered, above = in_scoring_order(points), themes_above(points)
-    themes = [
-        [theme.id, [p.id for p in ordered if theme.id in above[p.id]]] for theme in ordered if theme.kind == "theme"
-    ]
+    themes = [[p.id, p.kind, above[p.id]] for p in ordered if p.kind == "theme" or above[p.id]]
     return short_digest(json_bytes([[p.id, p.topic, p.stance, *p._wordings] for p in ordered] + themes))
 
 

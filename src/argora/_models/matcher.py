@@ -20,6 +20,7 @@ from argora._models.encoders.exported import FOLDER, Exported
 from argora._models.encoders.features import Dense, TextFeatures
 from argora._models.encoders.multilingual import Multilingual
 from argora._models.encoders.shallow import Shallow
+from argora._models.runtime import has_gpu
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
 from argora._storage.serialising import built
@@ -98,7 +99,9 @@ class Matcher:
         if self.base == "fast":
             weights = {name.removeprefix("shallow."): w for name, w in self.weights.items() if "shallow." in name}
             return Encoder(Shallow(weights), None, projection)
-        network = (Multilingual if self.base == "multilingual" else Adapted)(adapter_in(self.weights), int8=True)
+        network = (Multilingual if self.base == "multilingual" else Adapted)(
+            adapter_in(self.weights), int8=not has_gpu()
+        )
         return Encoder(network, None, projection)
 
     @property

@@ -86,20 +86,19 @@ def by_wording(points: Iterable[KeyPoint]) -> list[KeyPoint]:
 
 def lineage(points: Iterable[KeyPoint], id_: str | None) -> list[str]:
     """The ids of a point and of all that it is nested under."""
-    parents, line = {point.id: point.parent for point in points}, []
-    while id_ in parents:
-        line.append(id_)
-        id_ = parents[id_]
-    return line
+    return list(_upwards({point.id: point.parent for point in points}, id_))
 
 
 def themes_above(points: Sequence[KeyPoint]) -> dict[str, list[str]]:
     """By each point's id, the ids of those themes among them that it is nested under."""
-    themes = {point.id for point in points if point.kind == "theme"}
-    return {
-        point.id: [id_ for id_ in lineage(points, point.parent) if id_ in themes] if point.parent and themes else []
-        for point in points
-    }
+    themes, parents = {p.id for p in points if p.kind == "theme"}, {p.id: p.parent for p in points}
+    return {point.id: [id_ for id_ in _upwards(parents, point.parent) if id_ in themes] for point in points}
+
+
+def _upwards(parents: Mapping[str, str | None], id_: str | None) -> Iterator[str]:
+    while id_ is not None and id_ in parents:
+        yield id_
+        id_ = parents[id_]
 
 
 def free_ids(taken: Container[str]) -> Iterator[str]:

@@ -84,12 +84,14 @@ class Reword(Request):
                 raise ArgoraError("Only a side that Argora inferred can be changed.")
             new = replace(new, stance=self.stance)
         _check_new(others, new)
-        if self.counts not in (None, old.kind):
-            new = replace(new, kind=self.counts, stance=new.stance if project.answers.stances_given else None)
-        elif new.text != old.text and old.kind == project.analysis.completed([replace(old, kind=None)])[0].kind:
+        if self.counts:
+            new = replace(new, kind=self.counts)
+        elif (
+            new.text not in old._wordings and old.kind == project.analysis.completed([replace(old, kind=None)])[0].kind
+        ):
             new = replace(new, kind=None)
         if new.kind != old.kind:
-            new = project.analysis.completed([new])[0]
+            new = project.analysis.completed([new if project.answers.stances_given else replace(new, stance=None)])[0]
         return Outcome(f"Reworded “{old.text}” as “{new.text}”", facts.points_fact([*others, new]))
 
 
@@ -108,7 +110,9 @@ class Merge(Request):
                 "These key points take opposite sides. If one has the wrong side, change it under Reword."
             )
         parent = gone.parent if gone.id in lineage(project.points, kept.id) else kept.parent
-        also = tuple(text for text in dict.fromkeys((*kept.also, *gone._wordings)) if text != kept.text)
+        also = tuple(text for text in dict.fromkeys((*kept.also, gone.text, *gone.also)) if text != kept.text)
+        described = " ".join(filter(None, (kept.description, gone.description))) or None
+        both = replace(kept, also=also, parent=parent, description=described, examples=kept.examples + gone.examples)
         others = [
             replace(p, parent=kept.id) if p.parent == gone.id else p for p in project.points if p not in (gone, kept)
         ]
@@ -128,7 +132,7 @@ class Merge(Request):
         return Outcome(
             f"Merged “{gone.text}” into “{kept.text}”",
             {
-                **facts.points_fact([*others, replace(kept, also=also, parent=parent)]),
+                **facts.points_fact([*others, both]),
                 **_relabelled(project, {gone.id, kept.id}, merged, merged_audit),
             },
         )
@@ -165,7 +169,11 @@ class Nest(Request):
     def outcome(self, project: Project) -> Outcome:
         point, parent = project.point(self.key_point), project.point(self.parent) if self.parent else None
         if parent:
-            _check_alike(project, point, parent)
+            _check_alike(
+                project,
+                point,
+                replace(parent, stance=parent.stance or point.stance) if parent.kind == "theme" else parent,
+            )
             if point.id in lineage(project.points, parent.id):
                 raise ArgoraError(f"“{parent.text}” is itself under “{point.text}”. Move it out first.")
         points = [replace(p, parent=parent.id if parent else None) if p == point else p for p in project.points]

@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from argora._keypoints.matching.passages import unsplit
 from argora._keypoints.matching.reading import read
 from argora._keypoints.matching.scope_answers import ScopeAnswers
 from argora._keypoints.matching.scoring import scorer_for
-from argora._records.key_points import KeyPoint
+from argora._records.key_points import KeyPoint, free_ids
 
 _SURE = 0.6
 """The mean score that the people of a point need, if they are only just enough."""
@@ -32,7 +31,10 @@ def pruned(
     """
     if not found:
         return []
-    points = [replace(point, id=str(n), parent=None) for n, point in enumerate([*known, *found])]
+    points = [
+        *known,
+        *(replace(point, id=id_) for point, id_ in zip(found, free_ids({p.id for p in known}), strict=False)),
+    ]
     strictness = answers.matcher.calibration.strictness
     pieces, scorer = answers.passages, answers.scorer(points)
     authors, scores = answers.authors[pieces.owners], answers.scores(scorer)
@@ -58,9 +60,9 @@ def pruned(
             rest = scorer_for(
                 answers.matcher, answers.vectors, [scorer.wordings[n] for n in others], scorer.setting, state
             )
-            theirs[:, others] = rest.probabilities(
-                read(unsplit([pieces.texts[n] for n in own(point)]), answers.vectors)
-            )
+            rows = np.flatnonzero(np.isin(pieces.owners, pieces.owners[own(point)]))
+            whole = rest.probabilities(read(pieces.at(rows, pieces.owners[rows]), answers.vectors))
+            theirs[:, others] = whole[best[rows] == point]
         return theirs
 
     for point in sorted(range(len(known), len(points)), key=lambda point: (people(point), -point)):

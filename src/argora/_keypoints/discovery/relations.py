@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from argora._keypoints.matching.space import Space
-from argora._records.key_points import KeyPoint
+from argora._records.key_points import KeyPoint, themes_above
 
 _CONTRADICTION = -2.0
 _OPPOSING = 0.25
@@ -37,8 +37,9 @@ def with_parents(
     closeness[generality[:, None] >= generality[None, :]] = -1
     stances = np.array([point.stance or 0 for point in points])
     closeness[stances[:, None] != stances[None, :]] = -1
-    is_theme = np.array([point.kind == "theme" for point in points])
-    closeness[is_theme[:, None] | is_theme] = -1  # A guess must not add to a theme's count.
+    is_theme, above = np.array([point.kind == "theme" for point in points]), themes_above(points)
+    # A guess must not add to a theme's count.
+    closeness[is_theme[:, None] | is_theme | [bool(above[point.id]) for point in points]] = -1
     people = np.array([point.people for point in points])
     closeness[people[:, None] > _LARGER_CHILD * people[None, :] + 1] = -1
     nearest = closeness.argmax(axis=1)

@@ -14,7 +14,7 @@ from argora._keypoints.matching.passages import sentence_of
 from argora._keypoints.matching.scope_answers import ScopeAnswers
 from argora._keypoints.matching.space import space_of
 from argora._models.matcher import Matcher
-from argora._records.key_points import KeyPoint, in_scoring_order
+from argora._records.key_points import KeyPoint, by_wording, in_scoring_order
 from argora._text.campaigns import usual_text
 from argora._text.hashing import distinct, stable_hash
 
@@ -98,7 +98,7 @@ def _look(
     matcher, vectors, (topic, stance) = answers.matcher, answers.vectors, answers.scope
     if not answers.passages.texts:
         return []
-    known = in_scoring_order(known)
+    known = by_wording(in_scoring_order(known))
     covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
     space = space_of(matcher, answers.subject, answers.sample, one_side=stance is not None)
     claim = answers.subject if answers.is_proposition else None

@@ -24,15 +24,15 @@ def with_kinds(points: Sequence[KeyPoint], matcher: Matcher, vectors: Vectors) -
 
 
 def rolled_up(scored: ScopeScores) -> ScopeScores:
-    """A theme scores at least as high as whatever is under it, and 1 where a reviewer has confirmed that."""
+    """A theme scores at least as high as whatever is under it, as a reviewer's decisions have left that."""
     columns, above = {point.id: n for n, point in enumerate(scored.points)}, themes_above(scored.points)
     if not any(above.values()):
         return scored
     scores = scored.scores.copy()
-    for id_, themes in above.items():
-        for theme in themes:
-            scores[:, columns[theme]] = np.maximum(scores[:, columns[theme]], scored.scores[:, columns[id_]])
-    for (answer, column), label in scored.decisions.items():
-        if label and (row := scored.best_passage(answer, column)) is not None:
-            scores[row, [columns[theme] for theme in above[scored.points[column].id]]] = 1
-    return replace(scored, scores=scores)
+    for id_, themes in ((id_, [columns[theme] for theme in themes]) for id_, themes in above.items() if themes):
+        decided = scored.decided[:, column := columns[id_]]
+        own = scored.scores[:, column] * (decided[scored.owners] >= 0)
+        confirmed = (scored.best_passage(answer, column) for answer in np.flatnonzero(decided > 0).tolist())
+        own[[row for row in confirmed if row is not None]] = 1
+        scores[:, themes] = np.maximum(scores[:, themes], own[:, None])
+    return replace(scored, scores=scores, before_themes=scored.scores)

@@ -11,6 +11,8 @@ from argora._records.documents import Range
 from argora._text.passages import Passage, leans_back, passages, passages_within
 
 _MOST_JOINED_WORDS = 40
+_Marked = tuple[Passage, bool]
+"""With whether it is joined."""
 
 
 class Passages(NamedTuple):
@@ -54,33 +56,34 @@ def split_passages(
     """`within` can name the parts of each text that are to be read. Not all need be `english`."""
 
     @cache
-    def of_text(text: str) -> list[Passage]:
+    def of_text(text: str) -> list[_Marked]:
         return list(_with_joined(text, passages(text, english=english)))
 
-    found = [
-        of_text(text) if parts is None else list(passages_within(text, parts, english=english))
-        for text, parts in zip_longest(texts, within)
-    ]
-    spans = [passage for theirs in found for passage in theirs]
-    owners = np.repeat(np.arange(len(texts)), list(map(len, found)))
-    steps_back = np.diff([passage.start for passage in spans], prepend=0) < 0
+    def of_parts(text: str, parts: Sequence[Range]) -> list[_Marked]:
+        return [
+            one for part in parts for one in _with_joined(text, list(passages_within(text, [part], english=english)))
+        ]
+
+    found = [of_text(text) if parts is None else of_parts(text, parts) for text, parts in zip_longest(texts, within)]
+    spans = [passage for theirs in found for passage, _ in theirs]
     return Passages(
-        [text[start:end] for text, theirs in zip(texts, found, strict=True) for start, end, _ in theirs],
+        [text[span.start : span.end] for text, theirs in zip(texts, found, strict=True) for span, _ in theirs],
         spans,
-        owners,
+        np.repeat(np.arange(len(texts)), list(map(len, found))),
         np.array([passage.is_part for passage in spans], dtype=bool),
-        steps_back & (np.diff(owners, prepend=-1) == 0),
+        np.array([is_joined for theirs in found for _, is_joined in theirs], dtype=bool),
     )
 
 
-def _with_joined(text: str, found: Sequence[Passage]) -> Iterator[Passage]:
+def _with_joined(text: str, found: Sequence[Passage]) -> Iterator[_Marked]:
+    """A sentence is not joined to one in another paragraph, nor is a window to one that it overlaps."""
     firsts = [row for row, passage in enumerate(found) if not passage.is_part]
     for before, row, end in zip([None, *firsts], firsts, [*firsts[1:], len(found)], strict=False):
-        yield from found[row:end]
+        yield from ((passage, False) for passage in found[row:end])
         if before is not None and found[before].end <= found[row].start and leans_back(text, found[row].start):
-            joined = Passage(found[before].start, found[row].end)
-            if len(text[joined.start : joined.end].split()) <= _MOST_JOINED_WORDS:
-                yield joined
+            joined, gap = Passage(found[before].start, found[row].end), text[found[before].end : found[row].start]
+            if gap.count("\n") < 2 and len(text[joined.start : joined.end].split()) <= _MOST_JOINED_WORDS:
+                yield joined, True
 
 
 def best_of_each(scores: np.ndarray, owners: np.ndarray, n_texts: int) -> np.ndarray:

@@ -79,10 +79,10 @@ class ScopeAnswers:
         self.author_names = authors or [None] * len(texts)
         self.authors = numbered(author or index for index, author in enumerate(self.author_names))
 
-    @property
+    @cached_property
     def sample(self) -> np.ndarray:
         """The vectors of its distinct passages, or of a fair sample of them."""
-        return self._sample.vectors
+        return self.vectors.of(self._sample_texts)
 
     @cached_property
     def subject(self) -> np.ndarray | None:
@@ -91,10 +91,10 @@ class ScopeAnswers:
         known = [text for text in (self.scope.topic, name) if text and text != NOT_GIVEN]
         return self.vectors.of(known).sum(axis=0) if known else None
 
-    @property
+    @cached_property
     def context(self) -> np.ndarray:
         """The key points have no part in it, so that adding one does not move the others."""
-        return self._sample.context
+        return shared_context(self.subject, self.sample)
 
     @cached_property
     def spans(self) -> list[Passage]:
@@ -119,7 +119,8 @@ class ScopeAnswers:
         setting = Setting(self.scope.topic, self.is_proposition, is_one_sided(self.scope, wordings))
         nothing = np.zeros((len(wordings), len(self.context) + 1), dtype=np.float32)
         state = ScorerState(self.context, nothing[:, :-1], nothing)
-        return scorer_for(self.matcher, self.vectors, wordings, setting, state).adapted(self._sample)
+        sample = PassageSample(*self.vectors.with_words(self._sample_texts), self.context)
+        return scorer_for(self.matcher, self.vectors, wordings, setting, state).adapted(sample)
 
     def scores(self, scorer: PairScorer, digits: int = 4) -> np.ndarray:
         """(passages, wordings)"""
@@ -185,11 +186,6 @@ class ScopeAnswers:
         offsets = np.cumsum(sizes[firsts]) - sizes[firsts]
         rows = np.arange(sizes[firsts].sum()) + np.repeat(starts[firsts] - offsets, sizes[firsts])
         return np.split(rows, offsets[np.flatnonzero(np.diff(offsets // _BLOCK)) + 1]), places
-
-    @cached_property
-    def _sample(self) -> PassageSample:
-        vectors, words = self.vectors.with_words(self._sample_texts)
-        return PassageSample(vectors, words, shared_context(self.subject, vectors))
 
     @cached_property
     def _sample_texts(self) -> list[str]:

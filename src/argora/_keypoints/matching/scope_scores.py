@@ -26,7 +26,8 @@ _BLOCK = 2048
 class ScopeScores:
     """`scores` is (passages, points). `owners` gives each passage's answer, and `rows` each answer's response.
 
-    `sides` are the answers' own, where these were inferred.
+    `sides` are the answers' own, where these were inferred. `before_themes` are the scores as they were before any
+    theme took on those of its points.
     """
 
     rows: np.ndarray
@@ -36,6 +37,7 @@ class ScopeScores:
     scores: np.ndarray
     decisions: Decisions
     sides: Sequence[int | None] = ()
+    before_themes: np.ndarray | None = None
 
     @cached_property
     def best(self) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from argora._models.encoders.bert import Arrays, bert_layers, embedding_tables, with_adapter
 from argora._models.encoders.graphs import Graph
 from argora._models.hub import ENGLISH, WIDTH, WINDOW_TOKENS
-from argora._models.runtime import Reader, has_gpu, open_reader
+from argora._models.runtime import Reader, open_reader
 from argora._models.weights_file import digest_of
 from argora._storage.cache import cached
 
@@ -31,7 +31,7 @@ class Adapted:
         return ENGLISH.file("tokenizer.json")
 
     def open(self) -> Reader:
-        return open_reader(self._graph() if self.passing or has_gpu() else cached("encoders", self.key, self._graph))
+        return open_reader(self._graph() if self.passing else cached("encoders", self.key, self._graph))
 
     def _graph(self) -> bytes:
         graph, weights = Graph(), with_adapter(_published_weights(), self.adapter)

@@ -8,7 +8,6 @@ import numpy as np
 from argora._errors import ArgoraError
 from argora._models.encoders.graphs import RUNTIME_OPERATIONS, Graph
 from argora._models.hub import WIDTH
-from argora._models.runtime import has_gpu
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -41,7 +40,7 @@ def bert_layers(graph: Graph, embedded: str, weights: Arrays, *, int8: bool) -> 
 
     def linear(inputs: str, *layers: str) -> str:
         weight, bias = (np.concatenate([weights[f"{one}.{part}"] for one in layers]) for part in ("weight", "bias"))
-        return (graph.int8_linear if int8 and not has_gpu() else graph.linear)(inputs, weight, bias)
+        return (graph.int8_linear if int8 else graph.linear)(inputs, weight, bias)
 
     def normalised(inputs: str, layer: str) -> str:
         scale, shift = (weights[f"{layer}.LayerNorm.{part}"] for part in ("weight", "bias"))

@@ -86,7 +86,7 @@ def calibrate(
     """
     rng = random.Random(seed)
     runs = [run for topic in topics if topic.points for run in _replay(matcher, vectors, topic, rng)]
-    start = matcher.calibration
+    start = _with_all_terms(matcher.calibration)
     with_stance = replace(start, stance=_fit_stance([run for run in runs if run.scorer.kind == "two_sides"], start))
     matcher = replace(matcher, calibration=with_stance)
     evidence = [replace(run.scorer, matcher=matcher).evidence(run.reading) for run in runs]
@@ -101,6 +101,15 @@ def calibrate(
             point[kind], fitted = _fit_match(_joined(parts), point[kind], side.get(kind, {}), strictness)
             side |= {kind: fitted} if fitted else {}
     return replace(with_stance, point=point, side=side)
+
+
+def _with_all_terms(own: Calibration) -> Calibration:
+    """Those of an earlier model, with 0 for any that it lacks."""
+
+    def filled(usual: Mapping[str, Coefficients], theirs: Mapping[str, Coefficients]) -> dict[str, Coefficients]:
+        return {kind: {name: theirs.get(kind, theirs["open"]).get(name, 0.0) for name in usual[kind]} for kind in usual}
+
+    return replace(own, point=filled(UNFITTED.point, own.point), side=filled(UNFITTED.side, own.side))
 
 
 def _replay(matcher: Matcher, vectors: Vectors, topic: LabelledTopic, rng: random.Random) -> Iterator[_Run]:
