@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from denials import as_frame, with_denials
-from frames import Record, read_frames
+from frames import Frame, Record, read_frames
 from look_alikes import grids, with_swaps
 from opposites import generate, generate_remedies
 
@@ -28,7 +28,8 @@ HELD_OUT = 0.1
 DENIED = 0.3
 """The share of a frame's plain statements that are also denied by a pattern."""
 SWAPPED = 0.6
-CODED_ANSWERS = 700
+CODED_ANSWERS = {"nhs": 700, "napire": 150}
+"""From each set. NaPiRE's coders gave each answer its nearest code, so much of it would teach to count the nearest."""
 STANCES = 110
 """Arguments from each topic."""
 T = TypeVar("T")
@@ -173,7 +174,7 @@ def coded(public: Path, source: str) -> Iterator[Record]:
         labels = defaultdict(list)
         for row in csv_rows(folder / "labels.csv"):
             labels[row["id"]].append(row["key_point_id"])
-        rows = [row for row in csv_rows(folder / "answers.csv") if not is_non_answer(row["text"])][:CODED_ANSWERS]
+        rows = [row for row in csv_rows(folder / "answers.csv") if not is_non_answer(row["text"])][: CODED_ANSWERS[source]]
         yield {
             "topic": json.loads((folder / "about.json").read_text(encoding="utf-8"))["topic"],
             "key_points": [
@@ -193,6 +194,12 @@ def real_comments(public: Path, source: str) -> Iterator[Record]:
             texts = {int(Path(file.name).stem): archive.extractfile(file).read().decode() for file in files}
     for record in records(OWN_DATA / "real-key-points" / f"{source}.jsonl"):
         yield model_labelled(record, {row: {"text": texts[row]} for row in record["read"]})
+
+
+def for_calibration(frame: Frame, is_whole: bool) -> Record:
+    """Made-up answers avoid their point's words, as real ones do not. So most open questions calibrate only sides."""
+    kinds = [code["kind"] for code in frame.codes if not code["stance"]]
+    return frame.whole() | {"sides_only": not is_whole and kinds.count("point") > kinds.count("theme")}
 
 
 def prepared(public: Path) -> tuple[dict[str, list[Record]], dict[str, list[Record]]]:
@@ -219,9 +226,10 @@ def prepared(public: Path) -> tuple[dict[str, list[Record]], dict[str, list[Reco
     training["opposites"] = list(opposites(records(OWN_DATA / "made-up/opposites.jsonl")))
     training["patterns"] = list(opposites(generate(p["text"] for t in training["surveys"] for p in t["key_points"])))
     training["remedies"] = list(opposites(generate_remedies()))
+    aside = [with_denials(frame, DENIED, rng) for _, theirs in frames for frame in theirs]
     return training, {
         "arguments": [{**t, "answers": [a for a in t["answers"] if a.get("quality") is not None]} for t in held],
-        "made-up": [with_denials(frame, DENIED, rng).whole() for _, aside in frames for frame in aside],
+        "made-up": [for_calibration(frame, number % 4 == 0) for number, frame in enumerate(with_swaps(aside, 1, rng))],
         "cdcp": list(real_comments(public, "cdcp")),
         "nhs": [*real_comments(public, "nhs"), *coded(public, "nhs")],
         "napire": list(coded(public, "napire")),

@@ -29,33 +29,29 @@ from argora._training.matcher.calibration import UNFITTED, calibrate
 from argora._training.matcher.chain import Material
 from argora._training.matcher.recipe import Recipe
 from argora._training.matcher.stages import Joint
+from argora._training.matcher.weights import averaged
 
 Sets = Mapping[str, Sequence[LabelledTopic]]
 
 SEED = 0
 NAMES = {"default": "argora-matcher-2", "multilingual": "argora-multilingual-2", "fast": "argora-fast-2"}
-RECIPES = {
-    "default": Recipe(encoder=TORCH_REPOSITORY, max_tokens=64, seed=SEED, stages=[Joint(learning_rate=6e-4)]),
-    "multilingual": Recipe(
-        encoder=MULTILINGUAL.repository, max_tokens=64, seed=SEED, stages=[Joint(learning_rate=6e-4, rank=8, anchor=2)]
-    ),
+ENCODERS = {"default": TORCH_REPOSITORY, "multilingual": MULTILINGUAL.repository}
+_MATCHING = {"frames": 1.2, "denials": 1, "surveys": 1, "debates": 1, "argkp": 1, "argq": 1, "perspectrum": 1}
+_OPPOSITES = {"opposites": 1, "remedies": 0.5, "patterns": 0.2, "grids": 0.8, "stances": 1}
+_SAMPLE = {"frames": 0.6, "denials": 0.5, "surveys": 0.2, "argkp": 0.5, "opposites": 0.4, "remedies": 0.2, "grids": 0.4}
+_SIDES = {"opposites": 2, "patterns": 1.5, "remedies": 0.7, "grids": 1, "denials": 1, "frames": 0.2, "argkp": 0.5}
+STAGES = {
+    "default": [(Joint(), _MATCHING | _OPPOSITES), (Joint(learning_rate=7e-4), _SIDES)],
+    "multilingual": [
+        (Joint(rank=8, anchor=2), _SAMPLE),
+        (Joint(rank=8, learning_rate=1e-3), {kind: 0.45 * passes for kind, passes in _SIDES.items()}),
+    ],
 }
-PASSES = {
-    "default": {
-        **{"frames": 1.2, "denials": 1, "surveys": 1, "debates": 1, "argkp": 1, "argq": 1, "perspectrum": 1},
-        **{"opposites": 1, "remedies": 0.5, "patterns": 0.2, "grids": 0.8, "stances": 1},
-    },
-    "multilingual": {
-        "frames": 0.6,
-        "denials": 0.5,
-        "surveys": 0.2,
-        "argkp": 0.5,
-        "opposites": 0.4,
-        "remedies": 0.2,
-        "grids": 0.4,
-    },
-}
-"""How often each kind of topic is seen. A fraction is a sample of the topics."""
+"""Each stage's settings, and how often it sees each kind of topic. A fraction is a sample of the topics.
+
+The first stage alone leaves "too hot" and "too cold" close together, so the second is mostly opposites. That
+costs some matching, so the two results are averaged.
+"""
 CODED_SOURCES = ("nhs", "napire")
 
 
@@ -67,17 +63,20 @@ def as_topics(folder: Path, sets: Mapping[str, list[Record]]) -> Sets:
 
 
 def trained(name: str, training: Sets, work: Path, progress: Progress) -> Matcher:
-    if not (folder := work / "trained" / name).joinpath("matcher.json").is_file():
-        if name == "fast":
+    if name == "fast":
+        if not (folder := work / "trained/fast").is_dir():
             distilled(trained("default", training, work, progress), training, SEED, progress).save(folder)
-        else:
-            rng, topics = random.Random(SEED), []
-            for kind, passes in PASSES[name].items():
-                topics += [*training[kind]] * int(passes) + rng.sample(
-                    training[kind], int(passes % 1 * len(training[kind]))
-                )
-            build(RECIPES[name], Material(topics, [], (), ()), None, folder, progress)[0].save(folder)
-    return replace(load_matcher(folder), name=NAMES[name], calibration=UNFITTED)
+        return load_matcher(folder)
+    stages: list[Matcher] = []
+    for number, (stage, passes) in enumerate(STAGES[name]):
+        if not (folder := work / f"trained/{name}-{number + 1}").joinpath("matcher.json").is_file():
+            rng, topics = random.Random(SEED + number), []
+            for kind, times in passes.items():
+                topics += [*training[kind]] * int(times) + rng.sample(training[kind], int(times % 1 * len(training[kind])))
+            recipe = Recipe(encoder=ENCODERS[name], max_tokens=64, seed=SEED + number, stages=[stage])
+            build(recipe, Material(topics, [], (), ()), stages[-1] if stages else None, folder, progress)[0].save(folder)
+        stages.append(load_matcher(folder))
+    return replace(stages[-1], weights=averaged([stage.weights for stage in stages]))
 
 
 def main(public: Path, work: Path, names: Sequence[str]) -> None:
@@ -85,7 +84,7 @@ def main(public: Path, work: Path, names: Sequence[str]) -> None:
     training, held = (as_topics(own / use, sets) for use, sets in zip(("train", "held"), prepared(public), strict=True))
     with showing_progress(quiet=False) as progress:
         for name in names:
-            matcher = trained(name, training, work, progress)
+            matcher = replace(trained(name, training, work, progress), name=NAMES[name], calibration=UNFITTED)
             vectors = Vectors(matcher.encoder)
             for left_out in (None, *CODED_SOURCES) if name == "default" else (None,):
                 topics = [topic for source, theirs in held.items() if source != left_out for topic in theirs]

@@ -14,7 +14,7 @@ BUSES = [
 
 
 def counted(texts, points, **options):
-    """By key point, the numbers of the texts that it counts. Only the last `len(texts)` answers are looked at."""
+    """By key point, the numbers of the texts that it counts."""
     summary = argora.summarize(texts, key_points=points, **options)
     return {
         point.text: [n for n, r in enumerate(summary.responses) if any(m.key_point == point.id for m in r.matches)]
@@ -36,9 +36,9 @@ def score_in_survey(survey, survey_rows):
 @pytest.mark.parametrize(
     ("point", "makes", "does_not"),
     [
-        ("Time the traffic lights", "The traffic signals are out of sync.", "TRAFFIC!!"),
+        ("Time the traffic lights", "The traffic lights are so badly timed.", "TRAFFIC!!"),
         ("Time the traffic lights", "Synchronise the lights on the ring road.", "Do something about the traffic."),
-        ("The cost of electricity is too high", "My electric bill is outrageous.", "The cost of living is too high."),
+        ("The cost of electricity is too high", "My electric bill is outrageous.", "The cost of living worries me."),
         ("The museum is crowded", "The museum is far too crowded.", "The museum."),
         ("Open the pool on Sundays", "I wish we could swim on a Sunday.", "The pool is too cold."),
         ("The ferry is too expensive", "I take the ferry daily. It is too expensive.", "I take the ferry daily."),

@@ -43,10 +43,10 @@ def verdict(
 
 
 def _uncovered(alignment: Sequence[Alignment]) -> str:
-    """The fewest words that account for half of what is missing, in the key point's order."""
+    """The fewest words that account for most of what is missing, in the key point's order."""
     missing = [one.weight * (1 - one.cosine) for one in alignment]
     order = sorted(range(len(missing)), key=missing.__getitem__, reverse=True)
-    n_named = 1 + sum(total < sum(missing) / 2 for total in accumulate(missing[index] for index in order))
+    n_named = 1 + sum(total < 0.7 * sum(missing) for total in accumulate(missing[index] for index in order))
     named = [f"“{alignment[index].word}”" for index in sorted(order[: min(n_named, _WORDS_NAMED)])]
     return f" Of the key point, it does least to cover {', '.join(named)}." if named else ""
 

@@ -9,7 +9,7 @@ from argora._keypoints.matching.space import Space
 from argora._records.key_points import KeyPoint, themes_above
 
 _CONTRADICTION = -2.0
-_OPPOSING = 0.25
+_OPPOSING = 0.15
 _NESTING = 0.25
 _LARGER_CHILD = 1.25
 """A point that many more people make than its would-be parent stays at the top."""

@@ -11,12 +11,19 @@ import numpy as np
 
 from argora._models.encoders.words import TOPIC_DISCOUNT, Words
 
+_SYNONYM = 0.8
+"""From this cosine up, a word is not missed."""
+
 
 class Covered(NamedTuple):
-    """Both are (passages, points). `wording` is the share of the point that the passage has in the same words."""
+    """All are (passages, points). `wording` is the share of the point that the passage has in the same words.
+
+    `gap` is how badly it misses the one word that it misses most, by that word's weight.
+    """
 
     meaning: np.ndarray
     wording: np.ndarray
+    gap: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +34,14 @@ class Coverage:
     topic: Words
 
     def of(self, passages: Words) -> Covered:
-        found = np.zeros((2, len(passages.lengths), len(self.words.lengths)), dtype=np.float32)
-        for rows, *by_word in passages.nearest(self.words):
-            found[:, rows] = [np.add.reduceat(own * self._weights, self.words.starts, axis=1) for own in by_word]
-        return Covered(*found)
+        starts, weights = self.words.starts, self._weights
+        found = Covered(*np.zeros((3, len(passages.lengths), len(starts)), dtype=np.float32))
+        for rows, best, has_stem in passages.nearest(self.words):
+            missed = np.maximum(_SYNONYM - best, 0) * ~has_stem
+            found.meaning[rows] = np.add.reduceat(weights * best, starts, axis=1)
+            found.wording[rows] = np.add.reduceat(weights * has_stem, starts, axis=1)
+            found.gap[rows] = np.maximum.reduceat(np.sqrt(weights) * missed, starts, axis=1)
+        return found
 
     def alignment(self, passage: Words, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word of one point: its weight, the word of a single passage that covers it best, and how well."""

@@ -11,7 +11,7 @@ from argora._keypoints.matching.scoring import Scorer
 from argora._text.hashing import distinct
 
 _MARGIN = 0.15
-_BORROWED = 0.5
+_BORROWED = 0.3
 _SHARPNESS = 10.0
 _ALONE = 0.5
 """An answer is its own neighbour at this similarity, so one that resembles no other borrows little."""

@@ -133,6 +133,7 @@ class Scorer:
             "similarity": similarity,
             "coverage": 0.0 if covered is None else covered.meaning - similarity,
             "wording": 0.0 if covered is None else covered.wording,
+            "look-alike": 0.0 if covered is None else covered.wording * covered.gap,
             "feedback": residual_products(vectors, context, self.targets - residuals(self.points, context)),
             "peers": residual_products(vectors, context, regression[:, :-1]) + regression[:, -1],
             "context": self.points @ context,

@@ -30,14 +30,17 @@ _SAMPLES = ((None, None, 3.0), (None, 4, 0.5), (20, None, 0.3), (8, 2, 0.1), *[(
 _MOST_WEIGHT = 500
 """A topic counts as its answers do, up to so many."""
 _RIDGE = 2e-5
+_SIGNS = {"length": -1, "joined": -1, "margin": 1}
+"""Whatever a few topics suggest, these terms may not change sign. Nor may a contradiction raise a score."""
 
 _POINT = {"constant": -1.0, "similarity": 5.0, "lead": 0.7}
 _POINT |= dict.fromkeys(("coverage", "wording", "feedback", "peers", "margin", "joined", "length"), 0.0)
 _ARGUED = _POINT | dict.fromkeys(("context", "pull", "part", "opinion"), 0.0)
+_OPEN = _POINT | {"look-alike": 0.0}
 _DENIED = {"reported": 1.0, "rejected": 5.0}
 _OPPOSED = _DENIED | {"contradiction": 0.0, "sentence": 0.0}
 UNFITTED = Calibration(
-    point={"one_side": _ARGUED, "two_sides": _ARGUED, "open": _POINT, "theme": _POINT},
+    point={"one_side": _ARGUED, "two_sides": _ARGUED, "open": _OPEN, "theme": _OPEN},
     side={
         "one_side": {"constant": 4.0, **_DENIED},
         "two_sides": {"constant": 1.0, "agreement": 0.5, "stance": 0.5, "author": 0.0, **_OPPOSED},
@@ -96,6 +99,7 @@ def calibrate(
             _pairs(run, own, columns, point[kind], side.get(kind, {}))
             for run, own in zip(runs, evidence, strict=True)
             if (columns := np.where(run.scorer.is_theme, "theme", run.scorer.kind) == kind).any()
+            and (run.judged is None or kind in side)
         ]
         if parts:
             point[kind], fitted = _fit_match(_joined(parts), point[kind], side.get(kind, {}), strictness)
@@ -115,7 +119,7 @@ def _with_all_terms(own: Calibration) -> Calibration:
 def _replay(matcher: Matcher, vectors: Vectors, topic: LabelledTopic, rng: random.Random) -> Iterator[_Run]:
     sides = [side for side in (1, -1) if any(point.stance == side for point in topic.points)]
     ways = (
-        [(side, True, 1.0) for side in sides] + [(None, True, 1.0)] * bool(sides) + [(None, False, 0.2 if sides else 1)]
+        [(side, True, 1.0) for side in sides] + [(None, True, 1.0)] * bool(sides) + [(None, False, 0.05 if sides else 1)]
     )
     for side, with_stances, share in ways:
         all_answers = [a for a in topic.answers if side in (None, a.stance)]
@@ -144,7 +148,7 @@ def _replay(matcher: Matcher, vectors: Vectors, topic: LabelledTopic, rng: rando
 
 
 def _is_judged(answer: LabelledAnswer, point: LabelledPoint) -> bool:
-    return any(answer.labels.get(id_) for id_ in (point.id, *point.opposes))
+    return point.id in answer.denies or any(answer.labels.get(id_) for id_ in (point.id, *point.opposes))
 
 
 def _target(answer: LabelledAnswer, point: LabelledPoint) -> float:
@@ -189,12 +193,11 @@ def _joined(parts: Sequence[_Pairs]) -> _Pairs:
 
 def _fit_match(pairs: _Pairs, point: Coefficients, side: Coefficients, strictness: float | None) -> list[Coefficients]:
     def loss(point_weights: Tensor, side_weights: Tensor) -> Tensor:
-        # Whatever a few topics suggest, neither a contradiction nor mere length may raise a score.
-        backwards = side_weights[[index for index, name in enumerate(side) if name != "constant"]].clamp(max=0)
-        bought = point_weights[[index for index, name in enumerate(point) if name in ("length", "joined")]].clamp(min=0)
+        signs = torch.tensor([_SIGNS.get(name, 0) for name in point] + [name != "constant" for name in side])
+        backwards = (signs * torch.cat([point_weights, side_weights])).clamp(max=0)
         scores = pairs.scores(point_weights, side_weights)
         fit = torch.nn.functional.binary_cross_entropy(scores, pairs.targets, pairs.weights, reduction="sum")
-        return fit / (5 * pairs.weights @ pairs.targets + 1) + backwards.square().sum() + bought.square().sum()
+        return fit / (5 * pairs.weights @ pairs.targets + 1) + backwards.square().sum()
 
     def shifted(shift: float) -> Coefficients:
         return {**fitted[0], "constant": round(fitted[0]["constant"] + shift, 4)}

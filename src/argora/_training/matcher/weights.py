@@ -46,9 +46,10 @@ def _summed(models: Sequence[Weights], factor: float) -> dict[str, np.ndarray]:
     adapter = {}
     for layer in changes[0]:
         left, sizes, right = np.linalg.svd(factor * np.sum([c[layer] for c in changes], axis=0), full_matrices=False)
-        roots = np.sqrt(sizes[:_HIGHEST_RANK])
-        adapter[f"adapter.{layer}.up"] = np.ascontiguousarray(left[:, :_HIGHEST_RANK] * roots, dtype=np.float16)
+        rank = min(_HIGHEST_RANK, sum(len(model[f"adapter.{layer}.down"]) for model in models))
+        roots = np.sqrt(sizes[:rank])
+        adapter[f"adapter.{layer}.up"] = np.ascontiguousarray(left[:, :rank] * roots, dtype=np.float16)
         adapter[f"adapter.{layer}.down"] = np.ascontiguousarray(
-            roots[:, None] * right[:_HIGHEST_RANK], dtype=np.float16
+            roots[:, None] * right[:rank], dtype=np.float16
         )
     return adapter
