@@ -38,7 +38,7 @@ def score_in_survey(survey, survey_rows):
     [
         ("Time the traffic lights", "The traffic lights are so badly timed.", "TRAFFIC!!"),
         ("Time the traffic lights", "Synchronise the lights on the ring road.", "Do something about the traffic."),
-        ("The cost of electricity is too high", "My electric bill is outrageous.", "The cost of living worries me."),
+        ("The cost of electricity is too high", "My electric bill is outrageous.", "Bus fares keep going up."),
         ("The museum is crowded", "The museum is far too crowded.", "The museum."),
         ("Open the pool on Sundays", "I wish we could swim on a Sunday.", "The pool is too cold."),
         ("The ferry is too expensive", "I take the ferry daily. It is too expensive.", "I take the ferry daily."),

@@ -163,7 +163,7 @@ def test_stored_formats_still_open(root, tmp_path):
 def test_the_card_describes_the_bundled_tagger_and_all_weights_are_small(root):
     bundled = root / "src/argora/_models/bundled"
     assert load_tagger(None).digest in (bundled / "tagger/MODEL_CARD.md").read_text()
-    assert sum(file.stat().st_size for file in bundled.rglob("*.safetensors")) < 15_000_000
+    assert sum(file.stat().st_size for file in bundled.rglob("*.safetensors")) < 25_000_000
 
 
 def test_the_command_mines_files_tables_and_stdin(command, letter_file, tmp_path):

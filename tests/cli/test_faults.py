@@ -28,13 +28,13 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def encoded(monkeypatch):
     """The answers that the encoder has been given."""
-    seen, encode = [], Encoder.encode
+    seen, encode = [], Encoder.encodings
 
     def counting(self, texts, **options):
         seen.extend(text for text in texts if "number" in text)
         return encode(self, texts, **options)
 
-    monkeypatch.setattr(Encoder, "encode", counting)
+    monkeypatch.setattr(Encoder, "encodings", counting)
     monkeypatch.setattr(vectors, "_CHUNK", 15)
     return seen
 
@@ -62,7 +62,7 @@ def test_the_cache_holds_no_text_and_can_be_declined_and_cleared(cache, command)
     (entry,) = (cache / "vectors").iterdir()
     assert b"bus is late" not in entry.read_bytes()
     (cache / "vectors" / "notes.txt").write_text("Mine")
-    assert "0.2 MB" in command("cache").stdout
+    assert "0.3 MB" in command("cache").stdout
     command("cache", "--clear")
     assert [path.name for path in (cache / "vectors").iterdir()] == ["notes.txt"]
 

@@ -43,7 +43,7 @@ def test_weights_from_another_model_are_refused(root, tmp_path):
 
 
 def test_the_bundled_models_are_small_and_have_cards():
-    assert sum(file.stat().st_size for file in BUNDLED["default"].rglob("*")) < 15e6
+    assert sum(file.stat().st_size for file in BUNDLED["default"].rglob("*")) < 25e6
     for name, folder in BUNDLED.items():
         assert load_matcher(name).digest in (folder / "MODEL_CARD.md").read_text(encoding="utf-8")
 

@@ -23,8 +23,8 @@ class LabelledPoint:
     text: str
     stance: int | None = None
     opposes: list[str] = field(default_factory=list)
-    kind: Kind | None = None
-    parent: str | None = None
+    kind: Kind | None = field(default=None, repr=False)
+    parent: str | None = field(default=None, repr=False)
 
 
 @dataclass
@@ -41,9 +41,9 @@ class LabelledAnswer:
     labels: dict[str, bool] = field(default_factory=dict)
     quality: float | None = None
     opinion: bool = True
-    denies: list[str] = field(default_factory=list)
-    reports: bool = False
-    rejects: bool = False
+    denies: list[str] = field(default_factory=list, repr=False)
+    reports: bool = field(default=False, repr=False)
+    rejects: bool = field(default=False, repr=False)
 
 
 @dataclass

@@ -34,7 +34,7 @@ class Space:
         """Similarity, less a penalty for clear contradiction."""
         similarity = self.similarity(left, right)
         if not self.one_side:
-            similarity += 0.2 * log_sigmoid(2 * self.agreement(left, right) + 3)
+            similarity += 0.2 * log_sigmoid(3 * self.agreement(left, right) + 2.5)
         return similarity
 
 

@@ -16,6 +16,7 @@ from argora._storage import read_versioned, short_digest, write_text
 from argora._training.matcher.build import STAGES, build, starting_point
 from argora._training.matcher.calibration import calibrate
 from argora._training.matcher.card import model_card
+from argora._training.matcher.chain import Material
 from argora._training.matcher.cross_encoder import calibrate_cross_encoder
 from argora._training.matcher.planning import Data, check, divide
 from argora._training.matcher.recipe import Recipe
@@ -32,7 +33,7 @@ def fit_matcher(data: Data, starts: Sequence[Matcher], recipe: Recipe, out: Path
     material, held, held_kind = divide(data, recipe, start)
     check(recipe, material, start)
     named = [f"{matcher.name} ({matcher.digest})" for matcher in starts]
-    digest = short_digest(repr((material, held)).encode())
+    digest = _digest(material, held)
     settle(out, {**recipe.model_dump(), "start": named, "data": digest}, _COMMAND)
     with claimed(out, "training", wait=True):
         if not (out / _CARD).is_file():
@@ -62,6 +63,14 @@ def fit_matcher(data: Data, starts: Sequence[Matcher], recipe: Recipe, out: Path
             write_text(out / _CARD, model_card(matcher.name, record))
         shutil.rmtree(out / STAGES, ignore_errors=True)
     return read_versioned(out / _RECORD, newest=1, written_by=_COMMAND)
+
+
+def _digest(material: Material, held: Sequence[LabelledTopic]) -> str:
+    """Optional labels count only if any is given, so that a stored plan without them still agrees."""
+    topics = [*material.topics, *held]
+    optional: list[tuple[object, ...]] = [(p.kind, p.parent) for topic in topics for p in topic.points]
+    optional += [(a.denies, a.reports, a.rejects) for topic in topics for a in topic.answers]
+    return short_digest((repr((material, held)) + repr(optional) * any(map(any, optional))).encode())
 
 
 def _calibrated(
