@@ -1,6 +1,6 @@
 """Agreement with people's coding of real surveys, reviews and forums, given their codes and no examples.
 
-python benchmarks/coded.py DATA_FOLDER argora [WORK_FOLDER] | fast | cosine | nli | attacks | austin
+python benchmarks/coded.py DATA_FOLDER argora [WORK_FOLDER] | cosine | attacks | austin
 
 F1 is over all (answer, code) pairs. Miscount is the sum over codes of the error in the count, as a share of all the
 coders' counts. WORK_FOLDER is that of recipes/train_bundled_matchers.py, whose models score the sets of a source
@@ -19,14 +19,10 @@ import pandas as pd
 import argora
 from argora._models.hub import MULTILINGUAL, TORCH_REPOSITORY
 
-NLI_MODEL, NLI_PAIRS = "facebook/bart-large-mnli", 400
-"""It reads about so many pairs of each set: the first answers, with all codes."""
-
 
 @dataclass(frozen=True)
 class CodedSet:
     folder: Path
-    n_answers: int | None = None
 
     @property
     def about(self) -> dict[str, str]:
@@ -34,7 +30,7 @@ class CodedSet:
 
     @property
     def answers(self) -> pd.DataFrame:
-        return self._table("answers")[: self.n_answers]
+        return self._table("answers")
 
     @property
     def codes(self) -> pd.DataFrame:
@@ -79,14 +75,6 @@ def by_cosine(coded: CodedSet) -> np.ndarray:
     ).numpy()
 
 
-def by_nli(coded: CodedSet) -> np.ndarray:
-    from transformers import pipeline
-
-    codes, classify = list(coded.codes["key_point"]), pipeline("zero-shot-classification", NLI_MODEL)
-    found = classify(list(coded.answers["text"]), codes, multi_label=True, batch_size=16)
-    return np.array([[one["scores"][one["labels"].index(code)] for code in codes] for one in found])
-
-
 def table(sets: list[CodedSet], score: Callable[[CodedSet], np.ndarray]) -> pd.DataFrame:
     scored = {coded.folder.name: (score(coded), coded.pairs("labels"), coded.pairs("undecided")) for coded in sets}
     tables = (
@@ -117,18 +105,11 @@ def austin(data: Path, model: str | None = None) -> dict[str, float]:
 
 def main(data: Path, name: str, work: str | None = None) -> object:
     sets = [CodedSet(folder) for folder in sorted((data / "coded").iterdir())]
-    english = [coded for coded in sets if coded.about["language"] == "en"]
 
     def unseen(coded: CodedSet) -> np.ndarray:
         model = Path(work or "", f"without-{coded.folder.name.partition('-')[0]}")
         return by_argora(coded, model if work and model.is_dir() else None)
 
-    if name == "nli":
-        samples = [CodedSet(coded.folder, NLI_PAIRS // len(coded.codes)) for coded in english]
-        ours = table(samples, lambda sample: unseen(CodedSet(sample.folder))[: sample.n_answers])
-        return pd.concat({"nli": table(samples, by_nli), "argora": ours}, axis=1)
-    if name == "fast":
-        return table(english, lambda coded: by_argora(coded, "fast"))
     if name in ("attacks", "austin"):
         return {"attacks": attacks, "austin": austin}[name](data)
     return table(sets, {"argora": unseen, "cosine": by_cosine}[name])

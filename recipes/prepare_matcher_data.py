@@ -174,7 +174,9 @@ def coded(public: Path, source: str) -> Iterator[Record]:
         labels = defaultdict(list)
         for row in csv_rows(folder / "labels.csv"):
             labels[row["id"]].append(row["key_point_id"])
-        rows = [row for row in csv_rows(folder / "answers.csv") if not is_non_answer(row["text"])][: CODED_ANSWERS[source]]
+        rows = [row for row in csv_rows(folder / "answers.csv") if not is_non_answer(row["text"])][
+            : CODED_ANSWERS[source]
+        ]
         yield {
             "topic": json.loads((folder / "about.json").read_text(encoding="utf-8"))["topic"],
             "key_points": [

@@ -72,9 +72,13 @@ def trained(name: str, training: Sets, work: Path, progress: Progress) -> Matche
         if not (folder := work / f"trained/{name}-{number + 1}").joinpath("matcher.json").is_file():
             rng, topics = random.Random(SEED + number), []
             for kind, times in passes.items():
-                topics += [*training[kind]] * int(times) + rng.sample(training[kind], int(times % 1 * len(training[kind])))
+                topics += [*training[kind]] * int(times) + rng.sample(
+                    training[kind], int(times % 1 * len(training[kind]))
+                )
             recipe = Recipe(encoder=ENCODERS[name], max_tokens=64, seed=SEED + number, stages=[stage])
-            build(recipe, Material(topics, [], (), ()), stages[-1] if stages else None, folder, progress)[0].save(folder)
+            build(recipe, Material(topics, [], (), ()), stages[-1] if stages else None, folder, progress)[0].save(
+                folder
+            )
         stages.append(load_matcher(folder))
     return replace(stages[-1], weights=averaged([stage.weights for stage in stages]))
 

@@ -13,7 +13,7 @@ _LINK = 0.12
 """The mean closeness at which two groups of passages are joined."""
 _JOIN = 0.18
 """The closeness to a group's centre at which a passage belongs to it."""
-_MERGE = 0.44
+_MERGE = 0.58
 """The closeness at which two groups' centres say the same thing."""
 _SMALL_GROUP, _SIZE_PENALTY = 5, 0.025
 """The centres of large groups have little noise and so look closer. They need more to merge."""

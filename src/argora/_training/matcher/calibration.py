@@ -119,7 +119,9 @@ def _with_all_terms(own: Calibration) -> Calibration:
 def _replay(matcher: Matcher, vectors: Vectors, topic: LabelledTopic, rng: random.Random) -> Iterator[_Run]:
     sides = [side for side in (1, -1) if any(point.stance == side for point in topic.points)]
     ways = (
-        [(side, True, 1.0) for side in sides] + [(None, True, 1.0)] * bool(sides) + [(None, False, 0.05 if sides else 1)]
+        [(side, True, 1.0) for side in sides]
+        + [(None, True, 1.0)] * bool(sides)
+        + [(None, False, 0.05 if sides else 1)]
     )
     for side, with_stances, share in ways:
         all_answers = [a for a in topic.answers if side in (None, a.stance)]

@@ -49,7 +49,5 @@ def _summed(models: Sequence[Weights], factor: float) -> dict[str, np.ndarray]:
         rank = min(_HIGHEST_RANK, sum(len(model[f"adapter.{layer}.down"]) for model in models))
         roots = np.sqrt(sizes[:rank])
         adapter[f"adapter.{layer}.up"] = np.ascontiguousarray(left[:, :rank] * roots, dtype=np.float16)
-        adapter[f"adapter.{layer}.down"] = np.ascontiguousarray(
-            roots[:, None] * right[:rank], dtype=np.float16
-        )
+        adapter[f"adapter.{layer}.down"] = np.ascontiguousarray(roots[:, None] * right[:rank], dtype=np.float16)
     return adapter
