@@ -141,8 +141,8 @@ def _look(
 def _authors_by_passage(answers: ScopeAnswers, covered: np.ndarray | None, *, by_clause: bool) -> dict[str, set[int]]:
     """In answer to an open question, a sentence's clauses are separate points. In an argument, they are its steps."""
     pieces = answers.passages
-    is_split = pieces.is_sentence & np.append(pieces.is_part[1:], False)
-    left_out = (is_split if by_clause else pieces.is_part) | pieces.is_joined | (False if covered is None else covered)
+    passed_over = (pieces.is_split if by_clause else pieces.is_part) | pieces.is_joined
+    left_out = passed_over | (False if covered is None else covered)
     authors = defaultdict(set)
     for text, author, out in zip(pieces.texts, answers.authors[pieces.owners].tolist(), left_out, strict=True):
         if not out:

@@ -31,6 +31,11 @@ class Passages(NamedTuple):
     def is_sentence(self) -> np.ndarray:
         return ~(self.is_part | self.is_joined)
 
+    @property
+    def is_split(self) -> np.ndarray:
+        """Whether it is a sentence that has parts."""
+        return self.is_sentence & np.append(self.is_part[1:], False)
+
     def at(self, rows: np.ndarray, owners: np.ndarray) -> "Passages":
         """These rows, as the passages of other texts."""
         texts, spans = ([own[row] for row in rows.tolist()] for own in (self.texts, self.spans))

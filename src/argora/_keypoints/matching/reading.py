@@ -29,8 +29,7 @@ class Reading:
 
     def rejected(self, roles: Roles) -> np.ndarray:
         """The chance that each passage reports a view, or holds a report, which the writer goes on to reject."""
-        pieces, sentences = self.passages, self.sentences
-        is_split = pieces.is_sentence & np.append(pieces.is_part[1:], False)
+        pieces, sentences, is_split = self.passages, self.sentences, self.passages.is_split
         leaves, wholes = np.flatnonzero(~(is_split | pieces.is_joined)), np.flatnonzero(pieces.is_sentence)
 
         def of_next(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
