@@ -1,9 +1,8 @@
-"""Measures that `argora evaluate matcher` does not cover: open answers, nesting, and BERTopic's clusters.
+"""Measures that `argora evaluate matcher` does not cover: open answers, and BERTopic's clusters.
 
-python benchmarks/accuracy.py DATA_FOLDER austin|austin-fast|austin-multilingual|thinkp|bertopic-dev|bertopic-test
+python benchmarks/accuracy.py DATA_FOLDER austin|austin-fast|austin-multilingual|bertopic-dev|bertopic-test
 """
 
-import itertools
 import json
 import subprocess
 import sys
@@ -40,29 +39,6 @@ def austin(data: Path, model: str | None = None) -> dict[str, float]:
     return f1({(r.id, m.key_point) for r in run.responses if r.id in labels["answers"] for m in r.matches} - maybe, yes)
 
 
-def thinkp(data: Path, model: str | None = None) -> dict[str, float]:
-    """Cattan et al.'s relation F1, over pairs (point, any point above it or in its cluster), averaged by hierarchy."""
-    figures = []
-    for line in (data / "thinkp/ThinkP.jsonl").read_text(encoding="utf-8").splitlines():
-        record = json.loads(line)
-        clusters, above = record["clusters"], {child: parent for parent, child in record["relations"]}
-        true = {pair for cluster in clusters for pair in itertools.permutations(cluster, 2)}
-        true |= {(a, b) for low, high in ancestry(above) for a in clusters[low] for b in clusters[high]}
-        points = [{"id": str(number), "text": text} for number, text in enumerate(record["kps"])]
-        run = argora.summarize(record["kps"], key_points=points, model=model)
-        figures.append(f1(ancestry({int(p.id): int(p.parent) for p in run.key_points if p.parent}), true))
-    return pd.DataFrame(figures).mean().to_dict()
-
-
-def ancestry(parents: dict[int, int]) -> set[tuple[int, int]]:
-    pairs = set()
-    for child, ancestor in parents.items():
-        pairs.add((child, ancestor))
-        while ancestor in parents:
-            pairs.add((child, ancestor := parents[ancestor]))
-    return pairs
-
-
 def bertopic(data: Path, split: str) -> dict[str, float | None]:
     source = data / f"argkp2021/arguments_{split}.csv"
     with tempfile.TemporaryDirectory() as folder:
@@ -78,4 +54,4 @@ def bertopic(data: Path, split: str) -> dict[str, float | None]:
 
 if __name__ == "__main__":
     folder, (name, *rest) = Path(sys.argv[1]), sys.argv[2].split("-")
-    print(json.dumps({"austin": austin, "thinkp": thinkp, "bertopic": bertopic}[name](folder, *rest), indent=2))
+    print(json.dumps({"austin": austin, "bertopic": bertopic}[name](folder, *rest), indent=2))

@@ -23,9 +23,10 @@ import argora
 from argora._api.explaining import pair_weights
 from argora._api.replay import Replay
 from argora._explaining.pair import PAIR_ROOM, ExplainedPair
-from argora._explaining.words import Game, word_spans
+from argora._explaining.words import Game
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import load_matcher
+from argora._text.words import word_spans
 
 N_PAIRS = 200
 N_RESEEDED = 20

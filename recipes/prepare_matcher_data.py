@@ -186,14 +186,18 @@ def coded(public: Path, source: str) -> Iterator[Record]:
         }
 
 
+def cdcp_comments(public: Path) -> dict[int, str]:
+    with tarfile.open(public / "cdcp/cdcp.tar.gz") as archive:
+        files = [file for file in archive if re.fullmatch(r"train/\d+\.txt", file.name)]
+        return {int(Path(file.name).stem): archive.extractfile(file).read().decode() for file in files}
+
+
 def real_comments(public: Path, source: str) -> Iterator[Record]:
     """Real comments with model-written key points."""
     if source == "nhs":
         texts = dict(enumerate(row["answer"] for row in csv_rows(public / "nhs/feedback.csv")))
     else:
-        with tarfile.open(public / "cdcp/cdcp.tar.gz") as archive:
-            files = [file for file in archive if re.fullmatch(r"train/\d+\.txt", file.name)]
-            texts = {int(Path(file.name).stem): archive.extractfile(file).read().decode() for file in files}
+        texts = cdcp_comments(public)
     for record in records(OWN_DATA / "real-key-points" / f"{source}.jsonl"):
         yield model_labelled(record, {row: {"text": texts[row]} for row in record["read"]})
 

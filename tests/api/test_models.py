@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 import argora
 from argora._inputs.values import rows_from_values
+from argora._inputs.key_points import as_points
 from argora._keypoints.analysis import Analysis
 from argora._models import matcher as matchers
 from argora._models.encoders.vectors import Vectors
@@ -50,7 +51,7 @@ def test_an_encoder_that_returns_no_vectors_is_refused():
         argora.summarize(TEXTS, model=broken)
 
 
-def test_the_scorer_and_the_namer_can_be_replaced():
+def test_the_scorer_can_be_replaced():
     class Everything:
         def __init__(self, answers, points):
             self.n_points = len(points)
@@ -59,9 +60,8 @@ def test_the_scorer_and_the_namer_can_be_replaced():
             return np.ones((len(reading.vectors), self.n_points))
 
     matcher, rows = matchers.load_matcher(None), rows_from_values(TEXTS)
-    analysis = Analysis(rows, matcher, Vectors(matcher.encoder), namer=lambda groups: [min(g) + "!" for g in groups])
-    points = analysis.key_points([], discover_at=0.4)
-    assert {point.text for point in points} == {"Buses are late again!", "My rent is far too high!"}
+    analysis = Analysis(rows, matcher, Vectors(matcher.encoder))
+    points = analysis.key_points(as_points(["Buses are late", "Rents are too high"], source=""))
     lenient = Analysis(rows, matcher, Vectors(matcher.encoder), scorer=Everything)
     assert [[point.people for point in one.counts(points, 0.4)] for one in (analysis, lenient)] == [[2, 2], [4, 4]]
 

@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from argora._explaining.words import keep_words, word_spans
+from argora._explaining.words import keep_words
+from argora._text.words import word_spans
 
 
 def test_words_keep_their_apostrophes_hyphens_and_accents():

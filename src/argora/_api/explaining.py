@@ -13,7 +13,7 @@ from argora._errors import ArgoraError
 from argora._explaining.deletion import leave_one_out, lime, shapley
 from argora._explaining.pair import PAIR_ROOM, ExplainedPair
 from argora._explaining.verdict import verdict
-from argora._explaining.words import Game, weighted_words, word_spans
+from argora._explaining.words import Game, weighted_words
 from argora._inputs.tables.cells import cell_text
 from argora._keypoints.languages import Model, matcher_for
 from argora._keypoints.matching.kinds import with_kinds
@@ -26,6 +26,7 @@ from argora._text.content import content_of
 from argora._text.masks import MASK
 from argora._text.passages import on_one_line
 from argora._text.propositions import checked_kind
+from argora._text.words import word_spans
 
 Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]

@@ -17,6 +17,7 @@ from argora._inputs.reading_log import reading_log
 from argora._inputs.tables.cells import cell_text
 from argora._inputs.tables.headers import Wanted
 from argora._keypoints.analysis import TABLE_DIGITS, Analysis
+from argora._keypoints.discovery.search import Detail, Request
 from argora._keypoints.languages import Model, matcher_for
 from argora._keypoints.scored_answers import DecisionsOf, ScoredAnswers
 from argora._keypoints.topics import points_for, with_topics
@@ -55,6 +56,8 @@ def summarize(
     topic_kind: TopicKind | None = None,
     key_points: Any = None,
     discover_more: bool = False,
+    themes: int | None = None,
+    detail: Detail = "normal",
     ids: Column | None = None,
     authors: Column | None = None,
     stances: Column | None = None,
@@ -68,7 +71,7 @@ def summarize(
     ray: str | None = None,
     progress: Progress | None = None,
 ) -> Summary:
-    """Find the key points in some answers, and count the people who make each.
+    """Find the themes and key points in some answers, and count the people who make each.
 
         summary = argora.summarize(frame, text="answer", groups=["age"])
         summary.save("results")
@@ -84,7 +87,9 @@ def summarize(
         topic_column: The column that has each row's topic.
         topic_kind: "question" or "proposition". Only the second has sides. Default: a guess from the topic's words.
         key_points: Your own points instead of discovered ones: strings, dicts, a frame, a summary, or a file.
-        discover_more: With `key_points`, also discover points among what they leave unmatched.
+        discover_more: With `key_points`, also discover the themes and points that they lack.
+        themes: How many themes to discover, if the answers hold so many. Default: as `detail` decides.
+        detail: "coarse", "normal" or "fine": how small a theme or point is worth discovering.
         ids: Default: a column such as id, or else each text's number, from 1.
         authors: Texts by one author count as one person.
         stances: 1 or "for", -1 or "against". A text then skips the other side's points.
@@ -111,6 +116,8 @@ def summarize(
             given._replace(points=points_for(rows, given.points)),
             log,
             discover_more=discover_more,
+            themes=themes,
+            detail=detail,
             topic_kind=topic_kind,
             units=units,
             strictness=strictness,
@@ -181,6 +188,8 @@ def summarize_rows(
     log: ReadingLog,
     *,
     discover_more: bool,
+    themes: int | None,
+    detail: Detail,
     topic_kind: str | None,
     units: Units,
     strictness: float | None,
@@ -196,14 +205,16 @@ def summarize_rows(
     strictness = check_strictness(
         given.strictness or matcher.calibration.strictness if strictness is None else strictness
     )
+    request = Request(strictness, themes, detail)
+    if given.points and not discover_more and request != Request(strictness):
+        raise ArgoraError("Themes and detail steer discovery. With your own key points, also ask to discover more.")
     miner = _miner(units, tagger)
     with on_ray(ray):
         rows = with_claims(miner, rows, progress) if miner else rows
         vectors = Vectors(matcher.encoder, SHADING_ROOM, cache=None if matcher.given_encoder else cache)
         analysis = Analysis(rows, matcher, vectors, progress, topic_kind=kind)
-        points = analysis.key_points(given.points, strictness if discover_more or not given.points else None, progress)
+        points = analysis.key_points(given.points, request if discover_more or not given.points else None, progress)
         progress("Matching", 0, 1)
-        points = analysis.nested(points, strictness)
     summary = replace(summary_of(analysis, points, strictness, log, remarks), title=title)
     return replace(summary, tagger=miner.name, tagger_digest=miner.digest) if miner else summary
 

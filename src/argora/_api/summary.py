@@ -13,7 +13,7 @@ from argora._records.summary import SummaryData
 from argora._reporting.argument_map import map_pages
 from argora._reporting.explanation import in_notebook
 from argora._reporting.frames import coded_columns, key_point_columns, match_columns
-from argora._reporting.report import render_report
+from argora._reporting.report import in_outline, render_report
 from argora._reporting.workbook import workbook_bytes
 from argora._statistics.counting import check_strictness, decide, recounted
 from argora._statistics.topic_shares import topic_shares
@@ -149,7 +149,8 @@ class Summary(SummaryData):
         return cls(**runs.read_fields(Path(folder)), _folder=Path(folder).resolve())
 
     def __repr__(self) -> str:
-        lines = [f"{point.people:6,} {point.share:4.0%}  {point.text}" for point in self.key_points]
+        outline = in_outline(self.key_points, stances_given=self.stances_given)
+        lines = [f"{point.people:6,} {point.share:4.0%}  {'  ' * depth}{point.text}" for point, depth in outline]
         return "\n".join([f"Summary of {len(self.responses):,} rows: {len(lines)} key points", *lines])
 
     def _repr_html_(self) -> str:

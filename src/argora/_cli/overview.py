@@ -11,8 +11,10 @@ from argora._cli.terminal import bar, print_sources, print_warnings, printable
 
 if TYPE_CHECKING:
     from argora._api.summary import Summary
+    from argora._records.key_points import KeyPoint
 
-_POINTS_SHOWN = 15
+_POINTS_SHOWN = 25
+_MARGIN = 44
 _SIDES = {1: "[for] ", -1: "[against] ", None: ""}
 
 
@@ -21,33 +23,26 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(summary.to_dict(), indent=2))
         return
-    width = max(24, shutil.get_terminal_size((110, 24)).columns - 29)
-    counted = "Docs" if summary._counts_documents else "People"
-    by_topic = {topic: list(group) for topic, group in groupby(summary.key_points, key=lambda point: point.topic)}
+    from argora._reporting.report import in_outline
     from argora._statistics.topic_shares import topic_shares
 
+    counted = "Docs" if summary._counts_documents else "People"
+    outline = in_outline(summary.key_points, stances_given=summary.stances_given)
+    by_topic = {topic: list(group) for topic, group in groupby(outline, key=lambda row: row[0].topic)}
     bare = {shares.topic: shares.bare for shares in topic_shares(summary) if shares.bare}
     for topic in {**by_topic, **bare}:
-        points = by_topic.get(topic, [])
-        print(f"\n{printable(topic)}" if topic else "", f"{counted:>7} {'Share':>5}  {'':12}  Key point", sep="\n")
-        largest = max((point.share for point in points), default=0) or 1
-        for point in points[:_POINTS_SHOWN]:
-            tag = "[theme] " if point.kind == "theme" else _SIDES[point.stance]
-            text = f"\n{'':29}".join(textwrap.wrap(tag + printable(point.text), width))
-            print(f"{point.people:7,} {point.share:5.0%}  {bar(point.share / largest, 12):12}  {text}")
-            if (
-                (rest := point.without_campaigns)
-                and f"{rest.share:.0%}" != f"{point.share:.0%}"
-                and rest.people < point.people
-            ):
-                print(f"{rest.people:7,} {rest.share:5.0%}  {'':12}  without campaigns")
-            if audit := point.audit:
-                low, high = audit.interval
-                print(f"{'audited':>7} {audit.share:5.0%}  {f'{low:.0%} to {high:.0%}':12}  from {audit.base:,} labels")
-        if len(points) > _POINTS_SHOWN:
-            print(f"{'':29}and {len(points) - _POINTS_SHOWN} more in the report")
+        rows = by_topic.get(topic, [])
+        heading = f"{counted:>7} {'Share':>5}  {'':12}  {'Sentiment':13}  Key point"
+        print(f"\n{printable(topic)}" if topic else "", heading, sep="\n")
+        shown = {point.id for point, _ in sorted(rows, key=lambda row: -row[0].people)[:_POINTS_SHOWN]}
+        largest = max((point.share for point, _ in rows), default=0) or 1
+        for point, depth in rows:
+            if point.id in shown:
+                _print_point(point, depth, largest)
+        if len(rows) > _POINTS_SHOWN:
+            print(f"{'':{_MARGIN}}and {len(rows) - _POINTS_SHOWN} more in the report")
         for answer, share in bare.get(topic, {}).items():
-            print(f"{share.people:7,} {share.share:5.0%}  {'':12}  (only “{answer}”)")
+            print(f"{f'{share.people:7,} {share.share:5.0%}':{_MARGIN}}(only “{answer}”)")
     if summary.key_points and not all(point.audit for point in summary.key_points):
         print("\nShares that are not audited are the model's estimates. `argora audit` corrects them.", end="")
     print_sources(summary.sources)
@@ -61,3 +56,18 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
         + f". {'Documents counted' if summary._counts_documents else 'People who answered'}: {totals['people']:,}."
     )
     print(f"Report: {folder / 'report.html'}")
+
+
+def _print_point(point: "KeyPoint", depth: int, largest: float) -> None:
+    width = max(24, shutil.get_terminal_size((110, 24)).columns - _MARGIN)
+    tag = "[theme] " if point.kind == "theme" else _SIDES[point.stance]
+    label, indent = tag + printable(point.text) + " [check this]" * bool(point.check), "  " * depth
+    text = f"\n{'':{_MARGIN}}".join(textwrap.wrap(label, width, initial_indent=indent, subsequent_indent=indent))
+    main = max(point.sentiment, key=point.sentiment.__getitem__, default=None)
+    mood = f"{point.sentiment[main] / sum(point.sentiment.values()):4.0%} {main}" if main else ""
+    print(f"{point.people:7,} {point.share:5.0%}  {bar(point.share / largest, 12):12}  {mood:13}  {text}")
+    if (rest := point.without_campaigns) and f"{rest.share:.0%}" != f"{point.share:.0%}" and rest.people < point.people:
+        print(f"{f'{rest.people:7,} {rest.share:5.0%}':{_MARGIN}}{indent}without campaigns")
+    if audit := point.audit:
+        figures = f"audited {audit.share:5.0%}  {audit.interval[0]:.0%} to {audit.interval[1]:.0%}"
+        print(f"{figures:{_MARGIN}}{indent}from {audit.base:,} labels")

@@ -43,8 +43,14 @@ def summarize(
         Path | None, Option(metavar="FILE", help="Your own points: a table, one a line, or a run's summary.json.")
     ] = None,
     discover_more: Annotated[
-        bool, Option("--discover-more", help="With --key-points, also discover points among what is left.")
+        bool, Option("--discover-more", help="With --key-points, also discover what they lack.")
     ] = False,
+    themes: Annotated[
+        int | None, Option(metavar="N", min=0, help="How many themes to discover. Default: as --detail decides.")
+    ] = None,
+    detail: Annotated[
+        Literal["coarse", "normal", "fine"], Option(help="How small a theme or point is worth discovering.")
+    ] = "normal",
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="With --key-points, a reviewer's decisions from `argora serve`.")
     ] = None,
@@ -68,7 +74,7 @@ def summarize(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Find the key points in a file of answers, and count who makes each.
+    """Find the themes and key points in a file of answers, and count who makes each.
 
     \b
     argora summarize answers.csv --out results
@@ -121,6 +127,8 @@ def summarize(
             log,
             topic_kind=topic_kind,
             discover_more=discover_more,
+            themes=themes,
+            detail=detail,
             strictness=strictness,
             units=units,
             model=model,

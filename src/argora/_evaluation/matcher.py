@@ -6,6 +6,7 @@ from dataclasses import replace
 from argora._evaluation import measures
 from argora._inputs.corpora.labelled import LabelledTopic
 from argora._keypoints.analysis import TABLE_DIGITS, Analysis
+from argora._keypoints.discovery.search import Request
 from argora._models.cross_encoder import Wording
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Matcher
@@ -83,18 +84,21 @@ def matcher_figures(
     figures = evaluate_matching(matcher, topics, vectors, strictness, progress)
     topics = _with_unique_ids(topics)
     hidden: list[Response] = []
-    found: list[Response] = []
+    found: dict[str, list[str]] = {}
     for done, topic in enumerate(topics):
         progress("Measuring sides and discovery", done, len(topics))
         blind = [replace(row, stance=None) for row in _rows(topic)]
         analysis = Analysis(blind, matcher, vectors)
         hidden += analysis.matched(analysis.key_points(_points(topic)), strictness)
         analysis = Analysis(_rows(topic), matcher, vectors)
-        found += analysis.matched(analysis.key_points((), strictness), strictness)
+        entries = analysis.key_points((), Request(strictness))
+        points = {point.id for point in entries if point.kind == "point"}
+        responses = analysis.matched(entries, strictness)
+        found |= {r.id: [match.key_point for match in r.matches if match.key_point in points] for r in responses}
     if any(answer.stance for topic in topics for answer in topic.answers):
         matches = {response.id: [match.key_point for match in response.matches] for response in hidden}
         figures |= measures.sides(topics, matches, {response.id: response.stance for response in hidden})
-    return figures | measures.discovery(topics, {r.id: [match.key_point for match in r.matches] for r in found})
+    return figures | measures.discovery(topics, found)
 
 
 def _scores(

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import logit
 
 from argora._explaining.tokens import key_point_shares, passage_shares, split_over_words, words_of_tokens
-from argora._explaining.words import word_spans
 from argora._keypoints.matching.passages import Passages, best_of_each, split_passages
 from argora._keypoints.matching.reading import Reading, read
 from argora._keypoints.matching.scoring import Scorer, scorer_for
@@ -16,6 +15,7 @@ from argora._models.encoders.vectors import Vectors
 from argora._models.encoders.words import Words
 from argora._records.explanations import Alignment, Steps
 from argora._text.passages import Passage
+from argora._text.words import word_spans
 
 PAIR_ROOM = 20_000
 """For how many characters token vectors are kept, so that "tokens" need not read its passage twice."""

@@ -1,5 +1,6 @@
 """Weigh the words of a run's matches, and find the words that tell most for each key point."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,20 +9,24 @@ from heapq import nsmallest
 import numpy as np
 
 from argora._explaining.tokens import passage_shares, split_over_words
-from argora._explaining.words import word_spans
 from argora._keypoints.analysis import Analysis
-from argora._keypoints.discovery.vocabulary import FUNCTION_WORD
 from argora._keypoints.matching.scoring import Scorer
 from argora._models.encoders.encoder import Tokens
 from argora._models.encoders.vectors import Vectors
 from argora._records.responses import Match, Response, Scope
 from argora._text.edited import Edited
 from argora._text.markup import without_markup
+from argora._text.words import word_spans
 
 SHADING_ROOM = 1_200_000
 """For how many characters a run keeps token vectors (230 MB). Beyond that, only each point's best quotes are shaded."""
 _BEST_QUOTES = 30
 _TELLING_WORDS = 5
+_FUNCTION_WORD = re.compile(
+    r"an?|the|and|or|but|of|to|in|on|at|for|from|by|with|as|is|are|was|were|be|been|being|it|it'?s|this|that|these|"
+    r"those|i|we|you|they|s?he|my|y?our|their|me|us|them|have|has|had|do|does|did|will|would|can|could|should|so|"
+    r"there|which|who|what|if|than|then|also|very|just|because|about"
+)
 
 
 def shaded_responses(responses: Sequence[Response], analysis: Analysis) -> list[Response]:
@@ -83,7 +88,7 @@ def telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for (point, _), (text, words) in passages.items():
         for start, end, weight in words:
-            if not FUNCTION_WORD.fullmatch(word := without_markup(text[start:end]).text.casefold().replace("’", "'")):
+            if not _FUNCTION_WORD.fullmatch(word := without_markup(text[start:end]).text.casefold().replace("’", "'")):
                 totals[point][word] += round(1000 * weight)
     return {
         point: tuple(sorted((w for w in total if total[w] > 0), key=lambda w: (-total[w], w))[:_TELLING_WORDS])

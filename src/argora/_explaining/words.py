@@ -1,35 +1,15 @@
-"""Whole words with offsets, and what is left of a text when some are deleted."""
+"""What is left of a text when some of its words are deleted."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 
 import numpy as np
 
 from argora._errors import ArgoraError
 from argora._records.explanations import Word
+from argora._text.words import word_spans
 
 ScoreTexts = Callable[[list[str]], Iterable[float]]
 """Any model at all: a score for each text."""
-
-_WORD = re.compile(r"[wm]+(?:[j](?=w)[wm]+)*|s[m]*")
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
-
-
-def word_spans(text: str) -> list[tuple[int, int]]:
-    """Words keep their apostrophes, hyphens and accents. An emoji or a Chinese character is a word by itself."""
-    return [found.span() for found in _WORD.finditer("".join(map(_kind, text)))]
-
-
-@cache
-def _kind(character: str) -> str:
-    category = unicodedata.category(character)
-    if category == "So" or _UNSPACED.match(character):
-        return "s"
-    if category[0] == "M":
-        return "m"
-    return "w" if character.isalnum() else "j" if character in "'’-_" else " "
 
 
 def weighted_words(text: str, weights: Iterable[float]) -> tuple[Word, ...]:

@@ -1,15 +1,13 @@
 """The one engine. Summaries, tables of scores, evaluations, explanations and the workbench all score through it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from argora._keypoints.discovery.naming import Namer
-from argora._keypoints.discovery.relations import with_opposites, with_parents
-from argora._keypoints.discovery.search import discover
+from argora._keypoints.discovery.search import Request, discover
 from argora._keypoints.matching.kinds import rolled_up, with_kinds
 from argora._keypoints.matching.passages import best_of_each
 from argora._keypoints.matching.ranking import for_ranking
@@ -17,6 +15,8 @@ from argora._keypoints.matching.scope_answers import PairScorer, ScopeAnswers, b
 from argora._keypoints.matching.scope_scores import ScopeScores
 from argora._keypoints.matching.scoring import Scorer
 from argora._keypoints.matching.space import space_of
+from argora._keypoints.opposites import with_opposites
+from argora._keypoints.rating import Rating
 from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
 from argora._keypoints.stored_scores import wordings_key
 from argora._keypoints.teaching import tuned
@@ -43,8 +43,8 @@ class _Scored(NamedTuple):
 class Analysis(ScoredAnswers):
     """Rows that have been screened, cut into passages and encoded.
 
-    Three parts can be replaced: the encoder of `vectors`, the `scorer` that is made for each scope and its wordings,
-    and the `namer` of discovered points. Scores are rounded to `digits`.
+    Two parts can be replaced: the encoder of `vectors`, and the `scorer` that is made for each scope and its wordings.
+    Scores are rounded to `digits`.
     """
 
     def __init__(
@@ -56,35 +56,43 @@ class Analysis(ScoredAnswers):
         *,
         topic_kind: TopicKind | None = None,
         scorer: Callable[[ScopeAnswers, Sequence[KeyPoint]], PairScorer] = ScopeAnswers.scorer,
-        namer: Namer | None = None,
         digits: int = 4,
     ) -> None:
         self.matcher, self.vectors = matcher, vectors
-        self._scorer_for, self._namer, self._digits = scorer, namer, digits
+        self._scorer_for, self._digits = scorer, digits
         self.contents = [content_of(row.text) for row in rows]
         responses = screened(rows, [content.text for content in self.contents], topic_kind)
         super().__init__(responses, ModelName.of(matcher), topic_kind)
         self.scopes = {scope: self._answers(scope) for scope in self.rows}
         vectors.add(distinct(text for answers in self.scopes.values() for text in answers.passages.texts), progress)
+        self.rating = Rating(matcher, vectors, [text for answers in self.scopes.values() for text in answers.texts])
         self._last: dict[Scope, _Scored] = {}
 
     def key_points(
-        self, given: Sequence[KeyPoint], discover_at: float | None = None, progress: Progress = silent
+        self, given: Sequence[KeyPoint], request: Request | None = None, progress: Progress = silent
     ) -> list[KeyPoint]:
-        """Those given and, with a strictness to `discover_at`, those discovered beside them; each `completed`.
+        """Those given and, with a `request`, those discovered beside them; each `completed`.
 
         Discovery yields only texts, which are then matched as given points are. So passing them back changes nothing.
         """
         points = with_kinds(with_spelled_topics(given, self.scopes), self.matcher, self.vectors)
-        return self.completed(points + (self.discovered(points, discover_at, progress) if discover_at else []))
+        return self.completed(points + (self.discovered(points, request, progress) if request else []))
 
-    def discovered(self, given: Sequence[KeyPoint], strictness: float, progress: Progress) -> list[KeyPoint]:
-        """Answers that take neither side come last, and add only what the two sides have not said."""
+    def discovered(self, given: Sequence[KeyPoint], request: Request, progress: Progress) -> list[KeyPoint]:
+        """Each is made by two people or more."""
         ids, found = free_ids({point.id for point in given}), list[KeyPoint]()
-        for done, (scope, answers) in enumerate(self.scopes.items()):
-            progress("Finding key points", done, len(self.scopes))
-            known = points_by_scope([*given, *found], [scope])[scope]
-            found += [replace(point, id=next(ids)) for point in discover(answers, known, strictness, self._namer)]
+        topics = list(dict.fromkeys(scope.topic for scope in self.scopes))
+        for done, topic in enumerate(topics):
+            progress("Finding key points", done, len(topics))
+            new = discover([own for at, own in self.scopes.items() if at.topic == topic], given, self.rating, request)
+            names: dict[str | None, str] = {point.id: next(ids) for point in new}
+            found += [replace(p, id=names[p.id], parent=names.get(p.parent, p.parent)) for p in new]
+        while found:
+            counted = self.counts(self.completed([*given, *found]), request.strictness, lambda _: {})
+            lone = {point.id for point in counted if point.people < 2} & {point.id for point in found}
+            if not lone:
+                break
+            found = [replace(p, parent=None) if p.parent in lone else p for p in found if p.id not in lone]
         return found
 
     def completed(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
@@ -136,23 +144,21 @@ class Analysis(ScoredAnswers):
                 table[index].update(zip((point.id for point in scored.points), theirs, strict=True))
         return table
 
-    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
+    def related(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
         by_topic: dict[str | None, list[KeyPoint]] = defaultdict(list)
         for point in in_scoring_order(points):
             by_topic[point.topic].append(point)
         related = []
         for topic, theirs in by_topic.items() if self.scopes else ():
             vectors = self.vectors.of([point.text for point in theirs])
-            space = space_of(self.matcher, self.vectors.of_topic(topic), vectors, one_side=False)
-            opposed = with_opposites(space, theirs, vectors)
-            related += with_parents(space, opposed, vectors, movable) if movable else opposed
+            space = space_of(self.matcher, self.vectors.of_topic(topic), vectors)
+            related += with_opposites(space, theirs, vectors)
         return related or list(points)
 
-    def nested(self, points: Sequence[KeyPoint], strictness: float) -> list[KeyPoint]:
-        """If the user has nested any point, only discovered ones are moved."""
-        keeps_parents = any(point.parent for point in points)
-        movable = {point.id for point in points if point.discovered or not keeps_parents}
-        return [point._uncounted for point in self.related(self.counts(points, strictness), movable)]
+    def _rated(self, scope: Scope) -> np.ndarray:
+        texts = self.scopes[scope].passages.texts
+        places = {text: place for place, text in enumerate(distinct(texts))}
+        return self.rating.sentiments(list(places)).argmax(axis=1)[[places[text] for text in texts]]
 
     def _answers(self, scope: Scope) -> ScopeAnswers:
         rows = self.rows[scope].tolist()

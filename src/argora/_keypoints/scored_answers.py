@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -53,14 +53,24 @@ class ScoredAnswers(ABC):
                 members[response._scope].append(index)
         order = sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance)))
         self.rows = {scope: np.array(members[scope]) for scope in order}
+        self._sentiments: dict[Scope, np.ndarray] = {}
 
     @abstractmethod
     def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
         """For each scope that has passages and meets a point. Without `decisions`, the responses' own hold."""
 
     @abstractmethod
-    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
-        """With their opposites. Those with ids in `movable` may be nested under others."""
+    def related(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
+        """With their opposites."""
+
+    @abstractmethod
+    def _rated(self, scope: Scope) -> np.ndarray:
+        """For each passage, the place of its sentiment among `SENTIMENTS`, or -1 if that is not known."""
+
+    def sentiments(self, scope: Scope) -> np.ndarray:
+        if scope not in self._sentiments:
+            self._sentiments[scope] = self._rated(scope).astype(np.int8)
+        return self._sentiments[scope]
 
     @cached_property
     def tally(self) -> Tally:
@@ -78,8 +88,8 @@ class ScoredAnswers(ABC):
             responses = [
                 replace(r, decisions=dict(own)) if (own := decisions(n)) else r for n, r in enumerate(responses)
             ]
-        for scored in self.scores(points, decisions).values():
-            found = zip(scored.rows.tolist(), scored.matches(responses), strict=True)
+        for scope, scored in self.scores(points, decisions).items():
+            found = zip(scored.rows.tolist(), scored.matches(responses, self.sentiments(scope)), strict=True)
             for answer, (index, matches) in enumerate(found):
                 responses[index] = decide(
                     responses[index], strictness, matches, scored.sides[answer] if scored.sides else None

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from argora._keypoints.matching.kinds import rolled_up
 from argora._keypoints.matching.scope_scores import LEAST_DOUBT, ScopeScores
 from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
 from argora._records.key_points import KeyPoint, in_scoring_order, points_by_scope, themes_above
-from argora._records.responses import Response, Scope, TopicKind
+from argora._records.responses import SENTIMENTS, Match, Response, Scope, TopicKind
 from argora._records.summary import SummaryData
 from argora._storage import json_bytes, short_digest
 from argora._text.passages import Passage
@@ -38,6 +38,7 @@ def packed_passages(answers: ScoredAnswers, passages: Mapping[Scope, tuple[np.nd
     for number, scope in enumerate(answers.rows):
         owners, spans = passages[scope]
         arrays[str(number)] = np.column_stack([owners, np.array(spans).reshape(-1, 3)]).astype("<i4")
+        arrays[f"{number}.sentiments"] = answers.sentiments(scope)
     return _packed([[getattr(r, name) for name in _SCREENED] for r in answers.responses], arrays)
 
 
@@ -82,6 +83,7 @@ class StoredScores(ScoredAnswers):
         super().__init__(responses, model, kind)
         tables = (passages[str(number)] for number in range(len(self.rows)))
         self._passages = [(table[:, 0], [Passage(*row) for row in table[:, 1:].tolist()]) for table in tables]
+        self._ratings = {scope: passages.get(f"{number}.sentiments") for number, scope in enumerate(self.rows)}
         self.packed, (self._about, self._arrays) = packed, _unpacked(packed[1])
         self._last: tuple[str, dict[Scope, ScopeScores]] = "", {}
 
@@ -91,9 +93,13 @@ class StoredScores(ScoredAnswers):
         found = self._last[1].items()
         return {at: rolled_up(replace(s, decisions=self._decisions(at, s.points, decisions))) for at, s in found}
 
-    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
+    def related(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
         opposes, ids = self._about["opposes"], {point.id for point in points}
         return [replace(p, opposes=tuple(id_ for id_ in opposes.get(p.id, ()) if id_ in ids)) for p in points]
+
+    def _rated(self, scope: Scope) -> np.ndarray:
+        rated = self._ratings[scope]
+        return np.full(len(self._passages[list(self.rows).index(scope)][1]), -1) if rated is None else rated
 
     def _for(self, points: Sequence[KeyPoint]) -> Iterator[tuple[Scope, ScopeScores]]:
         scopes, arrays = self._about["scopes"], self._arrays
@@ -114,9 +120,7 @@ class _Run(ScoredAnswers):
     def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
         found = {}
         for scope, met in points_by_scope(in_scoring_order(points), self.rows).items():
-            theirs = (self.responses[row] for row in self.rows[scope].tolist())
-            # A passage for each match, and one that scores nothing, so that no scope is without.
-            matches = [(n, match) for n, r in enumerate(theirs) for match in (*r.matches, *r.near_misses)]
+            matches = self._matches(scope)
             columns, scores = {point.id: n for n, point in enumerate(met)}, np.zeros((len(matches) + 1, len(met)))
             for row, (_, match) in enumerate(matches, start=1):
                 scores[row, columns[match.key_point]] = match.score
@@ -125,8 +129,16 @@ class _Run(ScoredAnswers):
             found[scope] = ScopeScores(self.rows[scope], owners, spans, met, scores, self._decisions(scope, met, None))
         return found
 
-    def related(self, points: Sequence[KeyPoint], movable: Container[str] = ()) -> list[KeyPoint]:
+    def related(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
         return list(points)
+
+    def _rated(self, scope: Scope) -> np.ndarray:
+        return np.array([-1, *(SENTIMENTS.index(m.sentiment) if m.sentiment else -1 for _, m in self._matches(scope))])
+
+    def _matches(self, scope: Scope) -> list[tuple[int, Match]]:
+        """With their answers. Each is a passage, after one that scores nothing, so that no scope is without."""
+        theirs = (self.responses[row] for row in self.rows[scope].tolist())
+        return [(n, match) for n, r in enumerate(theirs) for match in (*r.matches, *r.near_misses)]
 
 
 def _columns(point: KeyPoint, stored: Sequence[list[str]]) -> list[int]:

@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 _FOLDER = Path(__file__).parent / "bundled"
 BUNDLED = {"default": _FOLDER, "multilingual": _FOLDER / "multilingual", "fast": _FOLDER / "fast"}
-ENGINE_VERSION = 3
+ENGINE_VERSION = 4
 """Raise it with any change to how answers are cleaned, screened, cut or scored. tests/api/test_golden.py holds it."""
 _FORMAT = 1
 _HEADS = ("polarity.weight", "polarity.bias", "traits.weight", "traits.bias", "scale", "bias")

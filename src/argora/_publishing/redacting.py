@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response
+from argora._statistics.evidence import with_quotes
 from argora._text.edited import Range
 from argora._text.masks import MASK, masked, with_masks
 
@@ -64,7 +65,7 @@ def redacted(
             telling_words=tuple(w for w in point.telling_words if hidden_words.isdisjoint(re.findall(r"\w+", w))),
             groups={c: {value_of(value): s for value, s in shares.items()} for c, shares in point.groups.items()},
         )
-        for point in points
+        for point in with_quotes(points, responses)
     ], responses
 
 

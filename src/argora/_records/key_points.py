@@ -5,10 +5,15 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal
 
-from argora._records.responses import Scope
+from argora._records.responses import Scope, Sentiment
 
 Kind = Literal["theme", "point"]
 """A theme counts whoever talks about it, on any side. A point counts whoever asserts it."""
+Doubt = Literal["near_threshold", "other_side"]
+DOUBTS: Mapping[Doubt, str] = {
+    "near_threshold": "The model is unsure of most of its matches.",
+    "other_side": "More people make it than take its side, or most of them take the other.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,9 @@ class KeyPoint:
     shares with the points nested under it, if it has any. An answer can also match by the wordings in `also`, by the
     `description`, or by saying what one of the `examples` says.
     `without_campaigns` is the share among the other answers, if any that could meet the point is in a campaign.
+
+    `sentiment` divides its people by the sentiment of their passages, and `quotes` are three typical ones. Of a theme's
+    people, `theme_only` make none of its points. `check` has the reasons, if any, to doubt its count.
     """
 
     id: str
@@ -62,6 +70,10 @@ class KeyPoint:
     opposes: tuple[str, ...] = ()
     discovered: bool = False
     telling_words: tuple[str, ...] = ()
+    quotes: tuple[str, ...] = ()
+    sentiment: Mapping[Sentiment, int] = field(default_factory=dict)
+    theme_only: int | None = None
+    check: tuple[Doubt, ...] = ()
     groups: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
 
     @property

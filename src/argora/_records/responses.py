@@ -10,6 +10,8 @@ Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
 TopicKind = Literal["question", "proposition"]
 NOT_GIVEN, HIDDEN = "(not given)", "(hidden)"
 Bare = Literal["yes", "no", "none"]
+Sentiment = Literal["positive", "negative", "neutral", "mixed"]
+SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "neutral", "mixed")
 STATUSES: tuple[Status, ...] = ("matched", "unmatched", "non_answer", "empty", "excluded")
 
 
@@ -40,7 +42,8 @@ NO_ORIGIN = Origin()
 class Match:
     """The passage `text[start:end]` makes the key point, with probability `score`.
 
-    `words` holds (start, end, weight) for each word of the passage, where the report shades it.
+    `words` holds (start, end, weight) for each word of the passage, where the report shades it. `sentiment` is the
+    passage's, in which a request for change is negative.
     """
 
     key_point: str
@@ -48,6 +51,7 @@ class Match:
     end: int
     score: float
     words: tuple[tuple[int, int, float], ...] = ()
+    sentiment: Sentiment | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

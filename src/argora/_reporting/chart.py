@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from argora._errors import ArgoraError
 from argora._records.summary import SummaryData
 from argora._reporting.pages import percent
-from argora._reporting.report import STANCE_NAMES
+from argora._reporting.report import STANCE_NAMES, in_outline
 from argora._storage import write_bytes
 
 _LABEL_CHARACTERS = 48
@@ -44,14 +44,21 @@ def chart_of(summary: SummaryData, most: int) -> Chart:
     """A panel for each topic, with its `most` largest points. Only an audited share has an interval."""
     topics, is_weighted = {}, summary._is_weighted
     for topic, theirs in groupby(summary.key_points, key=lambda point: point.topic):
-        topics[topic] = sorted(theirs, key=lambda point: -(point.audit or point).share)[:most]
+        largest = sorted(theirs, key=lambda point: -(point.audit or point).share)[:most]
+        topics[topic] = [point for point, _ in in_outline(largest, stances_given=summary.stances_given)]
     heights = [1 + 0.42 * len(points) for points in topics.values()]
     chart = Chart(figsize=(9, sum(heights) + 0.4), layout="constrained")
     panels = chart.subplots(len(topics), squeeze=False, height_ratios=heights)[:, 0]
     for panel, (topic, points) in zip(panels, topics.items(), strict=True):
         for place, point in enumerate(points):
             share = (point.audit or point).share
-            panel.barh(place, share, height=0.62, color=_AGAINST if point.stance == -1 else _FOR)
+            panel.barh(
+                place,
+                share,
+                height=0.62,
+                color=_AGAINST if point.stance == -1 else _FOR,
+                alpha=0.55 if point.parent else 1,
+            )
             if point.audit:
                 panel.hlines(place, *point.audit.interval, color=_INTERVAL)
             note = "audited" if point.audit else "weighted" if is_weighted else f"{point.people:,} of {point.base:,}"
@@ -65,8 +72,10 @@ def chart_of(summary: SummaryData, most: int) -> Chart:
         labels = [f"{point.text} ({STANCE_NAMES[point.stance]})" if point.stance else point.text for point in points]
         wrapped = [textwrap.fill(label, _LABEL_CHARACTERS, max_lines=2, placeholder=" …") for label in labels]
         panel.set_yticks(range(len(points)), wrapped, size=9, parse_math=False)
+        for label, point in zip(panel.get_yticklabels(), points, strict=True):
+            label.set_fontweight("bold" if point.kind == "theme" else "normal")
         panel.set_title(textwrap.fill(topic or summary.title or "", 60), loc="left", size=11, parse_math=False)
-        panel.set_xlabel("Share who make the point. Those not audited are the model’s estimates.", size=9)
+        panel.set_xlabel("Share who make the point or raise the theme (bold). Estimates, unless audited.", size=9)
         panel.set_xlim(0, 1.3 * max(p.audit.interval[1] if p.audit else p.share for p in points) or 1)
         panel.set_xticks([tick for tick in panel.get_xticks()[:-1] if tick <= 1])
         panel.xaxis.set_major_formatter(PercentFormatter(1))

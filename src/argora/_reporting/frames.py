@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from argora._records.responses import SENTIMENTS
 from argora._records.summary import SummaryData
 
 FrameColumns = dict[str, list[Any]]
@@ -16,6 +17,9 @@ def key_point_columns(summary: SummaryData) -> FrameColumns:
     columns["also"] = ["\n".join(point.also) for point in points]
     columns |= {name: [getattr(point, name) for point in points] for name in ("kind", "description")}
     columns["examples"] = ["\n".join(point.examples) for point in points]
+    columns |= {name: [point.sentiment.get(name) for point in points] for name in SENTIMENTS}
+    columns["theme_only"] = [point.theme_only for point in points]
+    columns["check"] = [", ".join(point.check) for point in points]
     if any(point.audit for point in points):
         columns["audited_share"] = [point.audit and point.audit.share for point in points]
         for end, name in enumerate(("audited_low", "audited_high")):
@@ -25,9 +29,9 @@ def key_point_columns(summary: SummaryData) -> FrameColumns:
 
 def match_columns(summary: SummaryData) -> FrameColumns:
     texts = {point.id: point.text for point in summary.key_points}
-    names = "id", "topic", "key_point_id", "key_point", "passage", "score", "start", "end"
+    names = "id", "topic", "key_point_id", "key_point", "passage", "score", "start", "end", "sentiment"
     rows = [
-        (r.id, r.topic, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end)
+        (r.id, r.topic, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end, m.sentiment)
         for r in summary.responses
         for m in r.matches
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 
 from argora._records.arguments import Component
-from argora._records.responses import Match, Response
+from argora._records.responses import Match, Response, Sentiment
 from argora._reporting.pages import Piece, shaded
 from argora._reporting.premises import Place, PremiseIndex
 from argora._text.markup import readable
@@ -28,6 +28,7 @@ class Quote:
     copies: int
     places: Sequence[Place] = ()
     """The claim that the passage is in, and what bears on it."""
+    sentiment: Sentiment | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ def _fitting(pairs: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quotes,
                 match.score if match else None,
                 copies[_source(response)],
                 places,
+                match.sentiment if match else None,
             )
             if not (is_full := bool(shown) and spent + _size(quote) > room):
                 shown.append(quote)

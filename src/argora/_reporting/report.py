@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from argora._records.key_points import KeyPoint, Share
+from argora._records.key_points import DOUBTS, KeyPoint, Share
 from argora._records.summary import SummaryData, TopicShares
 from argora._reporting.pages import render
 from argora._reporting.premises import PremiseIndex
@@ -19,6 +19,8 @@ STANCE_NAMES = {1: "for", -1: "against", None: ""}
 _MOST_POINTS, _MOST_GROUPS, _MOST_CELLS, _MOST_CAMPAIGNS = 800, 40, 12_000, 20
 _MOST_SET_ASIDE = 50
 """With the room for quotes, these keep a report small whatever the run's size."""
+_MOST_UNFOLDED = 20
+"""With more entries than fit on a screen, a theme hides its points until it is opened."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,14 @@ class RankedPoint:
     @property
     def shown(self) -> Share:
         return self.audit or self.whole
+
+    @property
+    def below(self) -> list["RankedPoint"]:
+        """Its children, each followed by any that it opposes."""
+        places = {child.point.id: place for place, child in enumerate(self.children)}
+        return sorted(
+            self.children, key=lambda c: min(places[i] for i in (c.point.id, *c.point.opposes) if i in places)
+        )
 
 
 @dataclass(frozen=True)
@@ -101,11 +111,13 @@ def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> s
         has_authors=any(response.author for response in responses),
         anchors={point.id: f"point-{n}" for n, point in enumerate(summary.key_points, start=1)},
         stance_names=STANCE_NAMES,
+        doubts=DOUBTS,
+        is_folded=len(points) > _MOST_UNFOLDED,
     )
 
 
 def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tuple[str, list[RankedPoint]]]:
-    """The points of one topic as trees, largest first, under a title for each denominator."""
+    """The points of one topic as trees, largest first: the themes, then the others by their denominator."""
 
     def entries(members: Sequence[KeyPoint]) -> list[RankedPoint]:
         found = (RankedPoint(point, entries([c for c in points if c.parent == point.id])) for point in members)
@@ -113,11 +125,30 @@ def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tupl
 
     ids = {point.id for point in points}
     roots = [point for point in points if point.parent not in ids]
-    if not (stances_given and any(point.stance for point in roots)):
-        return [("", entries(roots))] if roots else []
-    titles = {1: "Among those for", -1: "Among those against", None: "No stance"}
-    rankings = [(title, entries([p for p in roots if p.stance == stance])) for stance, title in titles.items()]
-    return [ranking for ranking in rankings if ranking[1]]
+    themes = [point for point in roots if point.kind == "theme" and not (stances_given and point.stance)]
+    others = [point for point in roots if point not in themes]
+    if stances_given and any(point.stance for point in others):
+        titles = {1: "among those for", -1: "among those against", None: "with no stance"}
+        parts = {f"{'Other points' if themes else 'Points'} {title}": stance for stance, title in titles.items()}
+        rankings = [(title, entries([p for p in others if p.stance == stance])) for title, stance in parts.items()]
+    else:
+        rankings = [("Other points" if themes else "", entries(others))]
+    return [ranking for ranking in (("", entries(themes)), *rankings) if ranking[1]]
+
+
+def in_outline(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tuple[KeyPoint, int]]:
+    """Topic by topic as the report lists them, each with its depth."""
+
+    def rows(entries: Sequence[RankedPoint], depth: int) -> Iterator[tuple[KeyPoint, int]]:
+        for entry in entries:
+            yield entry.point, depth
+            yield from rows(entry.below, depth + 1)
+
+    by_topic = defaultdict(list)
+    for point in points:
+        by_topic[point.topic].append(point)
+    rankings = (ranking for own in by_topic.values() for ranking in rankings_of(own, stances_given=stances_given))
+    return [row for _, entries in rankings for row in rows(entries, 0)]
 
 
 def scale_of(rankings: Sequence[tuple[str, Sequence[RankedPoint]]]) -> float:
@@ -131,7 +162,7 @@ def _section(
 ) -> Section:
     by_id = {point.id: point for point in points}
     rankings = rankings_of(points, stances_given=summary.stances_given)
-    ordered = [entry.point for _, ranking in rankings for entry in _flatten(ranking)]
+    ordered = [point for point, _ in in_outline(points, stances_given=summary.stances_given)]
     disputes = [(p, by_id[other]) for p in points for other in p.opposes if other in by_id]
     columns = sorted({column for point in points for column in point.groups})
     return Section(

@@ -11,10 +11,11 @@ from typing import Any
 import xlsxwriter
 
 from argora._inputs.key_points import KEY_POINTS_SHEET
-from argora._records.responses import STATUSES
+from argora._records.key_points import DOUBTS
+from argora._records.responses import SENTIMENTS, STATUSES
 from argora._records.summary import SummaryData
 from argora._reporting.premises import PremiseIndex
-from argora._reporting.report import STANCE_NAMES
+from argora._reporting.report import STANCE_NAMES, in_outline
 from argora._statistics.topic_shares import set_aside, topic_shares
 from argora._storage import writing
 from argora._storage.runs import WORKBOOK_DATE
@@ -24,7 +25,7 @@ _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
-_WIDE |= {"description", "examples"}
+_WIDE |= {"description", "examples", "check", "quotes"}
 _AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
 _SUBTREE = tuple(f"subtree_{name}" for name in ("share", *_AUDIT[:3]))
 _WITHOUT_CAMPAIGNS = tuple(f"{name}_without_campaigns" for name in ("people", "base", "share"))
@@ -83,8 +84,12 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
         "kind",
         "description",
         "examples",
+        *SENTIMENTS,
+        "theme_only",
+        "check",
+        "quotes",
     )
-    for p in summary.key_points:
+    for p, _ in in_outline(summary.key_points, stances_given=summary.stances_given):
         figures = p.people, p.base, p.share, p.mentions, p.subtree_people
         audited = (p.audit.share, *p.audit.interval, p.audit.people, p.audit.base) if p.audit else [None] * len(audit)
         whole = p.subtree_audit
@@ -104,6 +109,10 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
             p.kind,
             p.description,
             "\n".join(p.examples),
+            *map(p.sentiment.get, SENTIMENTS),
+            p.theme_only,
+            " ".join(DOUBTS[doubt] for doubt in p.check),
+            "\n".join(p.quotes),
         )
 
 
@@ -125,11 +134,12 @@ def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
 
 def _matches(summary: SummaryData) -> Iterator[Sequence[object]]:
     texts = {point.id: point.text for point in summary.key_points}
-    yield "id", "key_point_id", "key_point", "passage", "score", "start", "end", "reviewed"
+    yield "id", "key_point_id", "key_point", "passage", "score", "start", "end", "reviewed", "sentiment"
     for r in summary.responses:
         for m in r.matches:
             reviewed = "yes" * (m.key_point in r.decisions)
-            yield r.id, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end, reviewed
+            found = r.text[m.start : m.end], m.score, m.start, m.end
+            yield r.id, m.key_point, texts[m.key_point], *found, reviewed, m.sentiment
 
 
 def _premises(summary: SummaryData) -> Iterator[Sequence[object]]:

@@ -12,6 +12,7 @@ from argora._errors import ArgoraError
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Match, Response, Status
 from argora._records.summary import AnySummary, SummaryData
+from argora._statistics.evidence import with_quotes, with_sentiment
 from argora._statistics.groups import with_groups
 from argora._statistics.tally import NOTHING, Finding, Tally
 
@@ -80,4 +81,5 @@ def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[Ke
         for id_, rows in scored.items()
     }
     counted = with_groups(tally.count(points, findings, labels), tally, findings)
+    counted = with_quotes(with_sentiment(counted, responses), responses)
     return tuple(replace(point, mentions=len(findings.get(point.id, NOTHING).made)) for point in counted)

@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argora._records.key_points import KeyPoint, Share, lineage, points_by_scope
+from argora._records.key_points import Doubt, KeyPoint, Share, lineage, points_by_scope
 from argora._records.responses import Response, Scope
 from argora._statistics.shares import audited_share, weighted_share
+
+_FEWEST_CHECKED = 5
+_NEAR = 0.52
+"""If half of a key point's people score less, its matches are near the threshold."""
 
 
 class Finding(NamedTuple):
@@ -36,6 +40,7 @@ class Tally:
         weights = answered * [1 if response.weight is None else response.weight for response in responses]
         self.weights = np.bincount(self.person, weights) / np.maximum(np.bincount(self.person, answered), 1)
         self._is_organic = np.array([not response.campaign for response in responses], dtype=bool)
+        self._sides = np.array([response.stance or 0 for response in responses], dtype=int)
         members = defaultdict(list)
         for index in np.flatnonzero(answered).tolist():
             members[responses[index]._scope].append(index)
@@ -78,9 +83,32 @@ class Tally:
                     subtree_people=(subtree or own).people,
                     subtree=subtree,
                     subtree_audit=subtree_audit,
+                    theme_only=self._only(family, findings, point) if point.kind == "theme" else None,
+                    check=() if audit else self._doubts(point, findings.get(point.id, NOTHING), rows),
                 )
             )
         return sorted(counted, key=lambda point: (point.topic or "", -point.people, point.text, point.id))
+
+    def _only(self, family: Sequence[str], findings: Mapping[str, Finding], theme: KeyPoint) -> int:
+        """How many raise the theme, and nothing under it."""
+        below = np.concatenate([NOTHING.made, *(findings.get(id_, NOTHING).made for id_ in family if id_ != theme.id)])
+        return len(np.setdiff1d(self.person[findings.get(theme.id, NOTHING).made], self.person[below]))
+
+    def _doubts(self, point: KeyPoint, finding: Finding, rows: np.ndarray) -> tuple[Doubt, ...]:
+        if len(people := self.people_in(finding.made)) < _FEWEST_CHECKED:
+            return ()
+        best = np.zeros(len(self.weights))
+        np.maximum.at(best, self.person[finding.scored], finding.scores)
+        side = self._sides * (point.stance or 0)
+        n_with, n_against = (
+            len(self.people_in(rows[side[rows] > 0])),
+            len(self.people_in(finding.made[side[finding.made] < 0])),
+        )
+        doubts: dict[Doubt, bool] = {
+            "near_threshold": np.median(best[people]) < _NEAR,
+            "other_side": 2 * n_against > len(people) or 0 < n_with < len(people),
+        }
+        return tuple(doubt for doubt, holds in doubts.items() if holds)
 
     def _figures(
         self, ids: Sequence[str], rows: np.ndarray, findings: Mapping[str, Finding], labels: Labels

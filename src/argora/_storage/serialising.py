@@ -89,6 +89,7 @@ def mined_from(record: Mapping[str, Any], excluded: str | None) -> MinedText:
 
 def _match_record(match: Match) -> dict[str, Any]:
     record = {"key_point": match.key_point, "start": match.start, "end": match.end, "score": match.score}
+    record |= {"sentiment": match.sentiment} if match.sentiment else {}
     return record | {"words": match.words} if match.words else record
 
 

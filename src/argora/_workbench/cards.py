@@ -1,7 +1,7 @@
 """What a reviewer is shown: doubtful matches, a point's answers, unmatched ones, and the audit's next person."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,11 +10,13 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from argora._explaining.shading import passage_of, with_words
 from argora._keypoints.analysis import Analysis
-from argora._keypoints.discovery.naming import ExtractiveNamer
+from argora._keypoints.discovery.candidates import best_wording_of
 from argora._keypoints.matching.context import residuals
 from argora._keypoints.matching.scope_scores import ScopeScores
-from argora._keypoints.matching.space import space_of
 from argora._records.key_points import KeyPoint
+from argora._records.responses import Sentiment
+from argora._statistics.counting import decide
+from argora._statistics.evidence import with_sentiment
 from argora._text.hashing import distinct
 from argora._workbench.project import Project
 
@@ -88,6 +90,20 @@ def answers_of(project: Project, point: str, search: str, offset: int, limit: in
     return _page(project, _ranked(project, ranks), offset, limit)
 
 
+def sentiment_of(project: Project, point: str) -> Mapping[Sentiment, int]:
+    """As a summary has it."""
+    answers, responses = project.answers, []
+    for scope, scored in project.scored().items():
+        if point in (ids := [other.id for other in scored.points]):
+            own = scored.only(ids.index(point))
+            found = zip(own.rows.tolist(), own.matches(answers.responses, answers.sentiments(scope)), strict=True)
+            for (row, matches), decision in zip(found, own.decided[:, 0].tolist(), strict=True):
+                if matches:
+                    response = replace(answers.responses[row], decisions={point: decision > 0} if decision else {})
+                    responses.append(decide(response, project.settings.strictness, matches))
+    return with_sentiment([project.point(point)], responses)[0].sentiment
+
+
 def unmatched(project: Project, search: str, offset: int, limit: int) -> Cards:
     """The commonest first, each with its nearest point."""
     live, responses, nearest = project.scoring, project.answers.responses, dict[int, _Cell]()
@@ -131,10 +147,10 @@ def split_wordings(project: Project, point: KeyPoint) -> list[str]:
                 scored.scores[:, ids.index(point.id)] >= project.settings.strictness,
             )
             if len(texts := distinct(answers.passages.texts[row] for row in np.flatnonzero(rows))[:_MOST_TO_SPLIT]) > 3:
-                space = space_of(answers.matcher, answers.subject, answers.sample, one_side=False)
-                halves = fcluster(linkage(residuals(answers.vectors.of(texts), space.context), "ward"), 2, "maxclust")
+                halves = fcluster(linkage(residuals(answers.vectors.of(texts), answers.context), "ward"), 2, "maxclust")
                 groups = [[text for text, half in zip(texts, halves, strict=True) if half == n] for n in set(halves)]
-                return ExtractiveNamer(answers, space, None, sorted(groups, key=len, reverse=True)).names()
+                groups.sort(key=len, reverse=True)
+                return [best_wording_of(answers, project.analysis.rating, group) for group in groups]
     return [point.text, *point.also]
 
 

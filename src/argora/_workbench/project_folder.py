@@ -14,6 +14,7 @@ from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._inputs.key_points import PointsFile
 from argora._keypoints.analysis import Analysis
+from argora._keypoints.discovery.search import Request
 from argora._keypoints.languages import matcher_for
 from argora._keypoints.stored_scores import packed_run
 from argora._keypoints.topics import points_for
@@ -97,10 +98,11 @@ class ProjectFolder:
         analysis = Analysis(rows, matcher, vectors, progress, topic_kind=settings["topic_kind"])
         if not any(response.answered for response in analysis.responses):
             raise ArgoraError("That column holds no answers: every row is blank, a number or a non-answer such as N/A.")
-        points = analysis.key_points(points_for(rows, given.points), None if given.points else strictness, progress)
+        request = None if given.points else Request(strictness)
+        points = analysis.key_points(points_for(rows, given.points), request, progress)
         remarks = [] if matcher.reads_only_english else remarks  # Those are made afresh as answers are added.
         chosen = facts.ProjectSettings(strictness=strictness, model_digest=matcher.digest, remarks=remarks, **settings)
-        known = {**facts.settings_fact(chosen), **facts.points_fact(analysis.nested(points, strictness))}
+        known = {**facts.settings_fact(chosen), **facts.points_fact(points)}
         known |= {**facts.rows_fact(1, rows), **facts.reading_fact(1, log)}
         return self._create(name, f"Began with {len(rows):,} rows of {name}", known, analysis, progress)
 

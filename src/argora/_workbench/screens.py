@@ -9,6 +9,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from argora._publishing.redacting import MASKING_LIMITS
+from argora._records.key_points import DOUBTS
 from argora._reporting.pages import render, shaded
 from argora._reporting.report import STANCE_NAMES, rankings_of, scale_of
 from argora._statistics.shares import FEWEST_AUDITED
@@ -60,6 +61,7 @@ def screens(projects: ProjectFolder, uploads: Uploads) -> APIRouter:
                 partial(cards.answers_of, project, point, making=making) if point else partial(cards.unmatched, project)
             )
             shown = {"chosen": point, "making": making, "search": search, "offset": offset, "page": _PAGE}
+            shown["sentiment"] = cards.sentiment_of(project, point) if point else {}
             n_unmatched = len(project.unmatched_rows())
             return _screen("points", project, listing=listing(search, offset, _PAGE), n_unmatched=n_unmatched, **shown)
 
@@ -129,6 +131,7 @@ def _screen(tab: str, project: Project, **values: Any) -> str:
         any_audited=any(point.audit for point in counted),
         unit=("person", "people"),
         stance_names=STANCE_NAMES,
+        doubts=DOUBTS,
         shaded=shaded,
         **values,
     )

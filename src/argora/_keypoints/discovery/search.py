@@ -1,155 +1,130 @@
-"""Find the points that several people make, and word each as one of them did."""
+"""Find a topic's themes, and the points that several people make."""
 
-import math
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import compress
+from numbers import Integral
+from typing import Literal, get_args
 
 import numpy as np
 
-from argora._keypoints.discovery.clustering import cluster, supported
-from argora._keypoints.discovery.naming import RESTATES_TOPIC, ExtractiveNamer, Namer
-from argora._keypoints.discovery.pruning import pruned
-from argora._keypoints.matching.passages import sentence_of
-from argora._keypoints.matching.scope_answers import ScopeAnswers
-from argora._keypoints.matching.space import space_of
-from argora._models.matcher import Matcher
-from argora._records.key_points import KeyPoint, by_wording, in_scoring_order
-from argora._text.campaigns import usual_text
-from argora._text.hashing import distinct, stable_hash
+from argora._errors import ArgoraError
+from argora._keypoints.discovery.candidates import candidates
+from argora._keypoints.discovery.sample import Sample
+from argora._keypoints.discovery.selection import Selection
+from argora._keypoints.matching.passages import unsplit
+from argora._keypoints.matching.reading import read
+from argora._keypoints.matching.scope_answers import ScopeAnswers, best_wording
+from argora._keypoints.rating import Rating
+from argora._records.key_points import KeyPoint, Kind, by_wording, in_scoring_order, points_by_scope
+from argora._records.responses import Scope
 
-_FIRST_LOOK, _LATER_LOOKS = 12_000, 40_000
-"""The passages in the samples on which points are found and judged. Matching then sees every passage."""
-_MOST_PASSAGES = 6000
-"""Clustering takes quadratic memory, so it sees no more than these. Those with many authors are likelier to be seen."""
-_MANY_PEOPLE, _RARE, _GROUPED = 2000, 0.0035, 0.6
-"""A later look keeps a point that this share of people make, if its group holds this share of so many."""
-_TIGHTER, _FURTHER = 0.25, 0.08
-"""What is left over is mostly loose talk around the known points. A rare point must be tighter, and further off."""
-_CORE = 0.4
-"""Its group must be this share of the people whom it then matches, or it is a catch-all."""
-_N_LATER_LOOKS = 2
-_MOST_GROUPS, _MOST_POINTS = 50, 30
-_SUPPORT = 0.6
-"""A point needs this many people for each square root of the largest group's distinct passages."""
-_ENOUGH = 3
-_LEAST_OPINION, _LEAST_GROUP_OPINION = 0.3, 0.88
-_SAME_WORDING, _WORDING_SLACK = 0.42, 0.75
-_LARGE_GROUP, _LARGE_GROUP_MARGIN = 100, 0.06
-"""To lose a large point is worse than to repeat one."""
-_FEW_PEOPLE = 5
-"""Among so few, one person is enough to make a point."""
+Detail = Literal["coarse", "normal", "fine"]
+
+_MOST_THEMES = 200
+_ROUNDS = 4
+"""The choice is made again without the labels that failed their check, so many times at most."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asks of discovery. Without a number of `themes`, the answers and the `detail` decide.
+
+    Two people must make each entry at the `strictness`.
+    """
+
+    strictness: float
+    themes: int | None = None
+    detail: Detail = "normal"
+
+    def __post_init__(self) -> None:
+        if self.detail not in get_args(Detail):
+            raise ArgoraError(f'The detail must be "coarse", "normal" or "fine", not {self.detail!r}.')
+        if self.themes is not None and not (isinstance(self.themes, Integral) and 0 <= self.themes <= _MOST_THEMES):
+            raise ArgoraError(f"The number of themes must be a whole number up to {_MOST_THEMES}, not {self.themes!r}.")
 
 
 def discover(
-    answers: ScopeAnswers, known: Sequence[KeyPoint], strictness: float, namer: Namer | None
+    scopes: Sequence[ScopeAnswers], known: Sequence[KeyPoint], rating: Rating, request: Request
 ) -> list[KeyPoint]:
-    """New key points, largest first. Among many people it then looks again, for rare points in what is left."""
-    order = _in_drawing_order(answers)
-    found = _look(_drawn(answers, order, _FIRST_LOOK), known, strictness, None, namer)
-    if len(set(answers.authors.tolist())) >= _MANY_PEOPLE:
-        sample = _drawn(answers, order, _LATER_LOOKS)
-        for _ in range(_N_LATER_LOOKS):
-            rare = _look(sample, [*known, *found], strictness, _RARE * len(set(sample.authors.tolist())), namer)
-            found += rare
-            if len(rare) < _MOST_POINTS:
-                break
+    """For the scopes of one topic. Their ids are provisional.
+
+    The sides share their themes. Answers that take neither side come last, and add only what is still unsaid.
+    """
+    scopes, most = [answers for answers in scopes if answers.passages.texts], rating.settings.most_passages
+    samples = [Sample([answers], answers.scope, most) for answers in scopes]
+    if not samples:
+        return []
+    topic, stance = scopes[0].scope
+    everyone = Sample(scopes, Scope(topic, None), most) if stance or scopes[1:] else samples[0]
+    found = _Search(everyone, known, rating, request).new("theme")
+    for sample in samples:
+        found += _Search(sample, [*known, *found], rating, request).new("point")
     return found
 
 
-def _in_drawing_order(answers: ScopeAnswers) -> np.ndarray:
-    """Any first stretch is a fair sample of the answers, with copies in proportion, whatever the rows' order."""
-    seen: Counter[str] = Counter()
-    lots = []
-    for text, author in zip(answers.texts, answers.author_names, strict=True):
-        said = f"{author or ''} {text}"
-        lots.append(stable_hash(f"{seen[said]} {said}"))
-        seen[said] += 1
-    return np.argsort(np.array(lots, dtype=np.uint64))
+class _Search:
+    def __init__(self, sample: Sample, known: Sequence[KeyPoint], rating: Rating, request: Request) -> None:
+        self._sample, self._rating, self._settings, self._request = sample, rating, rating.settings, request
+        self._known = in_scoring_order(points_by_scope(known, [scope := sample.answers.scope])[scope])
+        self._strictness = sample.answers.matcher.calibration.strictness
 
+    def new(self, kind: Kind) -> list[KeyPoint]:
+        """Each is checked in the frame that they form together, where they compete as they will in the count."""
+        if not (limits := self._limits(kind))[-1] or not (tried := candidates(self._sample, self._rating, kind)):
+            return []
+        taken = {text.casefold() for point in self._known for text in point._wordings}
+        rejected = {candidate.point.id for candidate in tried if candidate.point.text.casefold() in taken}
+        known = self._scores([point for point in self._known if kind in ("theme", point.kind)])
+        selection = Selection(self._sample, tried, known.max(axis=1, initial=0) >= self._strictness, self._settings)
+        authors = {candidate.point.id: candidate.author for candidate in tried}
+        for _ in range(_ROUNDS):
+            chosen = selection.chosen(*limits, rejected)
+            scores = self._scores([*self._known, *chosen])[:, len(self._known) :]
+            holds = [self._holds(p, theirs, authors[p.id]) for p, theirs in zip(chosen, scores.T, strict=True)]
+            if all(holds):
+                break
+            rejected |= {point.id for point, does in zip(chosen, holds, strict=True) if not does}
+        kept = list(compress(chosen, holds))
+        return self._under_themes(kept, scores[:, holds]) if kind == "point" else kept
 
-def _drawn(answers: ScopeAnswers, order: np.ndarray, n_passages: int) -> ScopeAnswers:
-    """A campaign's endless variants would crowd out the rest. So for a sentence that no other sender has, a sender is
-    taken to have sent the usual text.
-    """
-    pieces, edges = answers.passages, np.searchsorted(answers.passages.owners, np.arange(len(order) + 1))
-    sizes = np.diff(edges)[order]
-    rows = {
-        n: list(range(edges[n], edges[n + 1])) for n in sorted(order[np.cumsum(sizes) - sizes < n_passages].tolist())
-    }
-    members = defaultdict(list)
-    for index in rows:
-        members[answers.campaigns[index]].append(index)
-    members.pop(None, None)
-    for senders in members.values():
-        text = usual_text(Counter(answers.texts[index] for index in senders))
-        usual = next(rows[index] for index in senders if answers.texts[index] == text)
-        uses = Counter(pieces.texts[row] for index in senders for row in rows[index])
-        for index in senders:
-            shared = [row for row in rows[index] if uses[pieces.texts[sentence_of(pieces.spans, row)]] > 1]
-            rows[index] = shared if shared == rows[index] else shared + usual
-    return answers.among(rows)
+    def _limits(self, kind: Kind) -> tuple[float, int, int]:
+        """How many people a label must newly cover, the usual number of labels, and the most."""
+        settings, n_people, asked = self._settings, self._sample.n_people, self._request.themes
+        if kind == "theme" and asked is not None:
+            return settings.small_gain, asked, asked
+        step = settings.detail_step ** (get_args(Detail).index(self._request.detail) - 1)
+        scale = settings.theme_gain if kind == "theme" else settings.point_gain
+        gain = scale * min(np.cbrt(n_people), settings.small_gain * n_people) / step**2
+        return gain, (usual := round(settings.usual_number * step)), usual * (1 if step < 1 else 2)
 
+    def _scores(self, points: Sequence[KeyPoint]) -> np.ndarray:
+        answers = self._sample.answers
+        if not points:
+            return np.zeros((len(answers.texts), 0))
+        return best_wording(answers.scores(answers.scorer(by_wording(points))), points)
 
-def _look(
-    answers: ScopeAnswers, known: Sequence[KeyPoint], strictness: float, rare: float | None, namer: Namer | None
-) -> list[KeyPoint]:
-    """Among the passages that make none of the `known` points. `rare` is how many people a point needs, if given."""
-    matcher, vectors, (topic, stance) = answers.matcher, answers.vectors, answers.scope
-    if not answers.passages.texts:
-        return []
-    known = by_wording(in_scoring_order(known))
-    covered = answers.scores(answers.scorer(known)).max(axis=1) >= strictness if known else None
-    space = space_of(matcher, answers.subject, answers.sample, one_side=stance is not None)
-    claim = answers.subject if answers.is_proposition else None
+    def _holds(self, point: KeyPoint, scores: np.ndarray, author: int) -> bool:
+        """Several people make it, and clearly. A point's matches can also show that by using its words."""
+        sample, is_made = self._sample, scores >= self._strictness
+        if sample.people_in(is_made) < 2:
+            return False
+        is_made &= sample.people != author
+        clarity = (scores[is_made].mean() - self._strictness) / (1 - self._strictness)
+        if point.kind == "theme":
+            return bool(clarity >= self._settings.theme_clarity)
+        typicality = sample.lexicon.typicality([point.text], is_made[:, None].astype(np.float32))[0]
+        return bool(clarity + typicality >= self._settings.point_clarity)
 
-    authors = _authors_by_passage(answers, covered, by_clause=claim is None)
-    texts = distinct(sorted(authors, key=lambda text: stable_hash(text) // len(authors[text]))[:_MOST_PASSAGES])
-    share_seen = len(texts) / max(len(authors), 1)
-    says_something = _says_something(matcher, vectors.of(texts), claim)
-    texts = [text for text, keep in zip(texts, says_something, strict=True) if keep] or texts
-    if not texts:
-        return []
-    passages = vectors.of(texts)
-    fewest = 1 if len(set(answers.authors.tolist())) <= _FEW_PEOPLE else 2
-    authors_of = [authors[text] for text in texts]
-    groups = cluster(replace(space, slack=space.slack + _TIGHTER) if rare else space, passages, authors_of, fewest)
-    opinion = matcher.traits(passages).opinion
-    groups = [group for group in groups if opinion[group].mean() >= _LEAST_GROUP_OPINION] or groups
-    if rare is not None:
-        fewest = max(fewest, round(_GROUPED * rare * share_seen))
-    elif groups and fewest > 1:
-        by_size = 0 if claim is None else min(_ENOUGH, _SUPPORT / 2 * math.sqrt(len(texts)))
-        fewest = max(fewest, round(by_size), round(_SUPPORT * math.sqrt(max(map(len, groups)))))
-    groups = supported(groups, authors_of, fewest)
-
-    members = [[texts[index] for index in group] for group in groups[:_MOST_GROUPS]]
-    own = ExtractiveNamer(answers, space, claim, members)
-    named = list(zip(namer(members) if namer else own.names(), groups, strict=False))
-    found: dict[str, int] = {}
-    alone = [(text, group) for text, group in named if own.stands_alone(text)]
-    for text, group in alone if alone or rare else named:
-        repeats = space.closeness(vectors.of([*(point.text for point in known), *found]), vectors.of([text]))
-        doubt = -_FURTHER if rare else _LARGE_GROUP_MARGIN * (len(group) >= _LARGE_GROUP)
-        if not (repeats >= _SAME_WORDING + _WORDING_SLACK * space.slack + doubt).any():
-            found[text] = len(set().union(*(authors_of[index] for index in group)))
-    points = [KeyPoint(id="", text=text, topic=topic, stance=stance, discovered=True) for text in found]
-    most = [people / share_seen / _CORE if rare else math.inf for people in found.values()]
-    return pruned(answers, known, points, rare or fewest, most)[:_MOST_POINTS]
-
-
-def _authors_by_passage(answers: ScopeAnswers, covered: np.ndarray | None, *, by_clause: bool) -> dict[str, set[int]]:
-    """In answer to an open question, a sentence's clauses are separate points. In an argument, they are its steps."""
-    pieces = answers.passages
-    passed_over = (pieces.is_split if by_clause else pieces.is_part) | pieces.is_joined
-    left_out = passed_over | (False if covered is None else covered)
-    authors = defaultdict(set)
-    for text, author, out in zip(pieces.texts, answers.authors[pieces.owners].tolist(), left_out, strict=True):
-        if not out:
-            authors[text].add(author)
-    return authors
-
-
-def _says_something(matcher: Matcher, passages: np.ndarray, claim: np.ndarray | None) -> np.ndarray:
-    is_opinion = matcher.traits(passages).opinion >= _LEAST_OPINION
-    return is_opinion if claim is None else is_opinion & (passages @ claim < RESTATES_TOPIC)
+    def _under_themes(self, points: Sequence[KeyPoint], scores: np.ndarray) -> list[KeyPoint]:
+        """Each under the theme that both its own words and its passages are most about, if they are about any."""
+        answers, strictness = self._sample.answers, self._strictness
+        if not (themes := by_wording(point for point in self._known if point.kind == "theme")) or not points:
+            return list(points)
+        scorer, is_made = answers.lone_scorer(themes), scores >= strictness
+        theirs = is_made.T @ answers.scores(scorer) / is_made.sum(axis=0)[:, None]
+        about = np.sqrt(theirs * scorer.probabilities(read(unsplit([p.text for p in points]), answers.vectors)))
+        return [
+            replace(point, parent=themes[own.argmax()].id) if own.max() >= strictness else point
+            for point, own in zip(points, about.round(4), strict=True)
+        ]

@@ -49,9 +49,13 @@ class Coverage:
         cosines = passage.cosines(self.words, own)
         return self._weights[own], cosines.argmax(axis=0), cosines.max(axis=0)
 
+    @property
+    def log_weights(self) -> np.ndarray:
+        """Of each word."""
+        return self.words.log_weights - TOPIC_DISCOUNT * self.words.cosines(self.topic).max(axis=1, initial=0) ** 2
+
     @cached_property
     def _weights(self) -> np.ndarray:
         """Of each word. A point's add up to 1."""
-        given = self.words.cosines(self.topic).max(axis=1, initial=0)
-        weights = np.exp(self.words.log_weights - TOPIC_DISCOUNT * given**2)
+        weights = np.exp(self.log_weights)
         return weights / np.repeat(np.add.reduceat(weights, self.words.starts), self.words.lengths)

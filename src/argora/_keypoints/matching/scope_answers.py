@@ -1,6 +1,7 @@
 """The answers of one scope, cut into passages and ready to be scored."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress, pairwise
@@ -10,7 +11,7 @@ import numpy as np
 
 from argora._keypoints.matching.context import residual_products, shared_context
 from argora._keypoints.matching.kinds import with_kinds
-from argora._keypoints.matching.passages import split_passages
+from argora._keypoints.matching.passages import split_passages, unsplit
 from argora._keypoints.matching.reading import Reading, read
 from argora._keypoints.matching.sample import PassageSample
 from argora._keypoints.matching.scoring import Scorer, Setting, scorer_for
@@ -33,6 +34,8 @@ from argora._text.propositions import is_proposition
 _BLOCK = 2048
 _MOST_ADAPTED = 12_000
 """A scorer learns its context from a fair sample of so many passages."""
+_LONG_ANSWER = 8
+"""No one has more of them than so many times the usual number."""
 
 
 def best_wording(scores: np.ndarray, points: Sequence[KeyPoint]) -> np.ndarray:
@@ -103,24 +106,34 @@ class ScopeAnswers:
         pairs = zip(self.passages.spans, owners, strict=True)
         return [Passage(*own.original(*span[:2]), span.is_part) if own.starts else span for span, own in pairs]
 
-    def among(self, passages: Mapping[int, Sequence[int]]) -> "ScopeAnswers":
-        """Some of these answers, by index, each taken to consist of the given passages."""
-        rows = [row for theirs in passages.values() for row in theirs]
-        some = ScopeAnswers(self.matcher, self.vectors, self.scope, [])
-        some.is_proposition = self.is_proposition
-        some.texts, some.authors = [self.texts[n] for n in passages], numbered(self.authors[list(passages)].tolist())
-        owners = np.repeat(np.arange(len(passages)), list(map(len, passages.values())))
-        some.passages = self.passages.at(np.array(rows, dtype=int), owners)
+    @cached_property
+    def is_fair(self) -> np.ndarray:
+        """Of each passage, whether it may shape what is learned from the answers. One person has only so many."""
+        people = self.authors[self.passages.owners]
+        sizes, is_fair = np.bincount(people), np.ones(len(people), dtype=bool)
+        most = _LONG_ANSWER * int(np.median(sizes[sizes > 0])) if len(people) else 0
+        by_person = defaultdict(list)
+        for row in np.flatnonzero(sizes[people] > most).tolist():
+            by_person[people[row]].append(row)
+        for rows in by_person.values():
+            kept = set(distinct(self.passages.texts[row] for row in rows)[:most])
+            is_fair[rows] = [self.passages.texts[row] in kept for row in rows]
+        return is_fair
+
+    def of_passages(self, scope: Scope, texts: Sequence[str]) -> "ScopeAnswers":
+        """Answers like these, each of which is one passage."""
+        some = ScopeAnswers(self.matcher, self.vectors, scope, [])
+        some.is_proposition, some.texts, some.passages = self.is_proposition, list(texts), unsplit(texts)
+        some.authors = some.passages.owners
         return some
 
     def scorer(self, wordings: Sequence[KeyPoint]) -> Scorer:
         """Adapted to these answers."""
-        wordings = with_kinds(wordings, self.matcher, self.vectors)
-        setting = Setting(self.scope.topic, self.is_proposition, is_one_sided(self.scope, wordings))
-        nothing = np.zeros((len(wordings), len(self.context) + 1), dtype=np.float32)
-        state = ScorerState(self.context, nothing[:, :-1], nothing)
-        sample = PassageSample(*self.vectors.with_words(self._sample_texts), self.context)
-        return scorer_for(self.matcher, self.vectors, wordings, setting, state).adapted(sample)
+        return self._plain_scorer(wordings).adapted(self._passage_sample)
+
+    def lone_scorer(self, wordings: Sequence[KeyPoint]) -> Scorer:
+        """It scores each wording by its words alone, as if there were no other."""
+        return replace(self._plain_scorer(wordings), has_rivals=False)
 
     def scores(self, scorer: PairScorer, digits: int = 4) -> np.ndarray:
         """(passages, wordings)"""
@@ -143,7 +156,7 @@ class ScopeAnswers:
     def with_stances(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
         """Give a side to each point that has none, from its own words and those of the passages closest to it."""
         claim = self.vectors.of([self.scope.topic or ""])
-        space = space_of(self.matcher, claim[0], self.sample, one_side=False)
+        space = space_of(self.matcher, claim[0], self.sample)
         own = self.vectors.of([point.text for point in points])
         weights = np.maximum(space.closeness(own, self.sample) - 0.3 - space.slack, 0)
         theirs = weights @ space.agreement(self.sample, claim) / (weights.sum(axis=1, keepdims=True) + 0.2)
@@ -152,6 +165,17 @@ class ScopeAnswers:
             point if point.stance or point.kind == "theme" else replace(point, stance=int(side))
             for point, side in zip(points, sides, strict=True)
         ]
+
+    def _plain_scorer(self, wordings: Sequence[KeyPoint]) -> Scorer:
+        wordings = with_kinds(wordings, self.matcher, self.vectors)
+        setting = Setting(self.scope.topic, self.is_proposition, is_one_sided(self.scope, wordings))
+        nothing = np.zeros((len(wordings), len(self.context) + 1), dtype=np.float32)
+        state = ScorerState(self.context, nothing[:, :-1], nothing)
+        return scorer_for(self.matcher, self.vectors, wordings, setting, state)
+
+    @cached_property
+    def _passage_sample(self) -> PassageSample:
+        return PassageSample(*self.vectors.with_words(self._sample_texts), self.context)
 
     def _of_each(self, function: Callable[[Reading], np.ndarray], *, is_heavy: bool = False) -> np.ndarray:
         """A row for every passage. Each distinct answer is read once, in blocks that the rows' order cannot change."""
@@ -189,4 +213,4 @@ class ScopeAnswers:
 
     @cached_property
     def _sample_texts(self) -> list[str]:
-        return distinct(compress(self.passages.texts, ~self.passages.is_joined))[:_MOST_ADAPTED]
+        return distinct(compress(self.passages.texts, self.is_fair & ~self.passages.is_joined))[:_MOST_ADAPTED]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import logit
 
 from argora._keypoints.matching.passages import best_of_each, sentence_of
 from argora._records.key_points import KeyPoint
-from argora._records.responses import Match, Response
+from argora._records.responses import SENTIMENTS, Match, Response
 from argora._statistics.counting import LOWEST_STRICTNESS, is_match
 from argora._text.passages import Passage
 
@@ -20,6 +20,7 @@ Decisions = Mapping[tuple[int, int], bool]
 LEAST_DOUBT = 0.02
 """A pair that scores less is clearly no match."""
 _BLOCK = 2048
+_NAMES = (*SENTIMENTS, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,12 @@ class ScopeScores:
         """As `best`, but 1 or 0 where a reviewer has decided."""
         return np.where(self.decided == 0, self.best, self.decided > 0)
 
+    def only(self, column: int) -> "ScopeScores":
+        decisions = {(answer, 0): label for (answer, own), label in self.decisions.items() if own == column}
+        return ScopeScores(
+            self.rows, self.owners, self.spans, [self.points[column]], self.scores[:, [column]], decisions
+        )
+
     def making(self, strictness: float) -> np.ndarray:
         return is_match(self.best, self.decided, strictness)
 
@@ -75,7 +82,7 @@ class ScopeScores:
             return Match(self.points[column].id, 0, len(text), 0.0)
         return Match(self.points[column].id, *self.spans[row][:2], float(self.scores[row, column]))
 
-    def matches(self, responses: Sequence[Response]) -> Iterator[list[Match]]:
+    def matches(self, responses: Sequence[Response], sentiments: np.ndarray) -> Iterator[list[Match]]:
         """For each answer, its best passage for each point. Passages that overlap are one mention.
 
         An answer and point that a reviewer has confirmed get their best passage however low it scores.
@@ -85,13 +92,15 @@ class ScopeScores:
             confirmed[answer].append(column)
         for first in range(0, len(self.rows), _BLOCK):
             answers = range(first, min(first + _BLOCK, len(self.rows)))
-            for answer, matches in zip(answers, self._mentions(answers), strict=True):
+            for answer, matches in zip(answers, self._mentions(answers, sentiments), strict=True):
                 for column in confirmed.get(answer, ()):
                     if all(match.key_point != self.points[column].id for match in matches):
-                        matches.append(self.best_match(answer, column, responses[self.rows[answer]].text))
+                        best = self.best_match(answer, column, responses[self.rows[answer]].text)
+                        row = self.best_passage(answer, column)
+                        matches.append(replace(best, sentiment="neutral" if row is None else _NAMES[sentiments[row]]))
                 yield matches
 
-    def _mentions(self, answers: range) -> list[list[Match]]:
+    def _mentions(self, answers: range, sentiments: np.ndarray) -> list[list[Match]]:
         scores, spans, owners = self.scores, self.spans, self.owners
         first, last = np.searchsorted(owners, [answers.start, answers.stop])
         rows, columns = np.nonzero(scores[first:last] >= LOWEST_STRICTNESS)
@@ -101,16 +110,16 @@ class ScopeScores:
         is_best = np.diff(owners[rows] * len(self.points) + columns, prepend=-1) > 0
         # One number for each value, and not for each match, since there can be millions.
         values, places = np.unique(scores[rows, columns], return_inverse=True)
-        found = rows, columns, owners[rows] - answers.start, values.astype(object)[places], is_best
+        found = rows, columns, owners[rows] - answers.start, values.astype(object)[places], is_best, sentiments[rows]
         by_answer: list[list[Match]] = [[] for _ in answers]
         better: list[Match] = []
-        for row, column, owner, score, best in zip(*(part.tolist() for part in found), strict=True):
+        for row, column, owner, score, best, sentiment in zip(*(part.tolist() for part in found), strict=True):
             if best:
                 better.clear()
             else:
                 start, end, _ = spans[sentence_of(spans, row)]
                 if any(start < match.end and match.start < end for match in better):
                     continue
-            better.append(Match(self.points[column].id, spans[row].start, spans[row].end, score))
+            better.append(Match(self.points[column].id, spans[row].start, spans[row].end, score, (), _NAMES[sentiment]))
             by_answer[owner].append(better[-1])
         return by_answer

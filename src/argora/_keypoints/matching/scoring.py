@@ -61,6 +61,7 @@ class Scorer:
     points: np.ndarray
     coverage: Coverage
     claim: np.ndarray | None
+    has_rivals: bool = True
 
     @property
     def kind(self) -> str:
@@ -86,7 +87,7 @@ class Scorer:
         point_terms, side_terms = self.terms(evidence)
         same_point = sigmoid(np.asarray(sum(point_terms.values())))
         same_side = np.where(self.is_theme, 1, sigmoid(np.asarray(sum(side_terms.values()))))
-        if texts and (cross_encoder := self.matcher.cross_encoder):
+        if texts and self.has_rivals and (cross_encoder := self.matcher.cross_encoder):
             rows, columns = (axis.tolist() for axis in np.nonzero(same_point * same_side >= _LEAST_CANDIDATE))
             topic = self.setting.topic or ""
             pairs = [Wording(texts[r], self.wordings[c].text, topic) for r, c in zip(rows, columns, strict=True)]
@@ -124,10 +125,8 @@ class Scorer:
             rest = (reading.over_answer(own) - own[reading.sentences]) / np.sqrt(n_sentences) * (n_sentences > 1)
             side["stance"], side["author"] = np.outer(own, self._stances), np.outer(_bounded(rest), self._stances)
             contest = contest + log_sigmoid(side["stance"]) / SHARPNESS * np.abs(self._stances)
-        odds, rivals = (
-            SHARPNESS * (similarity - self._floor),
-            self._rivals.pressure(contest, self._floor),
-        )
+        odds = SHARPNESS * (similarity - self._floor)
+        rivals = self._rivals.pressure(contest, self._floor) if self.has_rivals else np.float32(0)
         point: dict[str, Any] = {
             "constant": 1.0,
             "similarity": similarity,

@@ -13,14 +13,10 @@ _SLACK, _MOST_SLACK = 0.5, 0.25
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """With `one_side`, the user has said that the texts share a stance, so none is taken to contradict another.
-
-    `slack` is added to every threshold. The less the context takes out of the texts, the more alike they look.
-    """
+    """`slack` is added to every threshold. The less the context takes out of the texts, the more alike they look."""
 
     matcher: Matcher
     context: np.ndarray
-    one_side: bool
     slack: float
 
     def similarity(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -32,13 +28,10 @@ class Space:
 
     def closeness(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Similarity, less a penalty for clear contradiction."""
-        similarity = self.similarity(left, right)
-        if not self.one_side:
-            similarity += 0.2 * log_sigmoid(3 * self.agreement(left, right) + 2.5)
-        return similarity
+        return self.similarity(left, right) + 0.2 * log_sigmoid(3 * self.agreement(left, right) + 2.5)
 
 
-def space_of(matcher: Matcher, topic: np.ndarray | None, texts: np.ndarray, *, one_side: bool) -> Space:
+def space_of(matcher: Matcher, topic: np.ndarray | None, texts: np.ndarray) -> Space:
     context = shared_context(topic, texts)
     slack = float(np.clip(_SLACK * (_TIGHT_CONTEXT - (texts @ context).mean()), 0, _MOST_SLACK))
-    return Space(matcher, context, one_side, slack)
+    return Space(matcher, context, slack)

@@ -57,6 +57,11 @@ class Vectors:
             left -= sum(map(len, chunk))
             progress("Reading", len(new) - len(new) * left // whole, len(new))
 
+    def read(self, texts: Sequence[str]) -> None:
+        """Texts that are worth neither. Once they are known, any thread can ask for them."""
+        if new := self._new(texts):
+            self.known.add(dict(zip(new, self._encode(new), strict=True)))
+
     def of(self, texts: Sequence[str]) -> np.ndarray:
         return self._vectors(self._encodings(texts))
 
@@ -76,8 +81,7 @@ class Vectors:
             yield from (self._kept_tokens.get(text) or read[text] for text in chunk)
 
     def _encodings(self, texts: Sequence[str]) -> list[bytes]:
-        if new := self._new(texts):
-            self.known.add(dict(zip(new, self._encode(new), strict=True)))
+        self.read(texts)
         return [self.known[text] for text in texts]
 
     def _vectors(self, encodings: Sequence[bytes]) -> np.ndarray:

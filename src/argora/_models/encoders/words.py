@@ -45,6 +45,13 @@ class Words:
         """(its words, `some` of their words)"""
         return self._directions(slice(None)) @ others._directions(some).T / _DIRECTION_STEPS**2
 
+    def windows(self) -> np.ndarray:
+        """Each word's numbers between its neighbours', which are 0 at a text's ends."""
+        own = self._packed.astype(np.float32) / _DIRECTION_STEPS
+        before, after = np.roll(own, 1, axis=0), np.roll(own, -1, axis=0)
+        before[self.starts], after[self.starts + self.lengths - 1] = 0, 0
+        return np.hstack([before, own, after])
+
     def nearest(self, others: "Words") -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Some of its texts at a time, with each one's best cosine to each other word, and whether it has its stem.
 

@@ -5,8 +5,10 @@ const MORE = 50;
 const fold = (text) => text.toLowerCase().replace(/\s+/g, " ");
 
 const lists = [...document.querySelectorAll(".quotes")].map((element) => {
-  const panel = element.closest("details");
+  const inner = element.closest("details");
+  const panel = element.closest(".point") ?? inner;
   const list = {
+    inner,
     panel,
     label: fold(panel.querySelector(".name")?.textContent ?? ""),
     hits: panel.querySelector(".hits"),
@@ -64,7 +66,7 @@ function search() {
     list.found = hits.length || !has(list.label) ? hits : list.quotes;
     list.limit = wanted.length ? 3 : FIRST;
     list.panel.hidden = wanted.length > 0 && !hits.length && !has(list.label);
-    list.panel.open = wanted.length > 0 && hits.length > 0;
+    list.panel.open = list.inner.open = wanted.length > 0 && hits.length > 0;
     list.hits.textContent = wanted.length && hits.length ? `${hits.length.toLocaleString("en")} found` : "";
     show(list);
   }

@@ -1,0 +1,89 @@
+"""The passages that discovery works on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from argora._keypoints.discovery.lexicon import Lexicon
+from argora._keypoints.matching.context import residuals
+from argora._keypoints.matching.scope_answers import ScopeAnswers
+from argora._models.encoders.encoder import unit_length
+from argora._records.responses import Scope
+from argora._text.campaigns import usual_text
+from argora._text.hashing import stable_hash
+
+
+class _Said(NamedTuple):
+    """`person` is a hash. The passage `is_cut` from a longer sentence, or `is_all` that its answer says."""
+
+    person: int
+    text: str
+    is_cut: bool
+    is_all: bool
+    campaign: str
+
+
+class Sample:
+    """The passages of some people who answered one topic, in an order that does not depend on that of the rows.
+
+    Someone's passages weigh the square root of their number together. `n_people` counts a campaign as one.
+    """
+
+    def __init__(self, scopes: Sequence[ScopeAnswers], scope: Scope, most_passages: int) -> None:
+        said = sorted({one for answers in scopes for one in _passages(answers, most_passages // len(scopes))})
+        self.texts, self.is_cut, self.is_all = (
+            [getattr(one, name) for one in said] for name in ("text", "is_cut", "is_all")
+        )
+        self.people = np.unique(np.array([one.person for one in said], dtype=np.uint64), return_inverse=True)[1]
+        self.weights = (np.bincount(self.people)[self.people] ** -0.5).astype(np.float32)
+        self.n_people = len({one.campaign or one.person for one in said})
+        self.answers = scopes[0].of_passages(scope, self.texts)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.texts, self.people)
+
+    def centrality(self, labels: Sequence[str], members: np.ndarray) -> np.ndarray:
+        """The cosine of each label with the mean of its members, which are (texts, labels), or 0 if that is less."""
+        answers = self.answers
+        own, theirs = (residuals(answers.vectors.of(texts), answers.context) for texts in (labels, self.texts))
+        return np.asarray(np.maximum((own * unit_length(members.T @ theirs)).sum(axis=1), 0))
+
+    def people_in(self, is_chosen: np.ndarray) -> int:
+        return len(np.unique(self.people[is_chosen]))
+
+
+def _passages(answers: ScopeAnswers, most: int) -> Iterator[_Said]:
+    """In answer to an open question, a sentence's clauses are separate points. In an argument, they are its steps.
+
+    What only one sender adds to a campaign's text is left out, since the variants would crowd out everyone else.
+    """
+    pieces, people = answers.passages, _people(answers)
+    is_used = answers.is_fair & ~(pieces.is_joined | (pieces.is_part if answers.is_proposition else pieces.is_split))
+    rows = np.flatnonzero(is_used)
+    owners = pieces.owners[rows]
+    last = np.sort(people[owners])[:most].max(initial=0)
+    is_drawn, sizes = people[owners] <= last, np.bincount(pieces.owners)
+    drawn = list(zip(rows[is_drawn].tolist(), owners[is_drawn].tolist(), strict=True))
+    senders: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for owner in {owner for _, owner in drawn if answers.campaigns[owner]}:
+        senders[answers.campaigns[owner]][answers.texts[owner]] += 1
+    usual = {campaign: usual_text(texts) for campaign, texts in senders.items()}
+    uses = Counter(pieces.texts[row] for row, _ in drawn)
+    for row, owner in drawn:
+        text, campaign = pieces.texts[row], answers.campaigns[owner]
+        if not campaign or uses[text] > 1 or answers.texts[owner] == usual[campaign]:
+            yield _Said(int(people[owner]), text, bool(pieces.is_part[row]), bool(sizes[owner] == 1), campaign or "")
+
+
+def _people(answers: ScopeAnswers) -> np.ndarray:
+    """For each answer, a hash of its author, or else of its text and of which copy it is."""
+    seen, hashes = Counter[str](), []
+    for text, author in zip(answers.texts, answers.author_names, strict=True):
+        is_named = author and not author.startswith("row ")
+        hashes.append(stable_hash(author if author and is_named else f"{answers.scope.stance} {seen[text]} {text}"))
+        seen[text] += not is_named
+    return np.array(hashes, dtype=np.uint64)
