@@ -60,6 +60,12 @@ def agreement(matched: np.ndarray, true: np.ndarray, undecided: np.ndarray) -> d
     }
 
 
+def model_for(coded: CodedSet, work: str | None) -> Path | None:
+    """One that was calibrated without this set's source, if the bundled one was not."""
+    model = Path(work or "", f"without-{coded.folder.name.partition('-')[0]}")
+    return model if work and model.is_dir() else None
+
+
 def by_argora(coded: CodedSet, model: str | Path | None = None) -> np.ndarray:
     answers, topic = coded.answers, coded.about["topic"]
     run = argora.summarize(answers["text"], ids=answers["id"], topic=topic, key_points=coded.codes, model=model)
@@ -105,14 +111,9 @@ def austin(data: Path, model: str | None = None) -> dict[str, float]:
 
 def main(data: Path, name: str, work: str | None = None) -> object:
     sets = [CodedSet(folder) for folder in sorted((data / "coded").iterdir())]
-
-    def unseen(coded: CodedSet) -> np.ndarray:
-        model = Path(work or "", f"without-{coded.folder.name.partition('-')[0]}")
-        return by_argora(coded, model if work and model.is_dir() else None)
-
     if name in ("attacks", "austin"):
         return {"attacks": attacks, "austin": austin}[name](data)
-    return table(sets, {"argora": unseen, "cosine": by_cosine}[name])
+    return table(sets, {"argora": lambda coded: by_argora(coded, model_for(coded, work)), "cosine": by_cosine}[name])
 
 
 if __name__ == "__main__":

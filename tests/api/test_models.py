@@ -8,8 +8,8 @@ import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
 
 import argora
-from argora._inputs.values import rows_from_values
 from argora._inputs.key_points import as_points
+from argora._inputs.values import rows_from_values
 from argora._keypoints.analysis import Analysis
 from argora._models import matcher as matchers
 from argora._models.encoders.vectors import Vectors

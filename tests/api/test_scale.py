@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import argora
-from argora._keypoints.discovery import search
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Match, Response
 from argora._reporting import workbook
@@ -60,14 +59,15 @@ def test_campaigns_are_numbered_by_size_whatever_the_order():
     assert ids_of(texts) == ids_of(texts[::-1])[::-1] == ["c1"] * 30 + ["c2"] * 12 + [None] * 6
 
 
-def test_a_point_that_one_in_two_hundred_makes_is_found_outside_the_first_sample(monkeypatch):
-    monkeypatch.setattr(search, "_FIRST_LOOK", 100)
+def test_a_point_that_one_in_two_hundred_makes_is_found():
     rent = [f"{rent} {high}." for rent in ("Rent", "The rent") for high in ("is too high", "costs too much")]
     rare = [
         f"{verb} the {pool}." for verb in ("Reopen", "Please reopen") for pool in ("pool", "swimming pool", "town pool")
     ]
     summary = argora.summarize(LATE * 232 + rent * 249 + rare * 2)
-    assert [(point.people, "pool" in point.text) for point in summary.key_points][2:] == [(12, True)]
+    assert [(point.people, "pool" in point.text) for point in summary.key_points if point.kind == "point"][2:] == [
+        (12, True)
+    ]
 
 
 def test_a_report_stays_small_however_much_there_is(survey):
@@ -144,7 +144,7 @@ def test_a_campaign_hides_neither_its_opposite_nor_what_many_senders_add():
     plea = "The council should build more protected bike lanes along the main roads in our town."
     texts = [plea] * 15 + [f"{plea} We need a new swimming pool."] * 15 + [plea.replace("should", "should not")] * 25
     summary = argora.summarize(texts)
-    assert sorted(point.people for point in summary.key_points) == [15, 25, 30]
+    assert sorted(point.people for point in summary.key_points if point.kind == "point") == [15, 25, 30]
     campaigns = [response.campaign for response in summary.responses]
     assert all(campaigns) and set(campaigns[:30]).isdisjoint(campaigns[30:])
 

@@ -14,7 +14,7 @@ BUSES = ["The buses are late.", "My bus is never on time.", "Buses are unreliabl
 def test_a_bare_yes_or_no_takes_its_side_but_makes_no_point():
     summary = argora.summarize(["Yes", "Yes please!", "No", "Nah", *PETS], topic=BAN)
     assert [(r.stance, r.status) for r in summary.responses[:4]] == [(s, "unmatched") for s in (1, 1, -1, -1)]
-    assert [(point.people, point.base) for point in summary.key_points] == [(3, 7)]
+    assert [(point.people, point.base) for point in summary.key_points if point.kind == "point"] == [(3, 7)]
 
 
 @pytest.mark.parametrize(

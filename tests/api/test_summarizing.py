@@ -26,12 +26,11 @@ OTHER_POINTS = [
 
 
 def points_of(summary, index):
-    texts = {point.id: point.text for point in summary.key_points}
-    return {texts[match.key_point] for match in summary.responses[index].matches}
+    return {point.id for point in points(summary)} & {match.key_point for match in summary.responses[index].matches}
 
 
-def people(summary):
-    return {point.text: point.people for point in summary.key_points}
+def points(summary):
+    return [point for point in summary.key_points if point.kind == "point"]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +44,7 @@ def people(summary):
     ],
 )
 def test_opposites_are_two_points_that_oppose_each_other(one, other):
-    first, second = argora.summarize([one] * 8 + [other] * 8).key_points
+    first, second = points(argora.summarize([one] * 8 + [other] * 8))
     assert {first.text, second.text} == {one.rstrip("."), other.rstrip(".")}
     assert (first.people, second.people) == (8, 8)
     assert (first.opposes, second.opposes) == ((second.id,), (first.id,))
@@ -72,7 +71,7 @@ def test_one_sentence_can_make_two_points():
 
 
 def test_an_author_counts_once():
-    (point,) = argora.summarize(LATE_BUSES[:12], authors=["a"] * 10 + ["b", "c"]).key_points
+    (point,) = points(argora.summarize(LATE_BUSES[:12], authors=["a"] * 10 + ["b", "c"]))
     assert (point.people, point.mentions, point.base) == (3, 12, 3)
 
 
@@ -80,9 +79,8 @@ def test_a_campaign_is_counted_and_flagged_but_does_not_swamp_the_rest():
     campaign = "I object to the proposed quarry because it will ruin the valley."
     summary = argora.summarize([campaign] * 500 + LATE_BUSES + OTHER_POINTS)
     assert len({response.matches for response in summary.responses[:500]}) == 1
-    assert summary.key_points[0].people == 500
     assert any("campaign" in warning for warning in summary.warnings)
-    assert [point.people for point in summary.key_points[1:]] == [30, 4, 4, 4]
+    assert [point.people for point in points(summary)] == [500, 30, 4, 4, 4]
 
 
 def test_the_order_of_rows_changes_nothing(survey, survey_rows):
@@ -103,7 +101,7 @@ def test_passing_key_points_back_gives_the_same_matches(survey, tmp_path):
 def test_non_answers_are_counted_apart():
     summary = argora.summarize(["No comment", "N/A", "Don't know", "-", "see above"] * 40 + LATE_BUSES)
     assert summary.totals["non_answer"] == 200
-    assert [(point.people, point.share) for point in summary.key_points] == [(30, 1.0)]
+    assert [(point.people, point.share) for point in points(summary)] == [(30, 1.0)]
 
 
 def test_every_value_gets_a_status():
@@ -115,7 +113,7 @@ def test_every_value_gets_a_status():
 
 def test_a_missing_group_is_a_group():
     frame = pd.DataFrame({"answer": LATE_BUSES[:4], "age": [20, 20, 70, None]}, index=[9, 3, 7, 1])
-    (point,) = argora.summarize(frame["answer"], groups={"age": frame["age"]}).key_points
+    (point,) = points(argora.summarize(frame["answer"], groups={"age": frame["age"]}))
     assert {value: share.people for value, share in point.groups["age"].items()} == {"20": 2, "70": 1, "(not given)": 1}
 
 
@@ -131,13 +129,13 @@ def test_a_point_at_the_end_of_a_long_answer_is_found(stop):
 def test_small_input_gives_a_result_that_can_be_saved(n_rows, tmp_path):
     summary = argora.summarize((OTHER_POINTS + LATE_BUSES)[:n_rows])
     summary.save(tmp_path)
-    assert summary.totals["matched"] == n_rows
+    assert summary.totals["matched"] == (n_rows if n_rows > 1 else 0)
     assert bool(summary.key_points) != any("No key points" in warning for warning in summary.warnings)
 
 
 def test_where_nearly_all_make_one_point_only_the_stray_is_left():
     summary = argora.summarize([*LATE_BUSES, "I like cheese"])
-    assert [point.people for point in summary.key_points] == [30]
+    assert [point.people for point in points(summary)] == [30]
     assert [r.text for r in summary.responses if r.status == "unmatched"] == ["I like cheese"]
     assert "I like cheese" in summary.to_html()
 
@@ -162,12 +160,13 @@ def test_group_shares_have_their_own_denominators():
 
 def test_more_points_can_be_discovered_beside_the_users():
     summary = argora.summarize(LATE_BUSES + OTHER_POINTS, key_points=["Buses are unreliable"], discover_more=True)
-    assert [(point.people, point.discovered) for point in summary.key_points] == [(30, False), *[(4, True)] * 3]
+    assert [(point.people, point.discovered) for point in points(summary)] == [(30, False), *[(4, True)] * 3]
+    assert not any("bus" in point.text.lower() for point in summary.key_points if point.discovered)
 
 
 def test_each_topic_gets_its_own_points():
     summary = argora.summarize(LATE_BUSES[:6] + OTHER_POINTS[:4], topic=["Travel"] * 6 + ["Homes"] * 4)
-    assert [(point.topic, point.people, point.base) for point in summary.key_points] == [
+    assert [(point.topic, point.people, point.base) for point in points(summary)] == [
         ("Homes", 4, 4),
         ("Travel", 6, 6),
     ]
@@ -178,7 +177,7 @@ def test_points_and_answers_take_a_side_on_a_proposition():
     con = ["Fireworks bring people joy.", "Fireworks are great fun for families.", "People love firework displays."]
     summary = argora.summarize(pro + con, topic="We should ban fireworks")
     assert [response.stance for response in summary.responses] == [1, 1, 1, -1, -1, -1]
-    assert {point.stance for point in summary.key_points} == {1, -1}
+    assert {point.stance for point in points(summary)} == {1, -1}
 
 
 def test_discovered_points_are_short_and_in_the_respondents_words(survey):
@@ -201,6 +200,9 @@ def test_match_gives_the_scores_that_summarize_counts(survey):
     ("arguments", "cause"),
     [
         ({"authors": ["a"]}, "authors"),
+        ({"detail": "much"}, "coarse"),
+        ({"themes": -1}, "whole number"),
+        ({"themes": 3, "key_points": ["Buses are late"]}, "discover more"),
         ({"strictness": 2}, "strictness"),
         ({"model": "no-such-folder"}, "matcher.json"),
         ({"stances": ["maybe", "for"]}, "maybe"),

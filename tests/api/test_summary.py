@@ -28,7 +28,7 @@ def test_format_1_opens(root):
     assert summary.totals == stored["totals"]
     again = summary.recount(summary.strictness)
     assert again.responses == summary.responses
-    assert [replace(point, subtree=None) for point in again.key_points] == list(summary.key_points)
+    assert [replace(point, subtree=None, quotes=()) for point in again.key_points] == list(summary.key_points)
     assert summary.key_points[0].text in summary.to_html()
 
 
@@ -43,14 +43,16 @@ def test_format_1_with_a_campaign_opens_and_can_be_replaced(root, tmp_path):
 def test_format_1_with_sources_and_withheld_groups_opens(root):
     folder = root / "tests/fixtures/published-run-format-1"
     summary, stored = Summary.load(folder), json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    stored["key_points"] = [p | {"kind": "point", "description": None, "examples": []} for p in stored["key_points"]]
+    added = {"kind": "point", "description": None, "theme_only": None, "sentiment": {}}
+    added |= {name: [] for name in ("examples", "quotes", "check")}
+    stored["key_points"] = [added | point for point in stored["key_points"]]
     assert json.loads(json.dumps(summary.to_dict())) == {name: stored[name] for name in summary.to_dict()}
     assert summary.sources and summary.withheld_groups and any(response.options for response in summary.responses)
 
 
 def test_fields_of_a_later_release_are_ignored(root, tmp_path):
     folder = shutil.copytree(root / "tests/fixtures/run-format-1", tmp_path / "run")
-    before, new = Summary.load(folder), {"sentiment": "mixed"}
+    before, new = Summary.load(folder), {"colour": "blue"}
     stored = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     stored |= new | {"key_points": [point | new for point in stored["key_points"]]}
     (folder / "summary.json").write_text(json.dumps(stored))

@@ -207,5 +207,5 @@ def test_a_masked_folder_holds_nothing_unmasked(cases, summarized, command, tmp_
 def test_a_masked_run_has_the_counts_of_the_unmasked_one(cases):
     with (cases / "workbench/pii.csv").open(encoding="utf-8", newline="") as file:
         texts = [row["answer"] for row in csv.DictReader(file)]
-    summary = argora.summarize(texts)
-    assert argora.summarize(map(masked, texts)).key_points == summary.key_points
+    summary, with_masks = argora.summarize(texts), argora.summarize(map(masked, texts))
+    assert with_masks.key_points == summary.for_publishing(redact=True).key_points

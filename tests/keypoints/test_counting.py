@@ -29,3 +29,16 @@ def test_a_parent_counts_each_person_of_its_subtree_once():
     responses = [response("ann", "a", "b"), response("ann", "c"), response("bo", "c"), response(None)]
     counted = {p.id: (p.people, p.subtree_people, p.base) for p in count(points, responses)}
     assert counted == {"a": (1, 2, 3), "b": (1, 2, 3), "c": (2, 2, 3)}
+
+
+@pytest.mark.parametrize(
+    ("score", "sides", "doubts"),
+    [(0.9, [1] * 6, ()), (0.45, [1] * 6, ("near_threshold",)), (0.9, [1, 1, -1, -1, -1, -1], ("other_side",))],
+)
+def test_a_doubtful_count_is_marked(score, sides, doubts):
+    matches = (Match("k", 0, 1, score),)
+    responses = [
+        Response(id=str(n), text="x", status="matched", matches=matches, stance=side, _stance_is_inferred=True)
+        for n, side in enumerate(sides)
+    ]
+    assert count([KeyPoint(id="k", text="A point", stance=1)], responses)[0].check == doubts

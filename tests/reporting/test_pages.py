@@ -9,14 +9,16 @@ HOSTILE = [
 ]
 
 
-def test_the_keyboard_opens_a_point_and_shows_shaded_quotes(show, survey):
+def test_the_keyboard_opens_a_theme_and_its_point_and_shows_shaded_quotes(show, survey):
     page = show(survey)
-    point = page.locator("details.point").first
-    for _ in range(12):
-        page.keyboard.press("Tab")
-        if point.locator("summary:focus").count():
-            break
-    page.keyboard.press("Enter")
+    point = page.locator(".points .points > li > .point").first
+    expect(point).to_be_hidden()
+    for panel in (page.locator(".point.theme").first, point):
+        for _ in range(12):
+            page.keyboard.press("Tab")
+            if panel.locator("> summary:focus").count():
+                break
+        page.keyboard.press("Enter")
     expect(point.locator(".quotes li:visible")).to_have_count(8)
     expect(point.locator(".quotes .w4").first).to_be_visible()
     point.locator(".more").press("Enter")
@@ -52,7 +54,17 @@ def test_print_shows_every_point_with_quotes_and_no_controls(show, survey):
 def test_the_report_reads_without_scripts(show, survey):
     page = show(survey, java_script_enabled=False)
     page.locator("details.point > summary").first.click()
+    expect(page.locator(".typical:visible")).to_have_count(3)
+    page.locator(".all > summary").first.click()
     expect(page.locator(".quotes li").first).to_be_visible()
+
+
+def test_the_report_opens_with_its_themes_on_one_screen(show, survey):
+    page, themes = show(survey, viewport={"width": 1280, "height": 900}), survey.to_frame().query("kind == 'theme'")
+    rows = page.locator(".point.theme > summary")
+    assert rows.count() == len(themes) and rows.last.bounding_box()["y"] < 900
+    leading = next(point for point in survey.key_points if point.parent == themes["id"].iloc[0])
+    assert leading.text in rows.first.inner_text() and "% negative" in rows.first.inner_text()
 
 
 def test_users_text_stays_text_on_every_page(show):

@@ -112,17 +112,18 @@ def test_a_theme_follows_its_points_with_the_model_and_without(
     server, projects_folder, start, survey_file, other_model
 ):
     own = server.begin(b"".join(survey_file.read_bytes().splitlines(keepends=True)[:81]))
+    point = next(id_ for id_, point in own.points().items() if "buses" in point["text"] and point["kind"] == "point")
     own.edit("add", text="Section 4")
     theme = next(id_ for id_, point in own.points().items() if point["text"] == "Section 4")
     own.edit("reword", key_point=theme, text="Section 4 is here", counts="theme")
     alone = people(own)[theme]
-    own.edit("nest", key_point="k1", parent=theme)
+    own.edit("nest", key_point=point, parent=theme)
     nested = people(own)
-    assert own.points()[theme]["kind"] == "theme" and nested[theme] == alone + nested["k1"]
+    assert own.points()[theme]["kind"] == "theme" and nested[theme] == alone + nested[point]
     other = start(own.name, projects_folder / f"{own.name}.argora", "--model", other_model)
     other.edit(
-        "decide", answer=other.get("/matches", key_point="k1")["cards"][0]["answer"], key_point="k1", label=False
+        "decide", answer=other.get("/matches", key_point=point)["cards"][0]["answer"], key_point=point, label=False
     )
-    assert people(other)[theme] == alone + people(other)["k1"] < nested[theme]
-    other.edit("nest", key_point="k1")
+    assert people(other)[theme] == alone + people(other)[point] < nested[theme]
+    other.edit("nest", key_point=point)
     assert people(other)[theme] == alone

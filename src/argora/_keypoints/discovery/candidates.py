@@ -75,7 +75,8 @@ def _restates(
     """Whether each only says yes or no to a proposition, or only names what everyone was asked about."""
     answers = sample.answers
     if answers.is_proposition:
-        return substance < settings.least_novelty
+        asked = (answers.scope.topic or "").casefold()
+        return (substance < settings.least_novelty) | np.array([text.casefold() in asked for text in texts])
     if kind == "point" or answers.subject is None:
         return np.zeros(len(texts), dtype=bool)
     return answers.vectors.of(texts) @ unit_length(answers.subject) > settings.least_novelty

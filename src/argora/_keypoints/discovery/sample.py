@@ -47,10 +47,13 @@ class Sample:
         return Lexicon(self.texts, self.people)
 
     def centrality(self, labels: Sequence[str], members: np.ndarray) -> np.ndarray:
-        """The cosine of each label with the mean of its members, which are (texts, labels), or 0 if that is less."""
+        """The cosine of each label with the mean of its members, which are (texts, labels).
+
+        It stays above 0, since where everyone says one thing, that is the context and what is left is noise.
+        """
         answers = self.answers
         own, theirs = (residuals(answers.vectors.of(texts), answers.context) for texts in (labels, self.texts))
-        return np.asarray(np.maximum((own * unit_length(members.T @ theirs)).sum(axis=1), 0))
+        return np.asarray(np.maximum((own * unit_length(members.T @ theirs)).sum(axis=1), 0.05))
 
     def people_in(self, is_chosen: np.ndarray) -> int:
         return len(np.unique(self.people[is_chosen]))

@@ -114,7 +114,8 @@ class _Search:
         if point.kind == "theme":
             return bool(clarity >= self._settings.theme_clarity)
         typicality = sample.lexicon.typicality([point.text], is_made[:, None].astype(np.float32))[0]
-        return bool(clarity + typicality >= self._settings.point_clarity)
+        # Two or three people seldom share their words.
+        return bool(clarity + typicality >= self._settings.point_clarity * (1 - 1 / (sample.people_in(is_made) + 1)))
 
     def _under_themes(self, points: Sequence[KeyPoint], scores: np.ndarray) -> list[KeyPoint]:
         """Each under the theme that both its own words and its passages are most about, if they are about any."""

@@ -40,13 +40,16 @@ class Selection:
         self._merits = fitness * [candidate.merit for candidate in candidates] * is_new
 
     def chosen(self, gain: float, n_usual: int, n_most: int, rejected: Container[str]) -> list[KeyPoint]:
-        """For as long as a candidate newly covers `gain` people. One that is much like an earlier choice is passed over.
+        """For as long as a candidate newly covers `gain` people. One much like an earlier choice is passed over.
 
         One whose passages the earlier choices mostly match needs a sure gain. After the usual number, every one needs
         that, and those are passed over.
         """
         settings, totals = self._settings, self._cover.sum(axis=0)
-        merits, sure = self._merits * [point.id not in rejected for point in self._points], max(gain, settings.sure_gain)
+        merits, sure = (
+            self._merits * [point.id not in rejected for point in self._points],
+            max(gain, settings.sure_gain),
+        )
         covered, bounds, found = self._settled, (self._by_others @ self._weights).round(3) + 1e-3, list[int]()
         while len(found) < n_most:
             is_within = self._matched[:, found].max(axis=1, initial=0) @ self._cover > settings.most_overlap * totals
