@@ -46,8 +46,8 @@ DISCOVERY = DiscoverySettings(
     small_gain=0.1,
     sure_gain=8.0,
     detail_step=1.6,
-    theme_clarity=0.36,
-    point_clarity=0.7,
+    theme_fit=0.35,
+    point_fit=0.9,
 )
 EPOCHS = {"sentiment": 8, "point": 14, "theme": 16}
 """The same few hundred words name most themes, so that network does well to learn them by heart."""

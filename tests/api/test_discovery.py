@@ -126,4 +126,5 @@ def test_a_theme_of_one_in_a_hundred_is_found(shared_data):
     openings = "Let residents keep", "Please allow", "We should have", "Make it easier to keep", "I want", "Support"
     bees = "bees in gardens.", "beehives.", "honey bees at home.", "backyard hives.", "bee colonies."
     summary = argora.summarize(texts + [f"{opening} {rest}" for opening in openings for rest in bees])
-    assert 28 <= of_kind(summary, "theme")["Bees"].people <= 45
+    theme = of_kind(summary, "theme")["Bees"]
+    assert all(theme.id in {match.key_point for match in r.matches} for r in summary.responses[-30:])

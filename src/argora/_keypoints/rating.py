@@ -45,8 +45,11 @@ class Rating:
     def substance(self, texts: Sequence[str], topic: str | None) -> np.ndarray:
         """From 0 to 1, by each text's weightiest word that the topic lacks. "We should not ban it" has little."""
         vectors = self._reader[1]
-        coverage = Coverage(vectors.with_words(texts)[1], vectors.with_words([topic] if topic else [])[1])
-        return np.asarray(expit(np.maximum.reduceat(coverage.log_weights, coverage.words.starts)))
+        words, asked = vectors.with_words(texts)[1], vectors.with_words([topic] if topic else [])[1]
+        weights = expit(Coverage(words, asked).log_weights)
+        for _, _, has_stem in asked.nearest(words):
+            weights[has_stem[0]] = 0
+        return np.asarray(np.maximum.reduceat(weights, words.starts))
 
     def _rated(self, texts: Sequence[str], rate: Callable[..., np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
         vectors = self._reader[1]

@@ -53,10 +53,10 @@ class DiscoverySettings:
     """What a label must newly cover beyond the usual number, in people."""
     detail_step: float
     """Each step of detail multiplies the usual number by this, and divides the gains by its square."""
-    theme_clarity: float
-    """How far a theme's mean match must be on the way from the strictness to certainty."""
-    point_clarity: float
-    """The same for a point, with its typicality added."""
+    theme_fit: float
+    """The least mean of a theme's typicality and of its matches' clarity."""
+    point_fit: float
+    """The same for a point, with its matches' mean cosine added."""
 
 
 @dataclass(frozen=True, eq=False)

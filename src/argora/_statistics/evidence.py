@@ -28,19 +28,24 @@ def with_sentiment(points: Sequence[KeyPoint], responses: Sequence[Response]) ->
     return [replace(p, sentiment={name: people[p.id][name] for name in SENTIMENTS if people[p.id]}) for p in points]
 
 
-def with_quotes(points: Iterable[KeyPoint], responses: Sequence[Response]) -> list[KeyPoint]:
-    """The surest passages of a readable length, one from a person at most, and one from a campaign."""
+def with_quotes(points: Sequence[KeyPoint], responses: Sequence[Response]) -> list[KeyPoint]:
+    """The surest passages of a readable length, one from a person or a campaign at most.
+
+    A theme begins with one from each of its largest points, so that no side speaks for it alone.
+    """
     best: dict[str, dict[str, tuple[bool, float, str]]] = defaultdict(dict)
     for response in responses:
         for match in response.matches:
-            passage = response.text[match.start : match.end]
-            rank, source = (len(passage) not in _QUOTE_CHARACTERS, -match.score, passage), best[match.key_point]
-            key = response.campaign or response.author or response.text
-            source[key] = min(rank, source.get(key, rank))
-    return [
-        replace(
-            p,
-            quotes=tuple(" ".join(readable(text).split()) for *_, text in nsmallest(_QUOTES, set(best[p.id].values()))),
-        )
-        for p in points
-    ]
+            passage, source = response.text[match.start : match.end], response.campaign or response.author
+            rank, theirs = (len(passage) not in _QUOTE_CHARACTERS, -match.score, passage), best[match.key_point]
+            theirs[source or response.text] = min(rank, theirs.get(source or response.text, rank))
+    own = {p.id: [text for *_, text in nsmallest(_QUOTES, set(best[p.id].values()))] for p in points}
+    below: dict[str | None, list[str]] = defaultdict(list)
+    for point in sorted(points, key=lambda point: (-point.people, point.text)):
+        below[point.parent] += own[point.id][-1:]
+
+    def quotes(point: KeyPoint) -> tuple[str, ...]:
+        texts = (*(below[point.id] if point.kind == "theme" else ()), *own[point.id])
+        return tuple(dict.fromkeys(" ".join(readable(text).split()) for text in texts))[:_QUOTES]
+
+    return [replace(point, quotes=quotes(point)) for point in points]

@@ -29,7 +29,8 @@ class _Said(NamedTuple):
 class Sample:
     """The passages of some people who answered one topic, in an order that does not depend on that of the rows.
 
-    Someone's passages weigh the square root of their number together. `n_people` counts a campaign as one.
+    Someone's passages weigh the square root of their number together, and so do the copies of one passage.
+    `n_people` counts a campaign as one.
     """
 
     def __init__(self, scopes: Sequence[ScopeAnswers], scope: Scope, most_passages: int) -> None:
@@ -38,7 +39,9 @@ class Sample:
             [getattr(one, name) for one in said] for name in ("text", "is_cut", "is_all")
         )
         self.people = np.unique(np.array([one.person for one in said], dtype=np.uint64), return_inverse=True)[1]
-        self.weights = (np.bincount(self.people)[self.people] ** -0.5).astype(np.float32)
+        copies = Counter(self.texts)
+        sizes = np.bincount(self.people)[self.people] * [copies[text] for text in self.texts]
+        self.weights = (sizes**-0.5).astype(np.float32)
         self.n_people = len({one.campaign or one.person for one in said})
         self.answers = scopes[0].of_passages(scope, self.texts)
 
@@ -46,17 +49,24 @@ class Sample:
     def lexicon(self) -> Lexicon:
         return Lexicon(self.texts, self.people)
 
+    def cosines(self, labels: Sequence[str]) -> np.ndarray:
+        """(texts, labels), without the context."""
+        return np.asarray(self._residuals @ residuals(self.answers.vectors.of(labels), self.answers.context).T)
+
     def centrality(self, labels: Sequence[str], members: np.ndarray) -> np.ndarray:
         """The cosine of each label with the mean of its members, which are (texts, labels).
 
         It stays above 0, since where everyone says one thing, that is the context and what is left is noise.
         """
-        answers = self.answers
-        own, theirs = (residuals(answers.vectors.of(texts), answers.context) for texts in (labels, self.texts))
-        return np.asarray(np.maximum((own * unit_length(members.T @ theirs)).sum(axis=1), 0.05))
+        own = residuals(self.answers.vectors.of(labels), self.answers.context)
+        return np.asarray(np.maximum((own * unit_length(members.T @ self._residuals)).sum(axis=1), 0.05))
 
     def people_in(self, is_chosen: np.ndarray) -> int:
         return len(np.unique(self.people[is_chosen]))
+
+    @cached_property
+    def _residuals(self) -> np.ndarray:
+        return residuals(self.answers.vectors.of(self.texts), self.answers.context)
 
 
 def _passages(answers: ScopeAnswers, most: int) -> Iterator[_Said]:

@@ -81,7 +81,7 @@ class _Search:
         for _ in range(_ROUNDS):
             chosen = selection.chosen(*limits, rejected)
             scores = self._scores([*self._known, *chosen])[:, len(self._known) :]
-            holds = [self._holds(p, theirs, authors[p.id]) for p, theirs in zip(chosen, scores.T, strict=True)]
+            holds = [self._holds(p, scores[:, n], scores[:, :n], authors[p.id]) for n, p in enumerate(chosen)]
             if all(holds):
                 break
             rejected |= {point.id for point, does in zip(chosen, holds, strict=True) if not does}
@@ -104,18 +104,18 @@ class _Search:
             return np.zeros((len(answers.texts), 0))
         return best_wording(answers.scores(answers.scorer(by_wording(points))), points)
 
-    def _holds(self, point: KeyPoint, scores: np.ndarray, author: int) -> bool:
-        """Several people make it, and clearly. A point's matches can also show that by using its words."""
-        sample, is_made = self._sample, scores >= self._strictness
-        if sample.people_in(is_made) < 2:
+    def _holds(self, point: KeyPoint, scores: np.ndarray, earlier: np.ndarray, author: int) -> bool:
+        """Several people make it: clearly, in its own words, and for the most part not under an `earlier` choice."""
+        sample, settings, is_made = self._sample, self._settings, scores >= self._strictness
+        if sample.people_in(is_made) < 2 or (earlier[is_made] >= self._strictness).any(axis=1).mean() > settings.most_overlap:
             return False
         is_made &= sample.people != author
         clarity = (scores[is_made].mean() - self._strictness) / (1 - self._strictness)
-        if point.kind == "theme":
-            return bool(clarity >= self._settings.theme_clarity)
-        typicality = sample.lexicon.typicality([point.text], is_made[:, None].astype(np.float32))[0]
-        # Two or three people seldom share their words.
-        return bool(clarity + typicality >= self._settings.point_clarity * (1 - 1 / (sample.people_in(is_made) + 1)))
+        fit = (clarity + sample.lexicon.typicality([point.text], is_made[:, None].astype(np.float32))[0]) / 2
+        fit += sample.cosines([point.text])[is_made].mean() if point.kind == "point" else 0
+        # Two or three people seldom share their words, so they are asked for less.
+        least = settings.theme_fit if point.kind == "theme" else settings.point_fit
+        return bool(fit >= least * (1 - (2 / sample.people_in(is_made)) ** 2))
 
     def _under_themes(self, points: Sequence[KeyPoint], scores: np.ndarray) -> list[KeyPoint]:
         """Each under the theme that both its own words and its passages are most about, if they are about any."""

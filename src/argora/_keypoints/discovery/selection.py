@@ -33,7 +33,7 @@ class Selection:
             cover = cover**2 * np.where(lexicon.echoes(labels), np.float32(1), np.float32(settings.unnamed_cover))
         else:
             fitness *= lexicon.typicality(labels, members) ** 2
-        self._directions = unit_length(cover.T)
+        self._directions = unit_length(cover.T * self._weights)
         self._cover, self._by_others = cover, np.ascontiguousarray((cover * is_others).T)
         self._settled = settled.astype(np.float32)
         is_new = 2 * (self._weights * self._settled) @ cover < self._weights @ cover
@@ -45,14 +45,14 @@ class Selection:
         One whose passages the earlier choices mostly match needs a sure gain. After the usual number, every one needs
         that, and those are passed over.
         """
-        settings, totals = self._settings, self._cover.sum(axis=0)
+        settings, totals = self._settings, self._weights @ self._cover
         merits, sure = (
             self._merits * [point.id not in rejected for point in self._points],
             max(gain, settings.sure_gain),
         )
         covered, bounds, found = self._settled, (self._by_others @ self._weights).round(3) + 1e-3, list[int]()
         while len(found) < n_most:
-            is_within = self._matched[:, found].max(axis=1, initial=0) @ self._cover > settings.most_overlap * totals
+            is_within = (self._weights * self._matched[:, found].max(axis=1, initial=0)) @ self._cover > settings.most_overlap * totals
             exact, least = set(), np.where(is_within, *((sure, gain) if len(found) < n_usual else (np.inf, sure)))
             while (best := int((values := (bounds * merits * (bounds >= least)).round(6)).argmax())) not in exact:
                 bounds[best] = round(float(np.maximum(self._by_others[best] - covered, 0) @ self._weights), 3)
