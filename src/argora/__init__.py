@@ -18,18 +18,22 @@ if _TYPE_CHECKING:
     from argora._api.summary import Summary
     from argora._api.training import train_matcher, train_tagger
     from argora._api.word_tables import WordTable, word_table
+    from argora._models.language_model import LanguageModel
     from argora._records.arguments import Component, Link, MinedText
-    from argora._records.explanations import Steps, Word, WordWeight
+    from argora._records.explanations import Alignment, Steps, Word, WordWeight
     from argora._records.key_points import KeyPoint, Share
     from argora._records.responses import Match, Response
     from argora._records.sources import Source
+    from argora._records.teaching import Taught, Teaching
 
 __all__ = [
+    "Alignment",
     "ArgoraError",
     "Arguments",
     "Component",
     "Explanation",
     "KeyPoint",
+    "LanguageModel",
     "Link",
     "Match",
     "MinedText",
@@ -38,6 +42,8 @@ __all__ = [
     "Source",
     "Steps",
     "Summary",
+    "Taught",
+    "Teaching",
     "Word",
     "WordTable",
     "WordWeight",
@@ -71,10 +77,12 @@ _HOMES = {
     "_api.training": ("train_matcher", "train_tagger"),
     "_api.word_tables": ("WordTable", "word_table"),
     "_records.arguments": ("Component", "Link", "MinedText"),
-    "_records.explanations": ("Steps", "Word", "WordWeight"),
+    "_records.explanations": ("Alignment", "Steps", "Word", "WordWeight"),
     "_records.key_points": ("KeyPoint", "Share"),
     "_records.responses": ("Match", "Response"),
     "_records.sources": ("Source",),
+    "_records.teaching": ("Taught", "Teaching"),
+    "_models.language_model": ("LanguageModel",),
 }
 
 

@@ -1,6 +1,7 @@
 """Audit a summary through a spreadsheet: write a random sample to label, and read it back."""
 
 import io
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from numbers import Integral
@@ -8,9 +9,13 @@ from pathlib import Path
 
 import xlsxwriter
 
+from argora._api.summarizing import rescore
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._inputs.tables.table import Table, read_table
+from argora._keypoints.languages import Model
+from argora._models.matcher import matcher_of_run
+from argora._progress import Progress
 from argora._records.key_points import KeyPoint
 from argora._reporting.workbook import write_row
 from argora._statistics.audit_sample import Sample
@@ -18,6 +23,8 @@ from argora._statistics.counting import check_countable, recounted
 from argora._statistics.shares import FEWEST_AUDITED
 from argora._statistics.tally import Tally
 from argora._storage import write_bytes
+
+_log = logging.getLogger(__name__)
 
 _SHEET, _NONE, _OPEN = "Audit", "none of these", "?"
 _YES, _NO = {"x", "1", "y", "yes", "true", "✓", "✔"}, {"", "0", "n", "no", "false", "-"}
@@ -80,8 +87,19 @@ def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
     return content.getvalue(), len(drawn)
 
 
-def audit(run: Summary | Folder, filled: Folder) -> Summary:
-    """The run with audited shares, from a sheet that has been filled in. Its labels replace any earlier ones."""
+def audit(
+    run: Summary | Folder,
+    filled: Folder,
+    *,
+    teach: bool = True,
+    model: Model | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """The run with audited shares, from a sheet that has been filled in. Its labels replace any earlier ones.
+
+    They also `teach`, for which the answers are scored again. That needs the run's model: one that is not bundled must
+    be named again, and if it is not at hand the labels only correct the shares.
+    """
     summary, path = run if isinstance(run, Summary) else Summary.load(run), Path(filled)
     table, sample, points = read_table(path, usual_sheet=_SHEET), Sample(Tally(summary.responses)), summary.key_points
     columns = _columns(table, points)
@@ -110,6 +128,10 @@ def audit(run: Summary | Folder, filled: Folder) -> Summary:
             f"{path} has {len(sheets)} filled rows, and an audit needs {FEWEST_AUDITED} for a topic. "
             f'Mark "{_NONE}" where an answer makes no point.'
         )
+    if teach and (model is not None or matcher_of_run(None, summary.model_digest).identity == summary.model_digest):
+        return rescore(summary, model=model, progress=progress)
+    if teach:
+        _log.warning("The labels corrected the shares, but taught nothing: that needs the model %s.", summary.model)
     return summary
 
 

@@ -11,6 +11,7 @@ from argora._api.replay import Replay
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.deletion import leave_one_out, lime, shapley
+from argora._explaining.outcome import with_outcome
 from argora._explaining.pair import PAIR_ROOM, ExplainedPair
 from argora._explaining.verdict import verdict
 from argora._explaining.words import Game, weighted_words
@@ -32,7 +33,6 @@ Method = Literal["tokens", "loo", "lime", "shapley"]
 Side = Literal["text", "key_point"]
 
 
-_REVIEWED = "This is the model's own score. In this run, a reviewer's decisions moved some scores and overrode others."
 _UNDER_THEME = "The theme has the score of this key point, which is under it."
 _REDACTED = "The run scored this text before it was masked, so its score can differ."
 
@@ -197,15 +197,17 @@ def _explain_in_run(
 
     scope, pair = max(options, key=nearness)
     wordings = [point.text for point in replay.wordings(scope)]
+    asked = [id_ for id_ in sorted(wanted) if replay.points[id_].topic in (None, scope.topic)]
     explanation = _explain_pair(
         pair, text, wordings, scope.topic, replay.summary.strictness, method, side, seed, samples
     )
     notes = ["This is the nearest key point."] * (key_point is None)
     notes += [_UNDER_THEME] * (pair.scorer.wordings[pair.column].id not in wanted)
     notes += ["Only the document's claims were scored, and only they are shown."] * bool(rows and rows[0].mined)
-    notes += [_REVIEWED] * any(response.decisions for response in replay.summary.responses)
     notes += [_REDACTED] * (replay.summary.redacted and MASK in text)
     notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (not rows)
+    point = replay.points[asked[0] if (own := pair.scorer.wordings[pair.column].id) not in wanted else own]
+    explanation = with_outcome(explanation, point, next((row for row in rows if row._scope == scope), None))
     return replace(explanation, notes=(*explanation.notes, *notes))
 
 

@@ -11,19 +11,25 @@ from typing import Any, Literal, get_args
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
 from argora._explaining.shading import SHADING_ROOM, shaded_responses, telling_words
+from argora._inputs.coded_answers import CodedAnswers
+from argora._inputs.decisions import with_decisions
 from argora._inputs.frames import index_of, is_frame, rows_from_texts, table_of
 from argora._inputs.key_points import PointsFile, as_points, points_of_table, read_key_points
 from argora._inputs.reading_log import reading_log
 from argora._inputs.tables.cells import cell_text
 from argora._inputs.tables.headers import Wanted
+from argora._inputs.tables.table import Table, read_table
 from argora._keypoints.analysis import TABLE_DIGITS, Analysis
 from argora._keypoints.discovery.search import Detail, Request
 from argora._keypoints.languages import Model, matcher_for
-from argora._keypoints.scored_answers import DecisionsOf, ScoredAnswers
+from argora._keypoints.llm_tasks import LLM_REMARKS, assisted
+from argora._keypoints.scored_answers import ScoredAnswers
+from argora._keypoints.teaching.labels import DecisionsOf
 from argora._keypoints.topics import points_for, with_topics
 from argora._mining.mining import component_type, with_claims
 from argora._models.encoders.vector_cache import VectorCache, vector_cache
 from argora._models.encoders.vectors import Vectors
+from argora._models.language_model import LanguageModel
 from argora._models.matcher import successor_of
 from argora._models.taggers.loading import Tagger, load_tagger
 from argora._progress import Progress, checked_progress
@@ -34,13 +40,18 @@ from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, TopicKind
 from argora._records.sources import ReadingLog
 from argora._records.summary import SavedScorer
-from argora._statistics.counting import check_countable, check_strictness, count
+from argora._statistics.counting import audit_labels, check_countable, check_strictness, count
 from argora._statistics.tally import Labels
 from argora._statistics.warnings import data_warnings
 from argora._text.propositions import checked_kind
 from argora._version import __version__
 
 _log = logging.getLogger(__name__)
+
+_OTHER_MODEL = (
+    "This code frame was taught under another model, so these counts are untaught. Name that model, or summarize the "
+    "coded answers again to teach this one."
+)
 
 Units = Literal["sentences", "claims"]
 Column = str | Iterable[Any]
@@ -55,6 +66,9 @@ def summarize(
     topic_column: str | None = None,
     topic_kind: TopicKind | None = None,
     key_points: Any = None,
+    coded: Any = None,
+    decisions: Any = None,
+    llm: LanguageModel | None = None,
     discover_more: bool = False,
     themes: int | None = None,
     detail: Detail = "normal",
@@ -87,6 +101,10 @@ def summarize(
         topic_column: The column that has each row's topic.
         topic_kind: "question" or "proposition". Only the second has sides. Default: a guess from the topic's words.
         key_points: Your own points instead of discovered ones: strings, dicts, a frame, a summary, or a file.
+        coded: Answers that people have coded, as a frame or a file. They teach, and without `key_points` their codes
+            are the key points.
+        decisions: A reviewer's single decisions, as a frame or a file. They teach too.
+        llm: A `LanguageModel`, to word what is discovered or to code a sample. Text is sent to it.
         discover_more: With `key_points`, also discover the themes and points that they lack.
         themes: How many themes to discover, if the answers hold so many. Default: as `detail` decides.
         detail: "coarse", "normal" or "fine": how small a theme or point is worth discovering.
@@ -110,11 +128,14 @@ def summarize(
         given = _points(key_points)
         columns = {"ids": ids, "authors": authors, "stances": stances, "groups": groups, "weights": weights}
         rows = _rows(texts, text, topic, topic_column, given, columns)
+        tables = _table(_with_ids(coded, texts, rows), "coded"), _table(decisions, "decisions")
+        rows, given = with_labels(rows, given, *tables, log)
     with vector_cache(cache) as kept:
         summary = summarize_rows(
             rows,
-            given._replace(points=points_for(rows, given.points)),
+            given,
             log,
+            llm=llm,
             discover_more=discover_more,
             themes=themes,
             detail=detail,
@@ -178,8 +199,22 @@ def rescore(run: Summary | Folder, *, model: Model | None = None, progress: Prog
     points = [point._uncounted for point in summary.key_points]
     log = ReadingLog(list(summary.sources), list(summary._notices))
     kept = "title", "tagger", "tagger_digest", "redacted", "min_group", "_index", "_library", "_folder"
-    fresh = summary_of(analysis, points, summary.strictness, log, remarks + [MASKING_LIMITS] * summary.redacted)
+    remarks += [warning for warning in summary.warnings if warning.startswith(LLM_REMARKS)]
+    remarks += [MASKING_LIMITS] * summary.redacted
+    fresh = summary_of(analysis, points, summary.strictness, log, remarks, labels=audit_labels(analysis.tally))
     return replace(fresh, **{name: getattr(summary, name) for name in kept})
+
+
+def with_labels(
+    rows: Sequence[Response], given: PointsFile, coded: Table | None, decisions: Table | None, log: ReadingLog
+) -> tuple[list[Response], PointsFile]:
+    """The rows with people's labels, and the key points that they meet."""
+    coding = CodedAnswers(coded, rows, given.points, log.sources) if coded else None
+    points = points_for(rows, coding.points if coding else given.points)
+    if decisions and not points:
+        raise ArgoraError("Decisions are about key points. Give those too, with --key-points.")
+    rows = with_decisions(rows, points, decisions) if decisions else list(rows)
+    return coding.applied(rows, points) if coding else rows, given._replace(points=points)
 
 
 def summarize_rows(
@@ -187,6 +222,7 @@ def summarize_rows(
     given: PointsFile,
     log: ReadingLog,
     *,
+    llm: LanguageModel | None,
     discover_more: bool,
     themes: int | None,
     detail: Detail,
@@ -214,6 +250,9 @@ def summarize_rows(
         vectors = Vectors(matcher.encoder, SHADING_ROOM, cache=None if matcher.given_encoder else cache)
         analysis = Analysis(rows, matcher, vectors, progress, topic_kind=kind)
         points = analysis.key_points(given.points, request if discover_more or not given.points else None, progress)
+        if llm:
+            points, said = assisted(analysis, points, llm, strictness, progress)
+            remarks = [*remarks, *said]
         progress("Matching", 0, 1)
     summary = replace(summary_of(analysis, points, strictness, log, remarks), title=title)
     return replace(summary, tagger=miner.name, tagger_digest=miner.digest) if miner else summary
@@ -229,10 +268,13 @@ def summary_of(
     labels: Labels | None = None,
 ) -> Summary:
     """Words are shaded, and can later be explained, only if the model that gave the scores is at hand."""
-    responses, scorers = answers.matched(points, strictness, decisions), {}
+    responses, scorers, teaching = answers.matched(points, strictness, decisions, labels), {}, None
     responses = answers.sample.applied(responses, labels) if labels else responses
     if isinstance(answers, Analysis):
-        responses = shaded_responses(responses, answers)
+        responses, teaching = shaded_responses(responses, answers), answers.teacher.teaching(strictness)
+        points = [answers.teacher.taught(point, strictness) for point in points]
+        if any(point._lesson and point._lesson.space != answers.matcher.space for point in points):
+            remarks = [*remarks, _OTHER_MODEL]
         scorers = {
             scope: SavedScorer(tuple(wording.id for wording in scorer.wordings), scorer.state)
             for scope, scorer in answers.scorers.items()
@@ -251,6 +293,7 @@ def summary_of(
         version=__version__,
         topic_kind=answers.topic_kind,
         sources=tuple(log.sources),
+        teaching=teaching,
         _notices=tuple(log.notices),
         _scorers=scorers,
     )
@@ -301,6 +344,24 @@ def _rows(
         return with_topics(rows_from_texts(texts, text, **columns), topic)
     topics = topic if topic_column is None else topic_column
     return with_topics(rows_from_texts(texts, text, topics=topics, **columns), given.question if topics is None else "")
+
+
+def _table(given: Any, name: str) -> Table | None:
+    if is_frame(given):
+        return table_of(given, name, Wanted())
+    if not isinstance(given, str | PathLike | None):
+        raise ArgoraError(f"`{name}` must be a data frame or the path of a table, not {type(given).__name__}.")
+    return None if given is None else read_table(Path(given))
+
+
+def _with_ids(coded: Any, texts: Any, rows: Sequence[Response]) -> Any:
+    """A pandas frame of nothing but marks, such as `to_frame("coded")` gives, is matched up by its index."""
+    index, own = index_of(texts), index_of(coded) if is_frame(coded) else None
+    if index is None or own is None or len(index) != len(rows) or not coded.isin([0, 1]).all(axis=None):
+        return coded
+    if not index.is_unique or not own.isin(index).all():
+        raise ArgoraError("The index of `coded` does not fit that of the answers. Give it their ids or texts.")
+    return coded.assign(id=[rows[place].id for place in index.get_indexer(own)])
 
 
 def _points(key_points: Any) -> PointsFile:

@@ -17,7 +17,7 @@ from argora._reporting.report import in_outline, render_report
 from argora._reporting.workbook import workbook_bytes
 from argora._statistics.counting import check_strictness, decide, recounted
 from argora._statistics.topic_shares import topic_shares
-from argora._storage import runs
+from argora._storage import code_frames, runs
 from argora._storage.results import Content
 from argora._storage.runs import DOCUMENT_PAGES
 from argora._storage.serialising import record_of
@@ -80,6 +80,7 @@ class Summary(SummaryData):
             "reading_warnings": [notice._asdict() for notice in self._notices],
             "topics": list(map(record_of, topic_shares(self))),
             "campaigns": list(map(asdict, campaigns_in(self.responses))),
+            **({"teaching": asdict(self.teaching)} if self.teaching else {}),
             "key_points": list(map(record_of, self.key_points)),
         }
 
@@ -128,7 +129,7 @@ class Summary(SummaryData):
         return render_report(shown, is_masked=self.redacted or not show_contacts, show_ids=show_ids)
 
     def save(self, folder: Folder, *, show_contacts: bool = False, show_ids: bool = False) -> None:
-        """Write report.html, results.xlsx, summary.json, responses.jsonl and scorers.safetensors.
+        """Write report.html, results.xlsx, code-frame.json, summary.json, responses.jsonl and scorers.safetensors.
 
         Where claims were counted, also documents.html, to which the report links. An earlier run in the folder is
         replaced, unless one of its files has been edited since. The options are those of `to_html`.
@@ -141,7 +142,7 @@ class Summary(SummaryData):
         data = runs.data_files(self.to_dict(), self.responses, self._scorers)
         if mined := [response.mined for response in self.responses if response.mined]:
             readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=DOCUMENT_PAGES)
-        return {**readable, **data}
+        return {**readable, code_frames.NAME: code_frames.frame_bytes(self), **data}
 
     @classmethod
     def load(cls, folder: Folder) -> "Summary":

@@ -8,6 +8,7 @@ from typer import Option
 from argora._cli import options
 from argora._cli.checks import check_destination
 from argora._cli.overview import print_summary
+from argora._cli.terminal import showing_progress
 
 
 def audit(
@@ -20,6 +21,10 @@ def audit(
         Path | None,
         Option(metavar="PATH", help="The sheet; default RUN/audit.xlsx. With --filled, the results; default RUN."),
     ] = None,
+    teach: Annotated[
+        bool, Option(help="With --filled, also learn from the labels, for which the answers are scored again.")
+    ] = True,
+    model: Annotated[str | None, Option(metavar="DIR", help="The run's model, if it is not a bundled one.")] = None,
     show_contacts: options.ShowContacts = False,
     show_ids: options.ShowIds = False,
     as_json: options.Json = False,
@@ -34,7 +39,8 @@ def audit(
     from argora._storage import json_bytes
 
     if filled:
-        summary = auditing.audit(run, filled)
+        with showing_progress(quiet=as_json) as progress:
+            summary = auditing.audit(run, filled, teach=teach, model=model, progress=progress)
         check_destination(out or run)
         summary.save(out or run, show_contacts=show_contacts, show_ids=show_ids)
         print_summary(summary, out or run, as_json=as_json)

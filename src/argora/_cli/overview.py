@@ -45,6 +45,7 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
             print(f"{f'{share.people:7,} {share.share:5.0%}':{_MARGIN}}(only “{answer}”)")
     if summary.key_points and not all(point.audit for point in summary.key_points):
         print("\nShares that are not audited are the model's estimates. `argora audit` corrects them.", end="")
+    print(f"\n{summary.teaching}" if summary.teaching else "", end="")
     print_sources(summary.sources)
     totals = summary.totals
     parts = [
@@ -68,6 +69,8 @@ def _print_point(point: "KeyPoint", depth: int, largest: float) -> None:
     print(f"{point.people:7,} {point.share:5.0%}  {bar(point.share / largest, 12):12}  {mood:13}  {text}")
     if (rest := point.without_campaigns) and f"{rest.share:.0%}" != f"{point.share:.0%}" and rest.people < point.people:
         print(f"{f'{rest.people:7,} {rest.share:5.0%}':{_MARGIN}}{indent}without campaigns")
+    if point.taught and None not in (figures := (point.taught.precision, point.taught.recall)):
+        print(" taught: precision {:.0%}, recall {:.0%}".format(*figures))
     if audit := point.audit:
-        figures = f"audited {audit.share:5.0%}  {audit.interval[0]:.0%} to {audit.interval[1]:.0%}"
-        print(f"{figures:{_MARGIN}}{indent}from {audit.base:,} labels")
+        audited = f"audited {audit.share:5.0%}  {audit.interval[0]:.0%} to {audit.interval[1]:.0%}"
+        print(f"{audited:{_MARGIN}}{indent}from {audit.base:,} labels")

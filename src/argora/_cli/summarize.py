@@ -40,7 +40,7 @@ def summarize(
     ] = None,
     weight: Annotated[str | None, Option(metavar="COLUMN", help="Each row's survey weight.")] = None,
     key_points: Annotated[
-        Path | None, Option(metavar="FILE", help="Your own points: a table, one a line, or a run's summary.json.")
+        Path | None, Option(metavar="FILE", help="Your own points: a table, one a line, or a run's code-frame.json.")
     ] = None,
     discover_more: Annotated[
         bool, Option("--discover-more", help="With --key-points, also discover what they lack.")
@@ -54,6 +54,18 @@ def summarize(
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="With --key-points, a reviewer's decisions from `argora serve`.")
     ] = None,
+    coded: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Answers that people have coded, to learn from. Their codes can be the key points."
+        ),
+    ] = None,
+    llm: Annotated[
+        str | None,
+        Option(metavar="URL", help="An OpenAI-compatible server, to word what is discovered. Text is sent to it."),
+    ] = None,
+    llm_model: Annotated[str | None, Option(metavar="NAME", help="The model on that server.")] = None,
+    llm_codes: Annotated[int, Option(metavar="N", min=0, help="Have it code so many answers, to learn from.")] = 0,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     no_header: options.NoHeader = False,
@@ -80,25 +92,28 @@ def summarize(
     argora summarize answers.csv --out results
     argora summarize survey.xlsx --text comment --group age --topic "What should change?" --out results
     argora summarize answers.csv --key-points my-points.txt --discover-more --out results
+    argora summarize answers.csv --coded first-100.xlsx --out results
     argora summarize submissions --units claims --out results
     """
     if topic and topic_column:
         raise ArgoraError("Give either --topic or --topic-column, not both.")
-    if decisions and not key_points:
-        raise ArgoraError("Decisions are about key points. Give those too, with --key-points.")
+    if (llm or llm_model or llm_codes) and not (llm and llm_model):
+        raise ArgoraError("A language model needs both its server, --llm, and its name, --llm-model.")
     check_destination(out, inputs)
 
-    from argora._api.summarizing import summarize_rows
-    from argora._inputs.decisions import with_decisions
+    from argora._api.summarizing import summarize_rows, with_labels
     from argora._inputs.key_points import PointsFile, read_key_points
     from argora._inputs.paths import read_inputs
     from argora._inputs.reading_log import reading_log
     from argora._inputs.tables.answers import Columns
-    from argora._keypoints.topics import points_for, with_topics
+    from argora._inputs.tables.table import read_table
+    from argora._keypoints.topics import with_topics
     from argora._models.encoders.vector_cache import vector_cache
-    from argora._storage.runs import check_folder
+    from argora._models.language_model import LanguageModel
+    from argora._storage.runs import REPLIES, check_folder
 
     check_folder(out, is_masked=redact)
+    assistant = LanguageModel(llm, llm_model, llm_codes, out / REPLIES) if llm and llm_model else None
     how = options.file_options(sheet, header_row, no_header, encoding)
     columns = Columns(
         texts=tuple(text or ()),
@@ -114,17 +129,17 @@ def summarize(
             given = read_key_points(key_points) if key_points else PointsFile([])
             rows = read_inputs(inputs, columns, how, by_line=units == "sentences", progress=progress)
             rows = with_topics(rows, topic or (None if topic_column else given.question))
-            points = points_for(rows, given.points)
-            if decisions:
-                rows = with_decisions(rows, points, decisions)
+            coding, decided = (read_table(path) if path else None for path in (coded, decisions))
+            rows, given = with_labels(rows, given, coding, decided, log)
         # Not the names of documents, which are often their authors'.
         names = [source.file for source in log.sources] + [path.resolve().name for path in inputs if path.is_dir()]
         asked = set() if topic_column else {row.topic for row in rows}
         title = (asked.pop() if len(asked) == 1 else None) or ", ".join(name for name in names if name != "stdin")
         summary = summarize_rows(
             rows,
-            given._replace(points=points),
+            given,
             log,
+            llm=assistant,
             topic_kind=topic_kind,
             discover_more=discover_more,
             themes=themes,

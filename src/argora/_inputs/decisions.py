@@ -2,20 +2,22 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from argora._errors import ArgoraError
 from argora._inputs.corpora.labelled import parse_label
 from argora._inputs.reading_log import warn
 from argora._inputs.stances import parse_stances
 from argora._inputs.tables.cells import guarded, unguarded
-from argora._inputs.tables.table import read_table
+from argora._inputs.tables.table import Table
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response
 from argora._text.masks import MASK
+
+_LONGEST_NON_ANSWER = 200
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
@@ -25,16 +27,16 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     return content.getvalue().encode("utf-8-sig")
 
 
-def with_decisions(rows: Sequence[Response], points: Sequence[KeyPoint], path: Path) -> list[Response]:
+def with_decisions(rows: Sequence[Response], points: Sequence[KeyPoint], table: Table) -> list[Response]:
     """A decision holds for every row with its text, and for the key point with its wording.
 
     A masked text that fits several answers holds for the one in its `row`.
     """
-    table, answers = read_table(path), _Texts(row.text for row in rows)
-    wordings = _Texts(wording for point in points for wording in (point.text, *point.also))
+    path, answers = table.source, Texts(row.text for row in rows)
+    wordings = Texts(wording for point in points for wording in (point.text, *point.also))
     columns = table.column("text", "argument", "answer"), table.column("key_point"), table.column("label")
     cells = zip(*(map(unguarded, column) for column in (*columns, *map(table.optional, ("topic", "row")))), strict=True)
-    stances = parse_stances(list(map(unguarded, table.optional("stance"))), str(path))
+    stances = parse_stances(list(map(unguarded, table.optional("stance"))), path)
     decided: dict[str, dict[str, bool]] = defaultdict(dict)
     n_lost = n_unclear = 0
     for number, ((text, wording, label, topic, place), stance) in enumerate(zip(cells, stances, strict=True), start=1):
@@ -49,10 +51,20 @@ def with_decisions(rows: Sequence[Response], points: Sequence[KeyPoint], path: P
         for answer in texts if label.strip() else ():
             decided[answer] |= {point.id: parse_label(label, f"{path}, data row {number}") for point in theirs}
     if n_lost:
-        warn(path.name, f"Decisions about key points that this run does not have are not used: {n_lost:,}.")
+        warn(table.origin.file, f"Decisions about key points that this run does not have are not used: {n_lost:,}.")
     if n_unclear:
-        warn(path.name, f"Decisions whose masked text fits several answers are not used: {n_unclear:,}.")
-    return [replace(row, decisions=decided[row.text]) if row.text in decided else row for row in rows]
+        warn(table.origin.file, f"Decisions whose masked text fits several answers are not used: {n_unclear:,}.")
+    return with_coded_texts([replace(row, decisions=decided[row.text]) if row.text in decided else row for row in rows])
+
+
+def with_coded_texts(rows: Sequence[Response]) -> list[Response]:
+    """If a coder gave "Nothing" a code, it is an answer wherever it stands."""
+
+    def words(text: str) -> str:
+        return " ".join(re.findall(r"\w+", text.casefold())) if len(text) <= _LONGEST_NON_ANSWER else ""
+
+    coded = {words(row.text) for row in rows if any(row.decisions.values())} - {""}
+    return [replace(row, is_coded=True) if words(row.text) in coded else row for row in rows]
 
 
 def _meant(points: Sequence[KeyPoint], wordings: Sequence[str], topic: str, stance: int | None) -> list[KeyPoint]:
@@ -65,7 +77,7 @@ def _meant(points: Sequence[KeyPoint], wordings: Sequence[str], topic: str, stan
     return [point for point in found if agreement(point) == max(map(agreement, found))]
 
 
-class _Texts:
+class Texts:
     def __init__(self, texts: Iterable[str]) -> None:
         self._exact = dict.fromkeys(texts)
         self._by_words, self._by_length = defaultdict(list), defaultdict(list)

@@ -11,11 +11,11 @@ from argora._errors import ArgoraError
 from argora._inputs.stances import parse_stance
 from argora._inputs.tables.cells import cell_text, unguarded
 from argora._inputs.tables.table import Table, read_table
-from argora._records.key_points import KeyPoint, Kind, free_ids
-from argora._storage import read_versioned
+from argora._records.key_points import DEFINING, KeyPoint, Kind, free_ids
+from argora._storage import read_versioned, reading
+from argora._storage.code_frames import lesson_from
 
 KEY_POINTS_SHEET = "Key points"
-_FIELDS = ("id", "text", "topic", "stance", "parent", "kind", "description", "also", "examples")
 
 
 class PointsFile(NamedTuple):
@@ -28,20 +28,23 @@ class PointsFile(NamedTuple):
 
 
 def read_key_points(path: Path) -> PointsFile:
-    """Read a text file with a point on each line, a table with a `key_point` column, or a run's summary.json."""
+    """Read a text file with a point on each line, a table with a `key_point` column, or a run's JSON file."""
     if path.suffix.lower() == ".json":
-        records = read_versioned(path, newest=1, written_by="argora summarize").get("key_points", [])
-        return PointsFile(as_points(records, source=str(path)))
+        stored = read_versioned(path, newest=1, written_by="argora summarize")
+        with reading(path):
+            about = stored.get("code_frame", {})
+            settings = map(about.get, ("question", "strictness", "topic_kind"))
+            return PointsFile(as_points(stored.get("key_points", []), source=str(path)), *settings)
     return points_of_table(read_table(path, usual_sheet=KEY_POINTS_SHEET))
 
 
 def points_of_table(table: Table) -> PointsFile:
     path = table.source
     texts = table.column("text") if table.plain else table.column("key_point", "key_points", "keypoint", "text")
-    columns = table.optional("key_point_id", "id"), texts, *map(table.optional, _FIELDS[2:])
+    columns = table.optional("key_point_id", "id"), texts, *map(table.optional, DEFINING[2:])
     if set(stances := columns[3]) == {"0", "1"}:
         columns = *columns[:3], [cell.replace("0", "-1") for cell in stances], *columns[4:]
-    records = [dict(zip(_FIELDS, row, strict=True)) for row in zip(*columns, strict=True)]
+    records = [dict(zip(DEFINING, row, strict=True)) for row in zip(*columns, strict=True)]
     records = [{name: unguarded(cell) for name, cell in r.items()} for r in records if r["text"].strip()]
     if path.lower().endswith(".xlsx"):  # An edited results.xlsx, from which a parent may have been deleted.
         ids = {record["id"] for record in records}
@@ -68,7 +71,7 @@ def as_points(values: Iterable[Any], *, source: str) -> list[KeyPoint]:
     for number, value in enumerate(values, start=1):
         where = f"{source}, key point {number}"
         record = _record(value, where)
-        id_, text, topic, stance, parent, kind, description = (cell_text(record.get(n)).strip() for n in _FIELDS[:-2])
+        id_, text, topic, stance, parent, kind, description = (cell_text(record.get(n)).strip() for n in DEFINING[:7])
         if not text:
             raise ArgoraError(f"{where} has no text.")
         points.append(
@@ -79,9 +82,14 @@ def as_points(values: Iterable[Any], *, source: str) -> list[KeyPoint]:
                 stance=parse_stance(stance, where),
                 parent=parent or None,
                 kind=parse_kind(kind, where),
-                also=_lines(record.get("also")),
                 description=description or None,
+                also=_lines(record.get("also")),
                 examples=_lines(record.get("examples")),
+                must_contain=_terms(record.get("must_contain")),
+                never_contain=_terms(record.get("never_contain")),
+                _lesson=value._learned or value._lesson
+                if isinstance(value, KeyPoint)
+                else lesson_from(record.get("lesson")),
             )
         )
     if not points:
@@ -97,6 +105,10 @@ def _lines(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, (cell_text(line).strip() for line in lines)))
 
 
+def _terms(value: Any) -> tuple[str, ...]:
+    return tuple(term.strip() for line in _lines(value) for term in re.split("[,;]", line) if term.strip(" *"))
+
+
 def parse_kind(cell: str, where: str) -> Kind | None:
     kinds: dict[str, Kind | None] = {"": None, "theme": "theme", "point": "point", "key point": "point"}
     if (name := " ".join(cell.replace("_", " ").casefold().split())) not in kinds:
@@ -108,7 +120,7 @@ def _record(value: Any, where: str) -> Mapping[str, Any]:
     if isinstance(value, Mapping):
         return {"id": value.get("key_point_id"), "text": value.get("key_point"), **value}
     if hasattr(value, "text"):
-        return {name: getattr(value, name, None) for name in _FIELDS}
+        return {name: getattr(value, name, None) for name in DEFINING}
     if isinstance(value, tuple | list):
         raise ArgoraError(
             f'{where} must be a string or a dict such as {{"id": "k1", "text": "..."}}, not a tuple or list.'

@@ -1,7 +1,7 @@
 """The one engine. Summaries, tables of scores, evaluations, explanations and the workbench all score through it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,20 +12,24 @@ from argora._keypoints.matching.kinds import rolled_up, with_kinds
 from argora._keypoints.matching.passages import best_of_each
 from argora._keypoints.matching.ranking import for_ranking
 from argora._keypoints.matching.scope_answers import PairScorer, ScopeAnswers, best_wording
-from argora._keypoints.matching.scope_scores import ScopeScores
+from argora._keypoints.matching.scope_scores import Decisions, ScopeScores
 from argora._keypoints.matching.scoring import Scorer
 from argora._keypoints.matching.space import space_of
 from argora._keypoints.opposites import with_opposites
 from argora._keypoints.rating import Rating
-from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
+from argora._keypoints.scored_answers import ModelName, ScoredAnswers
 from argora._keypoints.stored_scores import wordings_key
-from argora._keypoints.teaching import tuned
+from argora._keypoints.teaching.labels import DecisionsOf, labelled_answers
+from argora._keypoints.teaching.rules import allowed
+from argora._keypoints.teaching.teacher import Teacher, Untaught
 from argora._keypoints.topics import with_spelled_topics
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Matcher
 from argora._progress import Progress, silent
 from argora._records.key_points import KeyPoint, by_wording, free_ids, in_scoring_order, points_by_scope
 from argora._records.responses import Response, Scope, TopicKind
+from argora._statistics.shares import FEWEST_AUDITED
+from argora._statistics.tally import Labels
 from argora._text.content import content_of
 from argora._text.hashing import distinct
 from argora._text.screening import screened
@@ -37,7 +41,9 @@ TABLE_DIGITS = 8
 class _Scored(NamedTuple):
     scorer: PairScorer
     plain: ScopeScores
-    taught: ScopeScores
+    untaught: ScopeScores
+    allowed: Mapping[int, np.ndarray]
+    """For each column that has rules, the passages that keep them."""
 
 
 class Analysis(ScoredAnswers):
@@ -67,6 +73,10 @@ class Analysis(ScoredAnswers):
         vectors.add(distinct(text for answers in self.scopes.values() for text in answers.passages.texts), progress)
         self.rating = Rating(matcher, vectors, [text for answers in self.scopes.values() for text in answers.texts])
         self._last: dict[Scope, _Scored] = {}
+        self.teacher = Teacher(matcher, {}, ())
+        """Of the latest scores."""
+        self._basis: object = None
+        self._taught: dict[Scope, ScopeScores] = {}
 
     def key_points(
         self, given: Sequence[KeyPoint], request: Request | None = None, progress: Progress = silent
@@ -106,23 +116,29 @@ class Analysis(ScoredAnswers):
                 sided |= {point.id: point for point in self.scopes[scope].with_stances(own)}
         return [sided.get(point.id, point) for point in points]
 
-    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
-        """A scope is scored again only if its wordings have changed, and taught again only if its decisions have."""
+    def untaught(self, points: Sequence[KeyPoint]) -> dict[Scope, ScopeScores]:
+        """By the model and the rules alone. A scope is scored again only if its wordings have changed."""
         current = {}
         for scope, met in points_by_scope(in_scoring_order(points), self.scopes).items():
-            if not met or not (answers := self.scopes[scope]).passages.texts:
-                continue
-            last, decided = self._last.get(scope), self._decisions(scope, met, decisions)
-            if last is None or wordings_key(last.plain.points) != wordings_key(met):
-                last = self._scored(scope, met)
-            if last.taught.decisions != decided:
-                taught = replace(last.plain, decisions=decided)
-                if isinstance(last.scorer, Scorer):
-                    taught = replace(taught, scores=tuned(answers, taught))
-                last = last._replace(taught=rolled_up(taught))
-            current[scope] = last
+            if met and self.scopes[scope].passages.texts:
+                last = self._last.get(scope)
+                is_same = last and wordings_key(last.plain.points) == wordings_key(met)
+                current[scope] = last if last and is_same else self._scored(scope, met)
         self._last = current
-        return {scope: scored.taught for scope, scored in current.items()}
+        return {scope: scored.untaught for scope, scored in current.items()}
+
+    def scores(
+        self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None, labels: Labels | None = None
+    ) -> dict[Scope, ScopeScores]:
+        untaught = self.untaught(points)
+        decided = {scope: self._decisions(scope, own.points, decisions) for scope, own in untaught.items()}
+        audit = {id_: own for id_, own in (labels or {}).items() if len(own) >= FEWEST_AUDITED}
+        labelled = labelled_answers(self.responses, untaught, decisions or self._own_decisions, audit, self.sample)
+        if (basis := (wordings_key(points), list(untaught), decided, labelled)) != self._basis:
+            scopes = {scope: Untaught(self.scopes[scope], own) for scope, own in untaught.items()}
+            self.teacher = Teacher(self.matcher, scopes, labelled)
+            self._basis, self._taught = basis, {scope: self._final(scope, own) for scope, own in decided.items()}
+        return self._taught
 
     @property
     def scorers(self) -> dict[Scope, Scorer]:
@@ -175,5 +191,20 @@ class Analysis(ScoredAnswers):
         sides: Sequence[int | None] = ()
         if isinstance(scorer, Scorer) and scorer.kind == "two_sides" and not self.stances_given:
             sides = answers.stances(scorer)
+        kept = {n: allowed(point, answers.passages.texts) for n, point in enumerate(points) if point._has_rules}
+        for column, is_allowed in kept.items():
+            scores[:, column] *= is_allowed
         plain = ScopeScores(self.rows[scope], answers.passages.owners, answers.spans, points, scores, {}, sides)
-        return _Scored(scorer, plain, rolled_up(plain))
+        return _Scored(scorer, plain, rolled_up(plain), kept)
+
+    def _final(self, scope: Scope, decisions: Decisions) -> ScopeScores:
+        last = self._last[scope]
+        scores = last.plain.scores
+        if taught := [n for n, point in enumerate(last.plain.points) if point.id in self.teacher.lessons]:
+            scores = scores.copy()
+            scores[:, taught] = self.teacher.scores(scope)[:, taught]
+            for column, is_allowed in last.allowed.items():
+                scores[:, column] *= is_allowed
+        return (
+            rolled_up(replace(last.plain, scores=scores, decisions=decisions)) if taught or decisions else last.untaught
+        )

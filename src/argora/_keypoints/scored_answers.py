@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,16 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from argora._keypoints.matching.scope_scores import Decisions, ScopeScores
-from argora._keypoints.teaching import by_column
+from argora._keypoints.teaching.labels import DecisionsOf
 from argora._models.matcher import Matcher
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope, TopicKind
 from argora._statistics.audit_sample import Sample
 from argora._statistics.counting import LOWEST_STRICTNESS, decide
 from argora._statistics.tally import Finding, Labels, Tally
-
-DecisionsOf = Callable[[int], Mapping[str, bool]]
-"""From a response's index to a reviewer's decisions about it, by key point id."""
 
 
 class ModelName(NamedTuple):
@@ -56,8 +53,13 @@ class ScoredAnswers(ABC):
         self._sentiments: dict[Scope, np.ndarray] = {}
 
     @abstractmethod
-    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
-        """For each scope that has passages and meets a point. Without `decisions`, the responses' own hold."""
+    def scores(
+        self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None, labels: Labels | None = None
+    ) -> dict[Scope, ScopeScores]:
+        """For each scope that has passages and meets a point. Without `decisions`, the responses' own hold.
+
+        The audit's `labels` teach, but decide nothing.
+        """
 
     @abstractmethod
     def related(self, points: Sequence[KeyPoint]) -> list[KeyPoint]:
@@ -81,14 +83,18 @@ class ScoredAnswers(ABC):
         return Sample(self.tally)
 
     def matched(
-        self, points: Sequence[KeyPoint], strictness: float, decisions: DecisionsOf | None = None
+        self,
+        points: Sequence[KeyPoint],
+        strictness: float,
+        decisions: DecisionsOf | None = None,
+        labels: Labels | None = None,
     ) -> list[Response]:
         responses = list(self.responses)
         if decisions:
             responses = [
                 replace(r, decisions=dict(own)) if (own := decisions(n)) else r for n, r in enumerate(responses)
             ]
-        for scope, scored in self.scores(points, decisions).items():
+        for scope, scored in self.scores(points, decisions, labels).items():
             found = zip(scored.rows.tolist(), scored.matches(responses, self.sentiments(scope)), strict=True)
             for answer, (index, matches) in enumerate(found):
                 responses[index] = decide(
@@ -105,7 +111,7 @@ class ScoredAnswers(ABC):
     ) -> list[KeyPoint]:
         """As a summary has them but for mentions and groups, and quickly, since no match is made."""
         parts = defaultdict(list)
-        for scored in self.scores(points, decisions).values():
+        for scored in self.scores(points, decisions, labels).values():
             for point, scores, making in zip(scored.points, scored.final.T, scored.making(strictness).T, strict=True):
                 is_kept = scores >= LOWEST_STRICTNESS
                 parts[point.id].append(Finding(scored.rows[making], scored.rows[is_kept], scores[is_kept]))
@@ -113,5 +119,13 @@ class ScoredAnswers(ABC):
         return self.tally.count(points, findings, labels or {})
 
     def _decisions(self, scope: Scope, points: Sequence[KeyPoint], decisions: DecisionsOf | None) -> Decisions:
-        of_row = decisions or (lambda row: self.responses[row].decisions)
-        return by_column(map(of_row, self.rows[scope].tolist()), points)
+        columns, rows = {point.id: column for column, point in enumerate(points)}, self.rows[scope].tolist()
+        return {
+            (answer, columns[id_]): label
+            for answer, theirs in enumerate(map(decisions or self._own_decisions, rows))
+            for id_, label in theirs.items()
+            if id_ in columns
+        }
+
+    def _own_decisions(self, row: int) -> Mapping[str, bool]:
+        return self.responses[row].decisions

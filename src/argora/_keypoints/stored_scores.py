@@ -12,10 +12,12 @@ import safetensors.numpy
 from argora._errors import ArgoraError
 from argora._keypoints.matching.kinds import rolled_up
 from argora._keypoints.matching.scope_scores import LEAST_DOUBT, ScopeScores
-from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
+from argora._keypoints.scored_answers import ModelName, ScoredAnswers
+from argora._keypoints.teaching.labels import DecisionsOf
 from argora._records.key_points import KeyPoint, in_scoring_order, points_by_scope, themes_above
 from argora._records.responses import SENTIMENTS, Match, Response, Scope, TopicKind
 from argora._records.summary import SummaryData
+from argora._statistics.tally import Labels
 from argora._storage import json_bytes, short_digest
 from argora._text.passages import Passage
 
@@ -87,7 +89,9 @@ class StoredScores(ScoredAnswers):
         self.packed, (self._about, self._arrays) = packed, _unpacked(packed[1])
         self._last: tuple[str, dict[Scope, ScopeScores]] = "", {}
 
-    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
+    def scores(
+        self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None, labels: Labels | None = None
+    ) -> dict[Scope, ScopeScores]:
         if self._last[0] != (key := wordings_key(points)):
             self._last = key, dict(self._for(points))
         found = self._last[1].items()
@@ -117,7 +121,9 @@ class StoredScores(ScoredAnswers):
 
 
 class _Run(ScoredAnswers):
-    def scores(self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None) -> dict[Scope, ScopeScores]:
+    def scores(
+        self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None, labels: Labels | None = None
+    ) -> dict[Scope, ScopeScores]:
         found = {}
         for scope, met in points_by_scope(in_scoring_order(points), self.rows).items():
             matches = self._matches(scope)
@@ -154,7 +160,8 @@ def wordings_key(points: Sequence[KeyPoint]) -> str:
     """Of all that shapes their scores."""
     ordered, above = in_scoring_order(points), themes_above(points)
     themes = [[p.id, p.kind, above[p.id]] for p in ordered if p.kind == "theme" or above[p.id]]
-    return short_digest(json_bytes([[p.id, p.topic, p.stance, *p._wordings] for p in ordered] + themes))
+    rules = [[p.id, p.must_contain, p.never_contain, repr(p._lesson)] for p in ordered if p._has_rules or p._lesson]
+    return short_digest(json_bytes([[p.id, p.topic, p.stance, *p._wordings] for p in ordered] + themes + rules))
 
 
 def _packed(about: object, arrays: Mapping[str, np.ndarray]) -> bytes:

@@ -140,6 +140,14 @@ class Matcher:
         """Of all that shapes its scores: its files, whatever its encoder is built from, and the engine."""
         return digest_of(f"{ENGINE_VERSION} {self.digest} {self.encoder.key}", {})
 
+    @cached_property
+    def space(self) -> str:
+        """Of what its vectors mean, which neither the engine nor the processor changes."""
+        own = (
+            self.given_encoder.key if self.given_encoder else json.dumps(self._settings.get("encoder"), sort_keys=True)
+        )
+        return digest_of(own, self.weights)
+
     def polarity(self, vectors: np.ndarray) -> np.ndarray:
         """The product of two texts' polarities is the log-odds that they agree rather than contradict."""
         return vectors @ self.weights["polarity.weight"].T + self.weights["polarity.bias"]

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from argora._records.key_points import KeyPoint
+from argora._records.key_points import KeyPoint, Share
 from argora._records.responses import Response
 from argora._statistics.evidence import with_quotes
 from argora._text.edited import Range
@@ -37,7 +37,12 @@ def redacted(
             hidden_words.update(re.findall(r"\w+", hidden.casefold()))
         id_, topic = id_of(response.id), response.topic and masked(response.topic)
         groups = {column: value_of(value) for column, value in response.groups.items()}
-        if not names and (id_, text, topic, groups) == (response.id, response.text, response.topic, response.groups):
+        if not (names or response.model_labels) and (id_, text, topic, groups) == (
+            response.id,
+            response.text,
+            response.topic,
+            response.groups,
+        ):
             return response
         if mined := response.mined:
             components = tuple(replace(c, text=text[c.start : c.end]) for c in mined.components)
@@ -51,7 +56,11 @@ def redacted(
             groups=groups,
             options={column: tuple(map(value_of, theirs)) for column, theirs in response.options.items()},
             mined=mined,
+            model_labels={mask(wording): label for wording, label in response.model_labels.items()},
         )
+
+    def by_pseudonym(groups: Mapping[str, Mapping[str, Share]]) -> dict[str, dict[str, Share]]:
+        return {column: {value_of(value): share for value, share in own.items()} for column, own in groups.items()}
 
     responses = list(map(cleaned, responses))
     return [
@@ -63,7 +72,10 @@ def redacted(
             examples=tuple(map(mask, point.examples)),
             topic=point.topic and masked(point.topic),
             telling_words=tuple(w for w in point.telling_words if hidden_words.isdisjoint(re.findall(r"\w+", w))),
-            groups={c: {value_of(value): s for value, s in shares.items()} for c, shares in point.groups.items()},
+            must_contain=tuple(map(mask, point.must_contain)),
+            never_contain=tuple(map(mask, point.never_contain)),
+            groups=by_pseudonym(point.groups),
+            group_audits=by_pseudonym(point.group_audits),
         )
         for point in with_quotes(points, responses)
     ], responses

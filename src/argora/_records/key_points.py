@@ -6,6 +6,7 @@ from itertools import count
 from typing import Literal
 
 from argora._records.responses import Scope, Sentiment
+from argora._records.teaching import Lesson, Taught
 
 Kind = Literal["theme", "point"]
 """A theme counts whoever talks about it, on any side. A point counts whoever asserts it."""
@@ -14,6 +15,9 @@ DOUBTS: Mapping[Doubt, str] = {
     "near_threshold": "The model is unsure of most of its matches.",
     "other_side": "More people make it than take its side, or most of them take the other.",
 }
+LISTS = ("also", "examples", "must_contain", "never_contain")
+DEFINING = ("id", "text", "topic", "stance", "parent", "kind", "description", *LISTS)
+"""The fields that a user gives."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,9 @@ class KeyPoint:
 
     `sentiment` divides its people by the sentiment of their passages, and `quotes` are three typical ones. Of a theme's
     people, `theme_only` make none of its points. `check` has the reasons, if any, to doubt its count.
+
+    A passage counts only if it has one of the terms in `must_contain`, and none of those in `never_contain`. `taught`
+    says what labels have taught it, if any have. `group_audits` are like `groups`, for those with enough audit labels.
     """
 
     id: str
@@ -67,6 +74,8 @@ class KeyPoint:
     also: tuple[str, ...] = ()
     description: str | None = None
     examples: tuple[str, ...] = ()
+    must_contain: tuple[str, ...] = ()
+    never_contain: tuple[str, ...] = ()
     opposes: tuple[str, ...] = ()
     discovered: bool = False
     telling_words: tuple[str, ...] = ()
@@ -75,11 +84,19 @@ class KeyPoint:
     theme_only: int | None = None
     check: tuple[Doubt, ...] = ()
     groups: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
+    group_audits: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
+    taught: Taught | None = None
+    _lesson: Lesson | None = field(default=None, repr=False)
+    _learned: Lesson | None = field(default=None, repr=False)
+    """The lesson that it came with, and the one that it has after this run's labels."""
 
     @property
     def _uncounted(self) -> "KeyPoint":
-        kept = "id", "text", "kind", "topic", "stance", "parent", "also", "description", "examples", "discovered"
-        return KeyPoint(**{name: getattr(self, name) for name in kept})
+        return KeyPoint(**{name: getattr(self, name) for name in (*DEFINING, "discovered", "_lesson")})
+
+    @property
+    def _has_rules(self) -> bool:
+        return bool(self.must_contain or self.never_contain)
 
     @property
     def _wordings(self) -> tuple[str, ...]:

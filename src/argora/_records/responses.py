@@ -65,6 +65,8 @@ class Response:
     For a group column in which several could be ticked, `options` has those that were.
 
     By key point id, `decisions` are a reviewer's, and `audit` has the labels of this person if they were sampled.
+    `model_labels` are a language model's, by the key point's wording. A row `is_coded` if a person gave a code to a
+    text like it, so that it is an answer whatever it says.
     """
 
     id: str
@@ -86,6 +88,8 @@ class Response:
     mined: MinedText | None = field(default=None, repr=False)
     bare: Bare | None = None
     options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    model_labels: Mapping[str, bool] = field(default_factory=dict)
+    is_coded: bool = False
     _stance_is_inferred: bool = field(default=False, repr=False)
     _origin: Origin = field(default=NO_ORIGIN, repr=False, compare=False)
 
@@ -97,7 +101,8 @@ class Response:
     def _as_read(self) -> "Response":
         """Without what screening and scoring have added, or people's labels."""
         kept = "id", "text", "author", "topic", "groups", "votes", "reason", "weight", "mined", "_origin"
-        return Response(**{name: getattr(self, name) for name in kept}, stance=self._scope.stance)
+        own = {name: getattr(self, name) for name in (*kept, "model_labels", "is_coded")}
+        return Response(**own, stance=self._scope.stance)
 
     @property
     def _is_scored(self) -> bool:

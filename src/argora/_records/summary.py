@@ -11,6 +11,7 @@ import numpy as np
 from argora._records.key_points import KeyPoint, Share
 from argora._records.responses import STATUSES, Match, Response, Scope, TopicKind
 from argora._records.sources import Notice, Source
+from argora._records.teaching import Teaching
 
 
 class ScorerState(NamedTuple):
@@ -62,6 +63,7 @@ class SummaryData:
     sources: tuple[Source, ...] = ()
     withheld_groups: tuple[str, ...] = ()
     withheld_weights: bool = False
+    teaching: Teaching | None = None
     _scorers: Mapping[Scope, SavedScorer] = field(compare=False)
     _notices: tuple[Notice, ...] = ()
     _weighted_topics: tuple[TopicShares, ...] = ()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from argora._records.key_points import LISTS
 from argora._records.responses import SENTIMENTS
 from argora._records.summary import SummaryData
 
@@ -16,10 +17,13 @@ def key_point_columns(summary: SummaryData) -> FrameColumns:
     columns = {name: [getattr(point, name) for point in points] for name in names}
     columns["also"] = ["\n".join(point.also) for point in points]
     columns |= {name: [getattr(point, name) for point in points] for name in ("kind", "description")}
-    columns["examples"] = ["\n".join(point.examples) for point in points]
+    columns |= {name: ["\n".join(getattr(point, name)) for point in points] for name in LISTS[1:]}
     columns |= {name: [point.sentiment.get(name) for point in points] for name in SENTIMENTS}
     columns["theme_only"] = [point.theme_only for point in points]
     columns["check"] = [", ".join(point.check) for point in points]
+    if any(point.taught for point in points):
+        for name in ("labels", "model_labels", "precision", "recall"):
+            columns[name] = [point.taught and getattr(point.taught, name) for point in points]
     if any(point.audit for point in points):
         columns["audited_share"] = [point.audit and point.audit.share for point in points]
         for end, name in enumerate(("audited_low", "audited_high")):

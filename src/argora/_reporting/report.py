@@ -93,6 +93,7 @@ def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> s
         n_unmatched=len(unmatched),
         number=grounds.number,
         any_audited=any(point.audit for point in summary.key_points),
+        any_taught=any(point.taught for point in summary.key_points),
         quotes=dict(zip(points, quotes, strict=True)),
         n_points_left_out=len(summary.key_points) - len(points),
         campaigns=campaigns_in(responses),

@@ -28,8 +28,9 @@ _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "tellin
 _WIDE |= {"description", "examples", "check", "quotes"}
 _AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
 _SUBTREE = tuple(f"subtree_{name}" for name in ("share", *_AUDIT[:3]))
+_TAUGHT = ("labels", "model_labels", "coded_yes", "precision", "recall")
 _WITHOUT_CAMPAIGNS = tuple(f"{name}_without_campaigns" for name in ("people", "base", "share"))
-_PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", *_AUDIT[:3], *_SUBTREE}
+_PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", *_AUDIT[:3], *_SUBTREE, *_TAUGHT[3:]}
 
 
 @contextmanager
@@ -88,6 +89,9 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
         "theme_only",
         "check",
         "quotes",
+        "must_contain",
+        "never_contain",
+        *_TAUGHT,
     )
     for p, _ in in_outline(summary.key_points, stances_given=summary.stances_given):
         figures = p.people, p.base, p.share, p.mentions, p.subtree_people
@@ -112,7 +116,8 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
             *map(p.sentiment.get, SENTIMENTS),
             p.theme_only,
             " ".join(DOUBTS[doubt] for doubt in p.check),
-            "\n".join(p.quotes),
+            *map("\n".join, (p.quotes, p.must_contain, p.never_contain)),
+            *(astuple(p.taught) if p.taught else ()),
         )
 
 
@@ -156,11 +161,14 @@ def _premises(summary: SummaryData) -> Iterator[Sequence[object]]:
 
 
 def _groups(summary: SummaryData) -> Iterator[Sequence[object]]:
-    yield "key_point_id", "key_point", "column", "group", "people", "base", "share", "differs"
+    yield "key_point_id", "key_point", "column", "group", "people", "base", "share", "differs", *_AUDIT
     for point in summary.key_points:
         for column, shares in point.groups.items():
             for value, s in shares.items():
-                yield point.id, point.text, column, value, s.people, s.base, s.share, ("", "higher", "lower")[s.differs]
+                own = s.people, s.base, s.share, ("", "higher", "lower")[s.differs]
+                audit = point.group_audits.get(column, {}).get(value)
+                audited = (audit.share, *audit.interval, audit.people, audit.base) if audit else ()
+                yield point.id, point.text, column, value, *own, *audited
 
 
 def _about(summary: SummaryData) -> Iterator[Sequence[object]]:
@@ -180,6 +188,8 @@ def _about(summary: SummaryData) -> Iterator[Sequence[object]]:
         yield "weights", "Shares allow for the survey weights. Counts of people are not weighted."
     if any(point.audit for point in summary.key_points):
         yield "audited_share", "Corrected by a random sample of audit_size people. Its interval allows for mistakes."
+    if summary.teaching:
+        yield "teaching", str(summary.teaching)
     if summary.min_group:
         yield "min_group", summary.min_group
     if n_long := sum(_fitted(response.text) != response.text for response in summary.responses):

@@ -14,7 +14,7 @@ from argora._records.responses import Match, Response, Status
 from argora._records.summary import AnySummary, SummaryData
 from argora._statistics.evidence import with_quotes, with_sentiment
 from argora._statistics.groups import with_groups
-from argora._statistics.tally import NOTHING, Finding, Tally
+from argora._statistics.tally import NOTHING, Finding, Labels, Tally
 
 LOWEST_STRICTNESS = 0.1
 """Scores below this are not kept, so a result cannot be recounted more leniently."""
@@ -63,23 +63,30 @@ def recounted(summary: AnySummary, responses: Iterable[Response]) -> AnySummary:
     return replace(summary, key_points=count(summary.key_points, responses), responses=responses)
 
 
+def audit_labels(tally: Tally) -> Labels:
+    """Those that its responses carry."""
+    labels: dict[str, dict[int, bool]] = defaultdict(dict)
+    for index, response in enumerate(tally.responses):
+        for id_, label in response.audit.items():
+            labels[id_][int(tally.person[index])] = label
+    return labels
+
+
 def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[KeyPoint, ...]:
     """The points with their counts, largest first within each topic."""
     tally = Tally(responses)
     made, scored, scores = (defaultdict[str, list[float]](list) for _ in range(3))
-    labels: dict[str, dict[int, bool]] = defaultdict(dict)
     for index, response in enumerate(responses):
         for match in response.matches:
             made[match.key_point].append(index)
         for match in (*response.matches, *response.near_misses):
             scored[match.key_point].append(index)
             scores[match.key_point].append(response.decisions.get(match.key_point, match.score))
-        for id_, label in response.audit.items():
-            labels[id_][int(tally.person[index])] = label
     findings = {
         id_: Finding(np.array(made[id_], dtype=int), np.array(rows, dtype=int), np.array(scores[id_], dtype=float))
         for id_, rows in scored.items()
     }
-    counted = with_groups(tally.count(points, findings, labels), tally, findings)
+    labels = audit_labels(tally)
+    counted = with_groups(tally.count(points, findings, labels), tally, findings, labels)
     counted = with_quotes(with_sentiment(counted, responses), responses)
     return tuple(replace(point, mentions=len(findings.get(point.id, NOTHING).made)) for point in counted)

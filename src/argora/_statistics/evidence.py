@@ -1,7 +1,7 @@
 """What a key point's passages say of it beyond its count: their sentiment, and a few typical ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nsmallest
 

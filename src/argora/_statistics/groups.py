@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from argora._records.key_points import KeyPoint, Share
+from argora._records.key_points import KeyPoint, Share, themes_above
 from argora._records.responses import HIDDEN, NOT_GIVEN
-from argora._statistics.shares import design_effect, effective_size, weighted_share
-from argora._statistics.tally import NOTHING, Finding, Tally, numbered
+from argora._statistics.shares import FEWEST_AUDITED, design_effect, effective_size, weighted_share
+from argora._statistics.tally import NOTHING, Finding, Labels, Tally, numbered
 
 _ALPHA = 0.05
 
 _Compared = Iterator[tuple[str, np.ndarray, np.ndarray, Mapping[str, slice]]]
-"""A point's id; for some people, whether they make it and their weights; and where each group is among them."""
+"""A point's id; for some people, whether they make it and who they are; and where each group is among them."""
 
 
 class _Test(NamedTuple):
@@ -34,26 +34,35 @@ def natural_order(value: str) -> tuple[bool, str, str]:
     return value == NOT_GIVEN, re.sub(r"\d+", lambda number: number[0].zfill(12), value.casefold()), value
 
 
-def with_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding]) -> list[KeyPoint]:
+def with_groups(
+    points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding], labels: Labels
+) -> list[KeyPoint]:
     """Each group is tested against the rest. Holm's correction holds the chance of any false mark in a run to 5%."""
     shares: dict[str, dict[str, dict[str, Share]]] = {point.id: {} for point in points}
-    tests: list[_Test] = []
+    audits: dict[str, dict[str, dict[str, Share]]] = {point.id: {} for point in points}
+    above, tests = themes_above(points), list[_Test]()
+    families = {id_: [id_, *(other for other in labels if id_ in above.get(other, ()))] for id_ in labels}
     for column in sorted({column for response in tally.responses for column in response.groups}):
         divide = _by_option if any(column in response.options for response in tally.responses) else _in_groups
-        for id_, makes, weights, parts in divide(points, tally, findings, column):
+        for id_, makes, people, parts in divide(points, tally, findings, column):
+            weights = tally.weights[people]
             theirs = shares[id_].setdefault(column, {})
             theirs |= {value: weighted_share(makes[p], weights[p]) for value, p in parts.items() if value != HIDDEN}
+            for value, part in parts.items() if id_ in labels else ():
+                audit = tally.audited(families[id_], people[part], findings, labels)
+                if audit and audit.base >= FEWEST_AUDITED and value != HIDDEN:
+                    audits[id_].setdefault(column, {})[value] = audit
             tests += [_Test(chance, id_, column, signs) for chance, signs in _tests(makes, weights, parts)]
     for rank, test in enumerate(sorted(tests, key=lambda test: test.chance)):
         if test.chance > _ALPHA / (len(tests) - rank):
             break
         theirs = shares[test.point][test.column]
         theirs |= {value: replace(theirs[value], differs=sign) for value, sign in test.signs.items() if value in theirs}
-    return [replace(point, groups={c: _in_order(theirs) for c, theirs in shares[point.id].items()}) for point in points]
+    return [replace(p, groups=_in_order(shares[p.id]), group_audits=_in_order(audits[p.id])) for p in points]
 
 
-def _in_order(shares: Mapping[str, Share]) -> dict[str, Share]:
-    return {value: shares[value] for value in sorted(shares, key=natural_order)}
+def _in_order(shares: Mapping[str, Mapping[str, Share]]) -> dict[str, dict[str, Share]]:
+    return {column: {value: own[value] for value in sorted(own, key=natural_order)} for column, own in shares.items()}
 
 
 def _in_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding], column: str) -> _Compared:
@@ -67,7 +76,7 @@ def _in_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, 
         found, starts = np.unique(groups, return_index=True)
         parts = {names[g]: slice(a, b) for g, a, b in zip(found, starts, [*starts[1:], None], strict=False)}
         if parts:
-            yield point.id, makes, tally.weights[people], parts
+            yield point.id, makes, people, parts
 
 
 def _by_option(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding], column: str) -> _Compared:
@@ -83,7 +92,7 @@ def _by_option(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, 
             if len(own := tally.people_in(np.intersect1d(rows[option], meeting))):
                 people = np.concatenate([own, np.setdiff1d(base, own)])
                 parts = {option: slice(0, len(own)), HIDDEN: slice(len(own), None)}
-                yield point.id, np.isin(people, makers), tally.weights[people], parts
+                yield point.id, np.isin(people, makers), people, parts
 
 
 def _tests(

@@ -114,15 +114,21 @@ class Tally:
         self, ids: Sequence[str], rows: np.ndarray, findings: Mapping[str, Finding], labels: Labels
     ) -> tuple[Share, Share | None]:
         """The share that make any of these points, by the model and by the audit."""
-        made, scored, scores = map(np.concatenate, zip(*(findings.get(id_, NOTHING) for id_ in ids), strict=True))
-        share, base, theirs = self.share(made, rows), self.people_in(rows), [labels.get(id_, {}) for id_ in ids]
-        sample = sorted(set(base.tolist()).intersection(*theirs)) if all(theirs) else []
-        if not sample:
-            return share, None
+        made = np.concatenate([findings.get(id_, NOTHING).made for id_ in ids])
+        return self.share(made, rows), self.audited(ids, self.people_in(rows), findings, labels)
+
+    def audited(
+        self, ids: Sequence[str], people: np.ndarray, findings: Mapping[str, Finding], labels: Labels
+    ) -> Share | None:
+        """The share of these people, given in order, that make any of these points."""
+        theirs = [labels.get(id_, {}) for id_ in ids]
+        if not all(theirs) or not (sample := np.intersect1d(people, list(set(theirs[0]).intersection(*theirs)))).size:
+            return None
         best = np.zeros(len(self.weights))
-        np.maximum.at(best, self.person[scored], scores)
-        true = np.array([any(own[person] for own in theirs) for person in sample])
-        return share, audited_share(best[base], self.weights[base], np.searchsorted(base, sample), true)
+        for _, scored, scores in (findings.get(id_, NOTHING) for id_ in ids):
+            np.maximum.at(best, self.person[scored], scores)
+        true = np.array([any(own[person] for own in theirs) for person in sample.tolist()])
+        return audited_share(best[people], self.weights[people], np.searchsorted(people, sample), true)
 
 
 def numbered(keys: Iterable[Hashable]) -> np.ndarray:

@@ -16,7 +16,8 @@ from argora._errors import ArgoraError
 from argora._records.responses import Response, Scope
 from argora._records.sources import Notice
 from argora._records.summary import SavedScorer, ScorerState
-from argora._storage import json_bytes, read_versioned, reading, stored_json
+from argora._records.teaching import Teaching
+from argora._storage import code_frames, json_bytes, read_versioned, reading, stored_json
 from argora._storage.results import Content, check_replaceable, strangers_in, write_results
 from argora._storage.serialising import (
     built,
@@ -31,9 +32,11 @@ from argora._text.screening import bare_answer
 FORMAT = 1
 DOCUMENT_PAGES = "documents"
 """The name of the pages beside a report."""
+REPLIES = "llm-replies.jsonl"
+"""It grows while a run is made, and stays for the next. A language model sees only masked text."""
 WORKBOOK_DATE = datetime(2000, 1, 1)
 """Fixed, so that equal results give equal files."""
-_FILES = ("report.html", "results.xlsx", "responses.jsonl", "scorers.safetensors", "summary.json")
+_FILES = ("report.html", "results.xlsx", "responses.jsonl", "scorers.safetensors", code_frames.NAME, "summary.json")
 _PLAIN_FIELDS = ("title", "strictness", "stances_given", "model", "model_digest", "version")
 _OPTIONAL_FIELDS = ("tagger", "tagger_digest", "redacted", "min_group", "withheld_weights", "topic_kind")
 
@@ -57,7 +60,9 @@ def data_files(
 def check_folder(folder: Path, *, is_masked: bool) -> None:
     """Whether a run could be saved there, which is best known before the work. A masked one shares with nothing."""
     check_replaceable(folder, "summarize", _FILES, _unlisted(folder))
-    if is_masked and (strangers := strangers_in(folder, "summarize", _unlisted(folder))):
+    if is_masked and (
+        strangers := [p for p in strangers_in(folder, "summarize", _unlisted(folder)) if p.name != REPLIES]
+    ):
         raise ArgoraError(
             f"{strangers[0]} would stay unmasked beside the masked results. Move it, or give another folder."
         )
@@ -89,6 +94,9 @@ def read_fields(folder: Path) -> dict[str, Any]:
         arrays = safetensors.numpy.load_file(path)
     with reading(folder / "summary.json"):
         points = tuple(map(key_point_from, overview["key_points"]))
+        if (frame := folder / code_frames.NAME).is_file():
+            stored = read_versioned(frame, newest=code_frames.FORMAT, written_by="argora summarize")
+            points = code_frames.with_lessons(points, stored["key_points"])
         named = {match.key_point for r in responses for match in (*r.matches, *r.near_misses)}
         if len(responses) != overview["totals"]["rows"] or named - {point.id for point in points}:
             raise ArgoraError(f"In {folder}, responses.jsonl and summary.json are not from the same run.")
@@ -105,6 +113,7 @@ def read_fields(folder: Path) -> dict[str, Any]:
         }
         return plain | {
             "key_points": points,
+            "teaching": built(Teaching, overview["teaching"]) if overview.get("teaching") else None,
             "responses": responses,
             "warnings": warnings,
             "sources": tuple(map(source_from, overview.get("sources", ()))),

@@ -11,11 +11,13 @@ from argora._records.key_points import KeyPoint, Share
 from argora._records.responses import NO_ORIGIN, Match, Origin, Response
 from argora._records.sources import Source
 from argora._records.summary import TopicShares
+from argora._records.teaching import Lesson, Taught
 
 _T = TypeVar("_T")
 
 _RESPONSE_FIELDS = [f.name for f in fields(Response) if f.name != "mined" and not f.name.startswith("_")]
-_IF_ANY = ("campaign", "decisions", "audit", "bare", "options")
+_IF_ANY = ("campaign", "decisions", "audit", "bare", "options", "model_labels", "is_coded")
+_BY_GROUP = ("groups", "group_audits")
 _SHARES = ("audit", "without_campaigns", "subtree", "subtree_audit")
 
 
@@ -32,7 +34,8 @@ def _names(kind: Any) -> tuple[str, ...]:
 
 
 def record_of(part: KeyPoint | TopicShares | Source) -> dict[str, Any]:
-    return dict(json.loads(json.dumps(asdict(part))))
+    """Its public fields."""
+    return dict(json.loads(json.dumps({name: value for name, value in asdict(part).items() if name[0] != "_"})))
 
 
 def response_record(response: Response) -> dict[str, Any]:
@@ -58,9 +61,11 @@ def response_from(record: Mapping[str, Any], *, infers_stances: bool = False) ->
 
 
 def key_point_from(record: Mapping[str, Any]) -> KeyPoint:
-    groups = {column: _shares(theirs) for column, theirs in record.get("groups", {}).items()}
+    groups = {n: {column: _shares(theirs) for column, theirs in record.get(n, {}).items()} for n in _BY_GROUP}
+    kinds = {"taught": Taught, "_lesson": Lesson}
+    parts: dict[str, Any] = {name: built(kind, record[name]) for name, kind in kinds.items() if record.get(name)}
     shares = _shares({name: record[name] for name in _SHARES if record.get(name)})
-    return built(KeyPoint, _tuples(record), **shares, groups=groups, kind=record.get("kind", "point"))
+    return built(KeyPoint, _tuples(record), **shares, **groups, **parts, kind=record.get("kind", "point"))
 
 
 def topic_from(record: Mapping[str, Any]) -> TopicShares:

@@ -33,7 +33,8 @@ def screened(rows: Sequence[Response], contents: Sequence[str], kind: TopicKind 
     """The rows with their statuses. Answers are still unmatched. Among topics, a blank is a topic of its own."""
     blank = NOT_GIVEN if any(row.topic for row in rows) else None
     bare = [
-        None if row.reason else bare_answer(text, row.topic, kind) for row, text in zip(rows, contents, strict=True)
+        None if row.reason or row.is_coded else bare_answer(text, row.topic, kind)
+        for row, text in zip(rows, contents, strict=True)
     ]
     statuses = list(map(_status, rows, contents, bare))
     said = [index for index, status in enumerate(statuses) if status == "unmatched" and not bare[index]]
@@ -85,6 +86,7 @@ def _status(row: Response, content: str, bare: Bare | None) -> Status:
         return "empty"
     if (
         bare
+        or row.is_coded
         or not is_non_answer(content)
         or (says_no_response(content) and _ASKS_ABOUT_CONTACT.search(row.topic or ""))
     ):

@@ -13,10 +13,14 @@ def word_spans(text: str) -> list[tuple[int, int]]:
     return [found.span() for found in _WORD.finditer("".join(map(_kind, text)))]
 
 
+def is_unspaced(character: str) -> bool:
+    return bool(_UNSPACED.match(character))
+
+
 @cache
 def _kind(character: str) -> str:
     category = unicodedata.category(character)
-    if category == "So" or _UNSPACED.match(character):
+    if category == "So" or is_unspaced(character):
         return "s"
     if category[0] == "M":
         return "m"

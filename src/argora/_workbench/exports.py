@@ -11,10 +11,11 @@ from argora._inputs.decisions import csv_bytes
 from argora._records.sources import Source
 from argora._reporting.report import STANCE_NAMES
 from argora._reporting.workbook import workbook_bytes
+from argora._storage.code_frames import frame_bytes
 from argora._text.masks import MASK
 from argora._workbench.facts import ProjectSettings
 
-Name = Literal["report.html", "results.xlsx", "key-points.csv", "decisions.csv", "run.zip"]
+Name = Literal["report.html", "results.xlsx", "key-points.csv", "decisions.csv", "code-frame.json", "run.zip"]
 _FLAGS = {
     "answers": "--text",
     "ids": "--id",
@@ -39,7 +40,7 @@ def _report(summary: Summary, settings: ProjectSettings) -> bytes:
 def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:
     """With the question and the strictness, since the counts depend on them."""
     header = "key_point_id", "key_point", "parent", "topic", "stance", "also", "question", "strictness", "topic_kind"
-    more = "kind", "description", "examples"
+    more = "kind", "description", "examples", "must_contain", "never_contain"
     # A single topic is not the points' own, so that next year's question may be worded otherwise.
     topics = {response.topic for response in summary.responses}
     has_topics, run = (
@@ -57,7 +58,7 @@ def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:
             *run,
             p.kind,
             p.description,
-            "\n".join(p.examples),
+            *map("\n".join, (p.examples, p.must_contain, p.never_contain)),
         )
         for p in summary.key_points
     ]
@@ -65,7 +66,7 @@ def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:
 
 
 def _decisions(summary: Summary, settings: ProjectSettings) -> bytes:
-    """Never the audit's labels: a model that had learned from them could not be audited by them.
+    """Never the audit's labels, which may teach only by cross-fitting.
 
     Masks can make two answers alike, so a masked one has the number of its row.
     """
@@ -111,6 +112,9 @@ EXPORTS: dict[Name, Export] = {
         "Workbook", "The counts, the groups, and every row and match.", lambda summary, _: workbook_bytes(summary)
     ),
     "key-points.csv": Export("Key points", "To count next year’s answers under the same points.", _key_points),
+    "code-frame.json": Export(
+        "Taught code frame", "The same with what your labels taught, and no answers.", lambda run, _: frame_bytes(run)
+    ),
     "decisions.csv": Export("Decisions", "Your review, as training data for a matcher.", _decisions),
     "run.zip": Export("Whole run", "The report and workbook with the data files, for the command line.", _run),
 }

@@ -11,6 +11,7 @@ from argora._keypoints.stored_scores import wordings_key
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, TopicKind
 from argora._records.sources import Notice, ReadingLog
+from argora._statistics.shares import FEWEST_AUDITED
 from argora._storage import short_digest
 from argora._storage.projects import PASSAGES, Changes, Facts, PackedScores
 from argora._storage.serialising import (
@@ -68,7 +69,8 @@ def points_in(facts: Facts) -> list[KeyPoint]:
 
 
 def points_fact(points: Iterable[KeyPoint]) -> Changes:
-    return {("points", ""): [record_of(point._uncounted) for point in points]}
+    records = [record_of(p._uncounted) | ({"_lesson": asdict(p._lesson)} if p._lesson else {}) for p in points]
+    return {("points", ""): records}
 
 
 def rows_of_file(facts: Facts, number: int) -> list[Response]:
@@ -88,10 +90,12 @@ def answers_key(facts: Facts) -> str:
 
 
 def scores_key(facts: Facts) -> str:
-    """Under which the scores for these wordings, as tuned by these decisions, are filed among those of the rows."""
+    """Under which the scores for these wordings, as taught by these labels, are filed among those of the rows."""
     if model_in(facts).is_frozen:
         return "frozen"
     decided = json.dumps(facts.get("decisions", {}), sort_keys=True)
+    if len(facts.get("audit", {})) >= FEWEST_AUDITED:
+        decided += json.dumps(facts["audit"], sort_keys=True)
     return f"{wordings_key(points_in(facts))} {short_digest(decided.encode())}"
 
 

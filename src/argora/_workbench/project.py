@@ -14,14 +14,16 @@ from argora._errors import ArgoraError
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.languages import language_warnings
 from argora._keypoints.matching.scope_scores import ScopeScores
-from argora._keypoints.scored_answers import DecisionsOf, ModelName, ScoredAnswers
+from argora._keypoints.scored_answers import ModelName, ScoredAnswers
 from argora._keypoints.stored_scores import StaleScoresError, StoredScores, packed_passages, packed_scores
+from argora._keypoints.teaching.labels import DecisionsOf
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import BUNDLED, Matcher, load_matcher, matcher_of_run
 from argora._progress import Progress
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope
 from argora._statistics.audit_sample import Sheets
+from argora._statistics.tally import Labels
 from argora._storage import reading
 from argora._storage.projects import MIGRATION, Changes, Facts, PackedScores, ProjectFile, with_changes
 from argora._workbench import facts
@@ -45,10 +47,15 @@ class Scoring:
         decided = known.get("decisions", {})
         return lambda row: decided.get(self.keys[row], {})
 
+    def labels(self, known: Facts) -> Labels:
+        return self.answers.sample.labels(known.get("audit", {}), facts.points_in(known))
+
+    def scores(self, known: Facts) -> dict[Scope, ScopeScores]:
+        return self.answers.scores(facts.points_in(known), self.decisions(known), self.labels(known))
+
     def packed(self, known: Facts, *, with_passages: bool) -> PackedScores:
         """What is to be stored with these facts. Stored scores are only checked to cover them."""
-        points = facts.points_in(known)
-        scores = self.answers.scores(points, self.decisions(known))
+        points, scores = facts.points_in(known), self.scores(known)
         if not isinstance(self.answers, Analysis):
             return {}
         spans = {scope: (own.passages.owners, own.spans) for scope, own in self.answers.scopes.items()}
@@ -121,7 +128,7 @@ class Project:
 
     def commit(self, revision: int, description: str, changes: Changes, reverts: int | None = None) -> None:
         after, scores = with_changes(self.store.facts, changes), dict[tuple[str, str], bytes]()
-        if kinds := {kind for kind, _ in changes} & {"rows", "points", "decisions", "model"}:
+        if kinds := {kind for kind, _ in changes} & {"rows", "points", "decisions", "audit", "model"}:
             try:
                 scores |= self._scoring(after).packed(after, with_passages=bool(kinds & {"rows", "model"}))
             except StaleScoresError:
@@ -130,7 +137,7 @@ class Project:
                     raise ArgoraError(
                         f"This step needs the model {name} as it was then, which is not in use."
                     ) from None
-                if kinds - {"points", "decisions"} or not isinstance(stored := self.answers, StoredScores):
+                if kinds - {"points", "decisions", "audit"} or not isinstance(stored := self.answers, StoredScores):
                     raise
                 changes, scores = self._frozen(stored, changes)
         self.store.commit(revision, description, changes, scores, reverts)
@@ -157,7 +164,7 @@ class Project:
         return point
 
     def scored(self) -> dict[Scope, ScopeScores]:
-        return self.answers.scores(self.points, self.scoring.decisions(self.store.facts))
+        return self.scoring.scores(self.store.facts)
 
     def rows_making(self, ids: Collection[str] | None = None) -> set[int]:
         """Those that make any of these points, or any point at all."""
@@ -182,7 +189,7 @@ class Project:
 
     def summary(self) -> Summary:
         known, points, settings = self.store.facts, self.points, self.settings
-        people = self.scoring.decisions(known), self.answers.sample.labels(self.sheets, points)
+        people = self.scoring.decisions(known), self.scoring.labels(known)
         summary = summary_of(
             self.answers, points, settings.strictness, facts.reading_in(known), self.remarks(), *people
         )
@@ -194,8 +201,7 @@ class Project:
 
     def _counts(self, known: Facts) -> list[KeyPoint]:
         scoring, points = self._scoring(known), facts.points_in(known)
-        labels = scoring.answers.sample.labels(self.sheets, points)
-        return scoring.answers.counts(points, self.settings.strictness, scoring.decisions(known), labels)
+        return scoring.answers.counts(points, self.settings.strictness, scoring.decisions(known), scoring.labels(known))
 
     def _scoring(self, known: Facts) -> Scoring:
         """The last two are kept, so that an edit can be tried beside what holds now."""

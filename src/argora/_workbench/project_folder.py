@@ -129,10 +129,11 @@ class ProjectFolder:
             settings, run_digest=digest, columns=columns, topic=topics.pop() if len(topics) == 1 else None
         )
         decided = {facts.text_key(r.text): dict(r.decisions) for r in summary.responses if r.decisions}
-        again = analysis.matched(summary.key_points, summary.strictness, lambda row: summary.responses[row].decisions)
-        is_same = list(map(_outcome, again)) == list(map(_outcome, summary.responses))
         sheets, description = (sample := Sample(Tally(summary.responses))).stored(), f"Began with the run {name}"
-        if sum(map(len, sample.labels(sheets, summary.key_points).values())) < sum(map(len, sheets.values())):
+        labels, keys = sample.labels(sheets, summary.key_points), [facts.text_key(row.text) for row in rows]
+        again = analysis.matched(summary.key_points, summary.strictness, lambda n: decided.get(keys[n], {}), labels)
+        is_same = list(map(_outcome, again)) == list(map(_outcome, summary.responses))
+        if sum(map(len, labels.values())) < sum(map(len, sheets.values())):
             description += ", without its audit: masking the ids has changed the sample"
             _log.warning("%s.", description)
         known = {**facts.settings_fact(settings), **facts.points_fact(summary.key_points), **facts.rows_fact(1, rows)}

@@ -129,6 +129,7 @@ def _screen(tab: str, project: Project, **values: Any) -> str:
         bare=Counter(response.bare for response in answers.responses if response.bare),
         n_decisions=sum(map(len, project.decided.values())),
         any_audited=any(point.audit for point in counted),
+        any_taught=False,
         unit=("person", "people"),
         stance_names=STANCE_NAMES,
         doubts=DOUBTS,

@@ -14,7 +14,7 @@ from argora._inputs.values import rows_from_values
 from argora._records.responses import Origin, Response
 from argora._records.sources import Source
 
-_ID_NAMES = ("id", "response_id", "responseid", "respondent_id", "respondentid", "arg_id", "comment_id")
+ID_NAMES = ("id", "response_id", "responseid", "respondent_id", "respondentid", "arg_id", "comment_id")
 _SPREADSHEET_ERROR = "a spreadsheet's error in place of the answer"
 
 
@@ -34,7 +34,7 @@ class Columns:
     def wanted(self) -> Wanted:
         """Unless the answers' column is named, all are needed in order to find it."""
         named = *self.texts, self.id, self.author, self.topic, self.stance, self.weight, *self.groups
-        return Wanted(list(filter(None, named)) if self.texts else (), (*_ID_NAMES, *EXPORT_COLUMNS))
+        return Wanted(list(filter(None, named)) if self.texts else (), (*ID_NAMES, *EXPORT_COLUMNS))
 
 
 def rows_from_table(table: Table, columns: Columns, first_number: int = 1) -> list[Response]:
@@ -68,7 +68,7 @@ def columns_in(table: Table, columns: Columns) -> Columns:
     """With the answers' and the ids' columns found, if the user has not named them."""
     if is_polis(table):
         columns = replace(columns, texts=columns.texts[:1] or ("comment-body",), author=columns.author or "author-id")
-    id_ = columns.id or table.find(*_ID_NAMES)
+    id_ = columns.id or table.find(*ID_NAMES)
     others = id_, columns.author, columns.topic, columns.stance, columns.weight, *columns.groups
     texts = columns.texts or open_questions(table, [table.find(name) for name in others if name])
     return replace(columns, texts=list(dict.fromkeys(table.find(name) or name for name in texts)), id=id_)

@@ -107,7 +107,10 @@ class _Search:
     def _holds(self, point: KeyPoint, scores: np.ndarray, earlier: np.ndarray, author: int) -> bool:
         """Several people make it: clearly, in its own words, and for the most part not under an `earlier` choice."""
         sample, settings, is_made = self._sample, self._settings, scores >= self._strictness
-        if sample.people_in(is_made) < 2 or (earlier[is_made] >= self._strictness).any(axis=1).mean() > settings.most_overlap:
+        if (
+            sample.people_in(is_made) < 2
+            or (earlier[is_made] >= self._strictness).any(axis=1).mean() > settings.most_overlap
+        ):
             return False
         is_made &= sample.people != author
         clarity = (scores[is_made].mean() - self._strictness) / (1 - self._strictness)

@@ -52,7 +52,9 @@ class Selection:
         )
         covered, bounds, found = self._settled, (self._by_others @ self._weights).round(3) + 1e-3, list[int]()
         while len(found) < n_most:
-            is_within = (self._weights * self._matched[:, found].max(axis=1, initial=0)) @ self._cover > settings.most_overlap * totals
+            is_within = (
+                self._weights * self._matched[:, found].max(axis=1, initial=0)
+            ) @ self._cover > settings.most_overlap * totals
             exact, least = set(), np.where(is_within, *((sure, gain) if len(found) < n_usual else (np.inf, sure)))
             while (best := int((values := (bounds * merits * (bounds >= least)).round(6)).argmax())) not in exact:
                 bounds[best] = round(float(np.maximum(self._by_others[best] - covered, 0) @ self._weights), 3)

@@ -16,6 +16,8 @@ class Reading:
     passages: Passages
     vectors: np.ndarray
     words: Words
+    rows: np.ndarray | None = None
+    """Where its passages are among all those of their scope."""
 
     @cached_property
     def sentences(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from argora._keypoints.matching.context import residual_products, shared_context
+from argora._keypoints.matching.context import shared_context
 from argora._keypoints.matching.kinds import with_kinds
 from argora._keypoints.matching.passages import split_passages, unsplit
 from argora._keypoints.matching.reading import Reading, read
@@ -137,19 +137,11 @@ class ScopeAnswers:
 
     def scores(self, scorer: PairScorer, digits: int = 4) -> np.ndarray:
         """(passages, wordings)"""
-        return self._of_each(partial(_score, scorer, digits), is_heavy=True)
-
-    def vectors_at(self, passages: np.ndarray) -> np.ndarray:
-        return self.vectors.of([self.passages.texts[row] for row in passages.tolist()])
-
-    def products(self, directions: np.ndarray) -> np.ndarray:
-        """Of each passage, without the context, with each column of `directions`."""
-        others = directions.T.astype(np.float32)
-        return self._of_each(lambda reading: residual_products(reading.vectors, self.context, others))
+        return self.of_each(partial(_score, scorer, digits), is_heavy=True)
 
     def stances(self, scorer: Scorer) -> list[int | None]:
         """The side that each answer takes, on the balance of its sentences."""
-        logits = self._of_each(scorer.stance_logits) * self.passages.is_sentence
+        logits = self.of_each(scorer.stance_logits) * self.passages.is_sentence
         balance = np.bincount(self.passages.owners, logits, minlength=len(self.texts))
         return [int(sign) or None for sign in np.sign(balance.round(4))]
 
@@ -177,13 +169,13 @@ class ScopeAnswers:
     def _passage_sample(self) -> PassageSample:
         return PassageSample(*self.vectors.with_words(self._sample_texts), self.context)
 
-    def _of_each(self, function: Callable[[Reading], np.ndarray], *, is_heavy: bool = False) -> np.ndarray:
+    def of_each(self, function: Callable[[Reading], np.ndarray], *, is_heavy: bool = False) -> np.ndarray:
         """A row for every passage. Each distinct answer is read once, in blocks that the rows' order cannot change."""
         blocks, places = self._blocks
 
         def reading(rows: np.ndarray) -> Reading:
             owners = np.cumsum(np.diff(self.passages.owners[rows], prepend=-1) != 0) - 1
-            return read(self.passages.at(rows, owners), self.vectors)
+            return replace(read(self.passages.at(rows, owners), self.vectors), rows=rows)
 
         if is_heavy and blocks[1:] and is_on_ray():
             found = on_cluster(function, map(reading, blocks))

@@ -32,7 +32,7 @@ class Words:
         self.lengths = np.array(list(map(len, texts)), dtype=int) // _WORD.itemsize
         self.starts = np.cumsum(self.lengths) - self.lengths
         words = np.frombuffer(b"".join(texts), dtype=_WORD)
-        self._packed, self._stems = words["numbers"], words["stem"]
+        self._packed, self.stems = words["numbers"], words["stem"]
 
     def __len__(self) -> int:
         return len(self._packed)
@@ -64,7 +64,7 @@ class Words:
             for texts in np.split(alike, range(size, len(alike), size)):
                 rows = self.starts[texts] + np.arange(length)[:, None]
                 products = (self._directions(rows.ravel()) @ theirs).reshape(length, len(texts), -1)
-                has_stem = (self._stems[rows, None] == others._stems).any(axis=0)
+                has_stem = (self.stems[rows, None] == others.stems).any(axis=0)
                 yield texts, products.max(axis=0) / _DIRECTION_STEPS**2, has_stem
 
     def _directions(self, rows: np.ndarray | slice) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Learn what an analyst means by each code, from labelled answers."""
