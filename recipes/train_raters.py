@@ -37,17 +37,17 @@ DISCOVERY = DiscoverySettings(
     common_answer=0.05,
     least_novelty=0.62,
     cut_merit=0.6,
-    least_chance=0.2,
+    least_chance=0.3,
     unnamed_cover=0.3,
-    most_overlap=0.6,
+    most_overlap=0.67,
     usual_number=20,
     theme_gain=0.15,
     point_gain=0.35,
     small_gain=0.1,
-    sure_gain=8.0,
+    sure_gain=7.0,
     detail_step=1.6,
     theme_fit=0.35,
-    point_fit=0.9,
+    point_fit=0.82,
 )
 EPOCHS = {"sentiment": 8, "point": 14, "theme": 16}
 """The same few hundred words name most themes, so that network does well to learn them by heart."""

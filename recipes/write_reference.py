@@ -21,12 +21,15 @@ PARTS = (
     "Response",
     "Match",
     "Share",
+    "Taught",
+    "Teaching",
     "Source",
     "MinedText",
     "Component",
     "Link",
     "Word",
     "Steps",
+    "Alignment",
     "WordWeight",
 )
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
@@ -41,7 +44,7 @@ COMMANDS = """## Commands
 `argora --version` prints the version, and every command has `--help`. These variables are read:
 [`ARGORA_CACHE` and `OMP_NUM_THREADS`](scale.md),
 [`ARGORA_ENCODER` and `ARGORA_MULTILINGUAL_ENCODER`](privacy.md#the-network),
-and [`ARGORA_TOKEN`](workbench.md#the-server)."""
+[`ARGORA_LLM_KEY`](teaching.md#a-language-model), and [`ARGORA_TOKEN`](workbench.md#the-server)."""
 
 
 def commands(group: Any, name: str) -> Iterator[str]:

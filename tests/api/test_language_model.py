@@ -1,8 +1,12 @@
 import json
 import shutil
+import socket
+import subprocess
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -127,3 +131,35 @@ def test_a_wording_is_kept_only_if_it_counts_its_group_as_well(mock):
     new = {point.text for point in summary.key_points} - {point.text for point in plain.key_points}
     assert new == {"The buses are late"}
     assert sorted(point.people for point in summary.key_points) == sorted(point.people for point in plain.key_points)
+
+
+@pytest.fixture
+def real_server():
+    """A model far too small to code well, behind the server that comes with transformers."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    name, program = "HuggingFaceTB/SmolLM2-135M-Instruct", Path(sys.executable).with_name("transformers")
+    options = "--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"
+    with subprocess.Popen([program, "serve", name, *options]) as process:
+        try:
+            for _ in range(600):
+                with socket.socket() as probe:
+                    if process.poll() is not None or not probe.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.5)
+            yield f"http://127.0.0.1:{port}/v1", name
+        finally:
+            process.kill()
+
+
+def test_a_real_server_is_understood_and_a_rerun_needs_none(real_server, tmp_path, monkeypatch):
+    monkeypatch.setattr(language_model, "_MOST_TOKENS", 16)
+    model = LanguageModel(*real_server, codes=2, replies=tmp_path / "replies.jsonl")
+    summary = argora.summarize(TEXTS, key_points=["Libraries", "Transport"], llm=model)
+    replies = [json.loads(line)["reply"] for line in model.replies.read_text().splitlines()[1:]]
+    assert 2 <= len(replies) <= 6 and all(replies)
+    n_labelled = sum(bool(response.model_labels) for response in summary.responses)
+    assert n_labelled == 2 or f"left out: {2 - n_labelled}." in summary.warnings[-1]
+    monkeypatch.delattr(language_model.Client, "_fetched")
+    assert argora.summarize(TEXTS, key_points=["Libraries", "Transport"], llm=model) == summary

@@ -43,8 +43,9 @@ def test_format_1_with_a_campaign_opens_and_can_be_replaced(root, tmp_path):
 def test_format_1_with_sources_and_withheld_groups_opens(root):
     folder = root / "tests/fixtures/published-run-format-1"
     summary, stored = Summary.load(folder), json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    added = {"kind": "point", "description": None, "theme_only": None, "sentiment": {}}
-    added |= {name: [] for name in ("examples", "quotes", "check")}
+    added = {"kind": "point", "description": None, "theme_only": None, "sentiment": {}, "taught": None}
+    added |= {"group_audits": {}}
+    added |= {name: [] for name in ("examples", "quotes", "check", "must_contain", "never_contain")}
     stored["key_points"] = [added | point for point in stored["key_points"]]
     assert json.loads(json.dumps(summary.to_dict())) == {name: stored[name] for name in summary.to_dict()}
     assert summary.sources and summary.withheld_groups and any(response.options for response in summary.responses)

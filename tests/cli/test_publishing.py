@@ -27,9 +27,9 @@ def test_a_sheet_goes_out_and_comes_back_as_audited_shares(survey, command, tmp_
     assert "People to label: 60." in command("audit", tmp_path, "--size", 60).stdout
     assert "may hold your labels" in command("audit", tmp_path, status=2).stderr
     assert "0 filled rows" in command("audit", tmp_path, "--filled", tmp_path / "audit.xlsx", status=2).stderr
-    assert (
-        "from 45 labels" in command("audit", tmp_path, "--filled", filled(survey, tmp_path / "audit.xlsx", 45)).stdout
-    )
+    sheet = filled(survey, tmp_path / "audit.xlsx", 45)
+    assert "taught: precision" in command("audit", tmp_path, "--filled", sheet, "--out", tmp_path / "taught").stdout
+    assert "from 45 labels" in command("audit", tmp_path, "--filled", sheet, "--no-teach").stdout
     summary = argora.Summary.load(tmp_path)
     assert [(p.people, p.audit.base) for p in summary.key_points] == [(p.people, 45) for p in survey.key_points]
     answers = [r.text for r in survey.responses if r.answered]
@@ -101,10 +101,10 @@ def test_a_bad_weight_names_its_row(weight):
 
 
 def test_a_point_without_labels_is_not_taken_for_one_that_no_one_makes(survey, tmp_path):
-    first, new = argora.audit(survey, filled(survey, tmp_path / "a.xlsx")), survey.key_points[1].id
+    first, new = argora.audit(survey, filled(survey, tmp_path / "a.xlsx"), teach=False), survey.key_points[1].id
     responses = tuple(replace(r, audit={k: v for k, v in r.audit.items() if k != new}) for r in first.responses)
     (tmp_path / "b.xlsx").write_bytes(sample_sheet(replace(first, responses=responses), 60)[0])
-    audits = {point.id: point.audit for point in argora.audit(first, tmp_path / "b.xlsx").key_points}
+    audits = {point.id: point.audit for point in argora.audit(first, tmp_path / "b.xlsx", teach=False).key_points}
     assert audits == {point.id: None if point.id == new else point.audit for point in first.key_points}
 
 

@@ -125,8 +125,10 @@ def test_the_export_has_the_figures_of_the_page_and_opens_again_whole(project, s
 
 def test_the_audit_stays_a_fair_sample(project):
     people = [point["people"] for point in project.points().values()]
-    label(project, 30)
+    label(project, 29)
     assert [point["people"] for point in project.points().values()] == people
+    label(project, 1)
+    assert [point["people"] for point in project.points().values()] != people
     assert b"bus" not in project.export("decisions.csv").lower()
     project.edit("merge", key_point="k2", into="k1")
     project.edit("add", text="Parks need more care")
@@ -140,7 +142,7 @@ def test_the_audit_stays_a_fair_sample(project):
 
 
 def test_a_split_needs_a_new_audit_and_a_merge_keeps_a_rejection(project):
-    label(project, 30, says=lambda text: [])
+    label(project, 30, says=lambda text: ["k2"] * ("rent" in text.lower()))
     project.edit("split", key_point="k3", texts=["Roads need repair", "Pavements need repair"])
     assert [p["text"] for p in project.points().values() if not p["audit"]] == [
         p["text"] for p in project.points().values() if "repair" in p["text"]

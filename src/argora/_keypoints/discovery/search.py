@@ -121,14 +121,21 @@ class _Search:
         return bool(fit >= least * (1 - (2 / sample.people_in(is_made)) ** 2))
 
     def _under_themes(self, points: Sequence[KeyPoint], scores: np.ndarray) -> list[KeyPoint]:
-        """Each under the theme that both its own words and its passages are most about, if they are about any."""
-        answers, strictness = self._sample.answers, self._strictness
-        if not (themes := by_wording(point for point in self._known if point.kind == "theme")) or not points:
+        """Each under the theme that its words are most about, of those that match half of its passages anyway."""
+        answers, themes = self._sample.answers, [point for point in self._known if point.kind == "theme"]
+        if not (themes and points):
             return list(points)
-        scorer, is_made = answers.lone_scorer(themes), scores >= strictness
-        theirs = is_made.T @ answers.scores(scorer) / is_made.sum(axis=0)[:, None]
-        about = np.sqrt(theirs * scorer.probabilities(read(unsplit([p.text for p in points]), answers.vectors)))
+        is_made, labels = (
+            (scores >= self._strictness).astype(float),
+            read(unsplit([p.text for p in points]), answers.vectors),
+        )
+        shares = is_made.T @ (self._scores(themes) >= self._strictness) / is_made.sum(axis=0)[:, None]
+        about = (
+            best_wording(answers.lone_scorer(by_wording(themes)).probabilities(labels), themes)
+            * shares
+            * (2 * shares >= 1)
+        )
         return [
-            replace(point, parent=themes[own.argmax()].id) if own.max() >= strictness else point
+            replace(point, parent=themes[own.argmax()].id) if own.max() >= self._strictness / 2 else point
             for point, own in zip(points, about.round(4), strict=True)
         ]
