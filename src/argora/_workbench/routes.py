@@ -40,7 +40,7 @@ class NewProject(Answers):
 
 
 class EarlierRun(Request):
-    """The uploads of a run's summary.json, responses.jsonl and scorers.safetensors."""
+    """The uploads of a run's summary.json, responses.jsonl, scorers.safetensors and code-frame.json."""
 
     name: str
     uploads: list[str]

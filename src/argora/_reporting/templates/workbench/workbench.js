@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const project = () => byId("screen").dataset;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-const RUN_FILES = ["summary.json", "responses.jsonl", "scorers.safetensors"];
+const RUN_FILES = ["summary.json", "responses.jsonl", "scorers.safetensors", "code-frame.json"];
 
 let fading;
 function tell(id, message) {
