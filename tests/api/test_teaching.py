@@ -61,6 +61,8 @@ def test_coded_answers_teach_a_code_that_the_model_scores_near_zero(taught):
         FIRST[["id"]].assign(**{"My notes": FIRST["code"] + "; "}),
         WIDE.replace({0: "", 1: "x"}).iloc[::-1],
         WIDE.drop(columns="id"),
+        WIDE.melt("id", var_name="code"),
+        WIDE.astype({"Team B": float}).astype(str).assign(answer=FIRST["answer"], female=1),
     ],
 )
 def test_every_layout_teaches_the_same(coded, taught):
@@ -87,6 +89,8 @@ def test_a_cell_can_hold_several_codes_with_commas_in_them(key_points, separator
         (pd.concat([WIDE, WIDE[:1].assign(**{"Team B": 0})]), "'r0' more than once, and differently for “Team B”"),
         (WIDE.assign(**{"Team B": "maybe"}), "'maybe' in the column 'Team B' is no mark"),
         (pd.DataFrame({"answer": ["Last year's"], "code": ["Team B"]}), "code-frame.json"),
+        (WIDE.assign(answer="Last year's answer"), "does not have the ids or the texts"),
+        (WIDE.assign(id=""), "neither an id nor an answer"),
         (FIRST[["id", "answer"]], "has no codes"),
     ],
 )
@@ -100,7 +104,21 @@ def test_uncoded_rows_and_disputed_texts_teach_nothing_and_are_named():
     coded = pd.DataFrame({"text": texts, "codes": ["Team B", "Getting about", "Getting about", ""]})
     summary = argora.summarize(texts, coded=coded)
     assert [len(r.decisions) for r in summary.responses] == [0, 2, 0, 0]
-    assert "coded in different ways: 1" in summary.warnings[0] and "not yet coded: 1" in summary.warnings[1]
+    assert "coded in different ways: 1" in summary.warnings[1] and "not yet coded: 1" in summary.warnings[2]
+
+
+@pytest.mark.parametrize("layout", ["marks", "long"])
+def test_answers_that_were_read_and_left_blank_have_no_code(layout):
+    both = pd.concat([FIRST, FIRST[:1].assign(code="Getting about")]).query("code != 'Homes, rents and repairs'")
+    marks = pd.crosstab(both["id"], both["code"]).reindex(ANSWERS["id"]).replace(0, None).reset_index()
+    summary = run(coded=marks if layout == "marks" else both[["id", "code"]].sort_values("code"))
+    assert sum(bool(response.decisions) for response in summary.responses) == both.index.max() + 1
+    assert abs(summary.to_frame("coded")["Team B"].sum() - (ANSWERS["code"] == "Team B").sum()) <= 5
+
+
+def test_a_surveys_own_columns_are_no_codes():
+    survey = ANSWERS.drop(columns="code").assign(female=[0, 1] * 100, category="web").join(WIDE.drop(columns="id"))
+    assert {point.text for point in run(coded=survey).key_points} == set(SUBJECTS)
 
 
 def test_a_non_answer_that_was_given_a_code_is_an_answer():
@@ -125,6 +143,8 @@ def test_a_taught_frame_travels_without_any_answer(taught, tmp_path):
     for frame in (path, taught):
         assert errors(run(later, key_points=frame), later) <= 5
     assert run(key_points=path, coded=WIDE).teaching == taught.teaching
+    assert all(point.taught.labels < 60 for point in run(key_points=path, coded=WIDE[:-1]).key_points)
+    assert "code-frame.json" in run(key_points=tmp_path / "summary.json").warnings[0]
     other = run(later, key_points=path, model="fast")
     assert "taught under another model" in other.warnings[0] and not any(point.taught for point in other.key_points)
 
@@ -155,10 +175,19 @@ def test_rules_hold_and_an_explanation_names_what_decided(taught):
     summary = argora.summarize(texts, key_points=[point], strictness=0.1)
     assert [r.status == "matched" for r in summary.responses[:4]] == [True, True, False, False]
     explanation = argora.explain(3, "Parks", run=summary)
-    assert not explanation.matched and "a rule decided, since the passage contains “car park”" in explanation.verdict
+    assert not explanation.matched and "a rule decided, since the sentence contains “car park”" in explanation.verdict
     new = ANSWERS[(ANSWERS["code"] == "Team B") & ~ANSWERS["answer"].isin(FIRST["answer"])]["id"].iloc[0]
     assert argora.explain(new, "Team B", run=taught).verdict.startswith("Counted: teaching from")
     assert "a person decided so" in argora.explain("r0", "Team B", run=taught).verdict
+
+
+def test_a_themes_rule_binds_its_points_however_they_were_taught():
+    theme = {"id": "t", "text": "Leisure", "kind": "theme", "never_contain": '"museum" OR pool'}
+    points = [theme, *({"text": code, "parent": "t" if code == "Team B" else None} for code in SUBJECTS)]
+    coded = run(key_points=points, coded=WIDE).to_frame("coded")[60:]
+    later = ANSWERS[60:][~ANSWERS["answer"][60:].isin(FIRST["answer"])]
+    is_barred = later["answer"].str.contains("museum|pool")
+    assert not coded.loc[later.index[is_barred], ["Leisure", "Team B"]].any(axis=None) and coded["Team B"].sum() > 10
 
 
 def test_an_audit_teaches_but_scores_no_one_by_their_own_labels(tmp_path):

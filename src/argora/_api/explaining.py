@@ -207,7 +207,9 @@ def _explain_in_run(
     notes += [_REDACTED] * (replay.summary.redacted and MASK in text)
     notes += ["No row of the run has this id or text, so it was scored as a new answer."] * (not rows)
     point = replay.points[asked[0] if (own := pair.scorer.wordings[pair.column].id) not in wanted else own]
-    explanation = with_outcome(explanation, point, next((row for row in rows if row._scope == scope), None))
+    explanation = with_outcome(
+        explanation, replay.summary.key_points, point, next((row for row in rows if row._scope == scope), None)
+    )
     return replace(explanation, notes=(*explanation.notes, *notes))
 
 

@@ -129,7 +129,7 @@ def summarize(
             given = read_key_points(key_points) if key_points else PointsFile([])
             rows = read_inputs(inputs, columns, how, by_line=units == "sentences", progress=progress)
             rows = with_topics(rows, topic or (None if topic_column else given.question))
-            coding, decided = (read_table(path) if path else None for path in (coded, decisions))
+            coding, decided = (read_table(path, usual_sheet=sheet) if path else None for path in (coded, decisions))
             rows, given = with_labels(rows, given, coding, decided, log)
         # Not the names of documents, which are often their authors'.
         names = [source.file for source in log.sources] + [path.resolve().name for path in inputs if path.is_dir()]

@@ -1,6 +1,7 @@
 """Read answers that people have coded, in the layouts in which they keep them."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from difflib import get_close_matches
@@ -12,13 +13,18 @@ from argora._inputs.tables.cells import name_key, unguarded
 from argora._inputs.tables.table import Table
 from argora._records.key_points import KeyPoint
 
-_CODE_COLUMN = re.compile(r"(?:codes?|coding|themes?|categor(?:y|ies)|labels?|tags?|key_points?(?:_ids?)?)_?\(?\d*\)?")
-_YES, _NO = {"1", "x", "true", "✓", "✔"}, {"0", "false", "-", ""}
+_CODE_COLUMN = re.compile(r"(?:[a-z]+_)?(?:codes?|coding|themes?|key_points?(?:_ids?)?)_?\(?\d*\)?")
+_MAYBE_CODE_COLUMN = re.compile(r"(?:categor(?:y|ies)|labels?|tags?)_?\d*")
+_MARKS = dict.fromkeys(("1", "x", "true", "✓", "✔"), True) | dict.fromkeys(("0", "false", "-"), False)
+_WORDS = {"yes": True, "y": True, "no": False, "n": False}
 _NONE = {"0", "-", "none", "none_of_these", "no_code"}
+_MOSTLY = 0.8
+
+Columns = Mapping[str, Sequence[str]]
 
 
 class Coding(NamedTuple):
-    """For each row of a table, its codes by their wordings, or None if it was not coded.
+    """For each row of a table, its codes by their wordings, or None if it is blank.
 
     In a table that `is_listed`, each row names one code, so an answer can have several rows.
     """
@@ -32,54 +38,87 @@ def coding_in(table: Table, points: Sequence[KeyPoint], others: Collection[str |
     names = {_key(name): p.text for p in points for name in (*p.also, p.id, f"{p.text} [{p.id}]")}
     names |= {_key(point.text): point.text for point in points}
     columns = {name: list(map(unguarded, table.optional(name))) for name in table.header if name not in others}
-    marked = [name for name, cells in columns.items() if _is_marked(cells, is_code=_key(name) in names)]
-    lists = [name for name in columns if name not in marked and _CODE_COLUMN.fullmatch(name_key(name))]
-    lists = lists or [name for name, cells in columns.items() if name not in marked and _mostly_codes(cells, names)]
-    known = [name for name in marked if _key(name) in names]
-    if lists and not known:
-        return _from_lists(table, [columns[name] for name in lists], names)
-    if points and (strange := [name for name in marked if name not in known]) and known:
-        warn(
-            table.origin.file, f"Columns of marks that are no key point are not used: {', '.join(map(repr, strange))}."
-        )
-    if not (codes := known if points else marked):
+    marked = {name: cells for name, cells in columns.items() if _key(name) in names or _is_marked(cells, _MARKS)}
+    filled = {name: cells for name, cells in columns.items() if any(cells) and name not in marked}
+    lists = {
+        n: cells for n, cells in filled.items() if _CODE_COLUMN.fullmatch(name_key(n)) or _mostly_codes(cells, names)
+    }
+    if not (lists or points or len(marked) > 1):
+        lists = {name: cells for name, cells in filled.items() if _MAYBE_CODE_COLUMN.fullmatch(name_key(name))}
+    if points:
+        codes: Columns = {name: cells for name, cells in marked.items() if _key(name) in names}
+    else:
+        codes = {} if lists else _coders_own(marked or {n: c for n, c in filled.items() if _is_marked(c, _WORDS)})
+    if not (codes or lists):
         raise ArgoraError(
             f"{table.source} has no codes{' of these key points' * bool(points)}. Give a 0/1 column for each code, "
             f"headed by its wording, or columns called code1, code2 and so on. Its columns are: {table.list_columns()}."
         )
-    for name in set(columns) - set(marked):
-        if _key(name) in names:
-            odd = next(cell for cell in columns[name] if cell.casefold() not in {*_YES, *_NO, "yes", "no"})
-            raise ArgoraError(f"{table.source}: {odd!r} in the column {name!r} is no mark. Put 1 or 0.")
-    rows = [[cell.casefold() for cell in row] for row in zip(*(columns[name] for name in codes), strict=True)]
-    wordings, is_none = [names.get(_key(name), name) for name in codes], table.optional("none", "none of these")
-    return Coding(
-        [
-            {
-                code: cell in {*_YES, "yes"}
-                for code, cell in zip(wordings, row, strict=True)
-                if _key(code) not in _NONE or points
-            }
-            if any(row) or none
-            else None
-            for row, none in zip(rows, is_none, strict=True)
-        ]
-    )
+    if not points:
+        warn(table.origin.file, f"The codes were taken from these columns: {', '.join(map(repr, codes or lists))}.")
+    elif codes and (strange := [name for name in marked if name not in codes and _key(name) not in _NONE]):
+        warn(
+            table.origin.file, f"Columns of marks that are no key point are not used: {', '.join(map(repr, strange))}."
+        )
+    if codes:
+        return _from_marks(table, codes, names)
+    coding, value = _from_lists(table, list(lists.values()), names), table.find("value", "label", "applies", "present")
+    if not (coding.is_listed and value in marked):
+        return coding
+    pairs = zip(coding.rows, _marks(table, value or "", marked[value or ""]), strict=True)
+    return Coding([{code: bool(mark) for code in own if own[code]} if own else None for own, mark in pairs])
 
 
 def _key(name: str) -> str:
     return name_key(name.replace("’", "'").strip(" ."))
 
 
-def _is_marked(cells: Sequence[str], *, is_code: bool) -> bool:
-    """A column of yes and no is more often a closed question, unless it has a code's name."""
-    values = {cell.casefold() for cell in cells}
-    return values <= _YES | _NO | {"yes", "no"} if is_code else values <= _YES | _NO and bool(values & _YES)
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold().removesuffix(".0")
+
+
+def _is_marked(cells: Sequence[str], marks: Mapping[str, bool]) -> bool:
+    """A slip or two does not make it another kind of column."""
+    given = [_plain(cell) in marks for cell in cells if cell]
+    return bool(given) and sum(given) >= _MOSTLY * len(given)
 
 
 def _mostly_codes(cells: Sequence[str], names: Mapping[str, str]) -> bool:
     firsts = [_key(re.split(r"[;|,\n]", cell)[0]) in names or _key(cell) in names for cell in cells if cell]
     return 2 * sum(firsts) > len(firsts)
+
+
+def _coders_own(marked: Columns) -> Columns:
+    """Where the coding stops short, a column that runs to the end belongs to the survey."""
+    short = {name: cells for name, cells in marked.items() if not all(cells)}
+    return {name: cells for name, cells in (short if len(short) > 1 else marked).items() if _key(name) not in _NONE}
+
+
+def _marks(table: Table, name: str, cells: Sequence[str]) -> list[bool | None]:
+    marks = _MARKS | _WORDS
+    if odd := [(number, cell) for number, cell in enumerate(cells, start=1) if cell and _plain(cell) not in marks]:
+        raise ArgoraError(
+            f"{table.source}, data row {odd[0][0]}: {odd[0][1]!r} in the column {name!r} is no mark. Put 1 or 0."
+        )
+    return [marks.get(_plain(cell)) for cell in cells]
+
+
+def _from_marks(table: Table, columns: Columns, names: Mapping[str, str]) -> Coding:
+    """In a column that has its noes written out, a blank is no label."""
+    marks = {names.get(_key(name), name): _marks(table, name, cells) for name, cells in columns.items()}
+    has_noes, is_none = {code: False in own for code, own in marks.items()}, table.optional("none", "none of these")
+    return Coding(
+        [
+            {
+                code: bool(mark)
+                for code, mark in zip(marks, row, strict=True)
+                if none or mark is not None or not has_noes[code]
+            }
+            if none or any(mark is not None for mark in row)
+            else None
+            for none, *row in zip(is_none, *marks.values(), strict=True)
+        ]
+    )
 
 
 def _from_lists(table: Table, columns: Sequence[Sequence[str]], names: Mapping[str, str]) -> Coding:

@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from argora._errors import ArgoraError
+from argora._inputs.reading_log import warn
 from argora._inputs.stances import parse_stance
 from argora._inputs.tables.cells import cell_text, unguarded
 from argora._inputs.tables.table import Table, read_table
 from argora._records.key_points import DEFINING, KeyPoint, Kind, free_ids
 from argora._storage import read_versioned, reading
-from argora._storage.code_frames import lesson_from
+from argora._storage.serialising import lesson_from
 
 KEY_POINTS_SHEET = "Key points"
+_UNTAUGHT = "These key points were taught, but this file lacks what they learned. That is in the run's code-frame.json."
 
 
 class PointsFile(NamedTuple):
@@ -32,6 +34,8 @@ def read_key_points(path: Path) -> PointsFile:
     if path.suffix.lower() == ".json":
         stored = read_versioned(path, newest=1, written_by="argora summarize")
         with reading(path):
+            if any(record.get("taught") for record in stored.get("key_points", [])):
+                warn(path.name, _UNTAUGHT)
             about = stored.get("code_frame", {})
             settings = map(about.get, ("question", "strictness", "topic_kind"))
             return PointsFile(as_points(stored.get("key_points", []), source=str(path)), *settings)
@@ -40,6 +44,8 @@ def read_key_points(path: Path) -> PointsFile:
 
 def points_of_table(table: Table) -> PointsFile:
     path = table.source
+    if any(table.optional("labels")) and table.find("precision"):
+        warn(table.origin.file, _UNTAUGHT)
     texts = table.column("text") if table.plain else table.column("key_point", "key_points", "keypoint", "text")
     columns = table.optional("key_point_id", "id"), texts, *map(table.optional, DEFINING[2:])
     if set(stances := columns[3]) == {"0", "1"}:
@@ -106,7 +112,9 @@ def _lines(value: Any) -> tuple[str, ...]:
 
 
 def _terms(value: Any) -> tuple[str, ...]:
-    return tuple(term.strip() for line in _lines(value) for term in re.split("[,;]", line) if term.strip(" *"))
+    return tuple(
+        term.strip(' "“”') for line in _lines(value) for term in re.split("[,;|]| OR ", line) if term.strip(' *"“”')
+    )
 
 
 def parse_kind(cell: str, where: str) -> Kind | None:

@@ -41,9 +41,16 @@ TABLE_DIGITS = 8
 class _Scored(NamedTuple):
     scorer: PairScorer
     plain: ScopeScores
-    untaught: ScopeScores
+    unruled: ScopeScores
     allowed: Mapping[int, np.ndarray]
     """For each column that has rules, the passages that keep them."""
+
+
+def _ruled(last: _Scored, scored: ScopeScores) -> ScopeScores:
+    scores = scored.scores.copy() if last.allowed else scored.scores
+    for column, is_allowed in last.allowed.items():
+        scores[:, column] *= is_allowed
+    return rolled_up(replace(scored, scores=scores))
 
 
 class Analysis(ScoredAnswers):
@@ -125,7 +132,10 @@ class Analysis(ScoredAnswers):
                 is_same = last and wordings_key(last.plain.points) == wordings_key(met)
                 current[scope] = last if last and is_same else self._scored(scope, met)
         self._last = current
-        return {scope: scored.untaught for scope, scored in current.items()}
+        return {
+            scope: _ruled(scored, scored.plain) if scored.allowed else scored.unruled
+            for scope, scored in current.items()
+        }
 
     def scores(
         self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None, labels: Labels | None = None
@@ -135,7 +145,7 @@ class Analysis(ScoredAnswers):
         audit = {id_: own for id_, own in (labels or {}).items() if len(own) >= FEWEST_AUDITED}
         labelled = labelled_answers(self.responses, untaught, decisions or self._own_decisions, audit, self.sample)
         if (basis := (wordings_key(points), list(untaught), decided, labelled)) != self._basis:
-            scopes = {scope: Untaught(self.scopes[scope], own) for scope, own in untaught.items()}
+            scopes = {scope: Untaught(self.scopes[scope], own.unruled) for scope, own in self._last.items()}
             self.teacher = Teacher(self.matcher, scopes, labelled)
             self._basis, self._taught = basis, {scope: self._final(scope, own) for scope, own in decided.items()}
         return self._taught
@@ -191,11 +201,8 @@ class Analysis(ScoredAnswers):
         sides: Sequence[int | None] = ()
         if isinstance(scorer, Scorer) and scorer.kind == "two_sides" and not self.stances_given:
             sides = answers.stances(scorer)
-        kept = {n: allowed(point, answers.passages.texts) for n, point in enumerate(points) if point._has_rules}
-        for column, is_allowed in kept.items():
-            scores[:, column] *= is_allowed
         plain = ScopeScores(self.rows[scope], answers.passages.owners, answers.spans, points, scores, {}, sides)
-        return _Scored(scorer, plain, rolled_up(plain), kept)
+        return _Scored(scorer, plain, rolled_up(plain), allowed(points, answers.passages))
 
     def _final(self, scope: Scope, decisions: Decisions) -> ScopeScores:
         last = self._last[scope]
@@ -203,8 +210,6 @@ class Analysis(ScoredAnswers):
         if taught := [n for n, point in enumerate(last.plain.points) if point.id in self.teacher.lessons]:
             scores = scores.copy()
             scores[:, taught] = self.teacher.scores(scope)[:, taught]
-            for column, is_allowed in last.allowed.items():
-                scores[:, column] *= is_allowed
-        return (
-            rolled_up(replace(last.plain, scores=scores, decisions=decisions)) if taught or decisions else last.untaught
-        )
+        if not (taught or decisions or last.allowed):
+            return last.unruled
+        return _ruled(last, replace(last.plain, scores=scores, decisions=decisions))

@@ -51,7 +51,7 @@ class KeyPoint:
     `sentiment` divides its people by the sentiment of their passages, and `quotes` are three typical ones. Of a theme's
     people, `theme_only` make none of its points. `check` has the reasons, if any, to doubt its count.
 
-    A passage counts only if it has one of the terms in `must_contain`, and none of those in `never_contain`. `taught`
+    A sentence counts only if it has one of the terms in `must_contain`, and none of those in `never_contain`. `taught`
     says what labels have taught it, if any have. `group_audits` are like `groups`, for those with enough audit labels.
     """
 

@@ -9,7 +9,8 @@ class Lesson:
 
     An answer's log odds become u = `slope` x the model's + `weights` . its features + `bias`, and then
     `sharpness` x u + `crowding` x log(the chances of its other codes) + `offset` + `shift`. The last is the code's own
-    threshold. `weights` are half-precision numbers in base 64. `source` is a digest of the `labels` behind it.
+    threshold. `weights` are half-precision numbers in base 64. `source` has digests of a few of the answers behind
+    its `labels`, by which those are known again, and `before` is the lesson that it went on from.
     """
 
     space: str
@@ -23,6 +24,7 @@ class Lesson:
     labels: int
     model_labels: int
     source: str
+    before: "Lesson | None" = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from argora._records.key_points import DEFINING, KeyPoint
 from argora._records.summary import SummaryData
 from argora._records.teaching import Lesson
 from argora._storage import json_bytes
-from argora._storage.serialising import built
+from argora._storage.serialising import lesson_from
 
 NAME = "code-frame.json"
 FORMAT = 1
@@ -28,10 +28,6 @@ def frame_bytes(summary: SummaryData) -> bytes:
     return json_bytes(
         {"format": FORMAT, "code_frame": {"model": summary.model, **about}, "key_points": records}, indent=2
     )
-
-
-def lesson_from(record: Mapping[str, Any] | None) -> Lesson | None:
-    return built(Lesson, record) if record else None
 
 
 def with_lessons(points: Sequence[KeyPoint], records: Sequence[Mapping[str, Any]]) -> tuple[KeyPoint, ...]:

@@ -62,10 +62,17 @@ def response_from(record: Mapping[str, Any], *, infers_stances: bool = False) ->
 
 def key_point_from(record: Mapping[str, Any]) -> KeyPoint:
     groups = {n: {column: _shares(theirs) for column, theirs in record.get(n, {}).items()} for n in _BY_GROUP}
-    kinds = {"taught": Taught, "_lesson": Lesson}
-    parts: dict[str, Any] = {name: built(kind, record[name]) for name, kind in kinds.items() if record.get(name)}
+    taught = built(Taught, record["taught"]) if record.get("taught") else None
+    parts: dict[str, Any] = {"taught": taught, "_lesson": lesson_from(record.get("_lesson"))}
     shares = _shares({name: record[name] for name in _SHARES if record.get(name)})
     return built(KeyPoint, _tuples(record), **shares, **groups, **parts, kind=record.get("kind", "point"))
+
+
+def lesson_from(record: Mapping[str, Any] | None) -> Lesson | None:
+    if not record:
+        return None
+    numbers = {f.name: f.type(record[f.name]) for f in fields(Lesson) if f.type is float or f.type is int}
+    return built(Lesson, record, **numbers, before=lesson_from(record.get("before")))
 
 
 def topic_from(record: Mapping[str, Any]) -> TopicShares:

@@ -109,6 +109,10 @@ class Merge(Request):
             raise ArgoraError(
                 "These key points take opposite sides. If one has the wrong side, change it under Reword."
             )
+        if (gone.must_contain, gone.never_contain) != (kept.must_contain, kept.never_contain):
+            raise ArgoraError("These key points have different rules, so one point cannot count for both.")
+        if gone._lesson or kept._lesson:
+            raise ArgoraError("An earlier run taught these key points apart. Put them under one theme instead.")
         parent = gone.parent if gone.id in lineage(project.points, kept.id) else kept.parent
         also = tuple(text for text in dict.fromkeys((*kept.also, gone.text, *gone.also)) if text != kept.text)
         described = " ".join(filter(None, (kept.description, gone.description))) or None

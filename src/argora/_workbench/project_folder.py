@@ -128,13 +128,16 @@ class ProjectFolder:
         settings = replace(
             settings, run_digest=digest, columns=columns, topic=topics.pop() if len(topics) == 1 else None
         )
-        decided = {facts.text_key(r.text): dict(r.decisions) for r in summary.responses if r.decisions}
+        decided, n_disputed = _by_text(summary.responses)
         sheets, description = (sample := Sample(Tally(summary.responses))).stored(), f"Began with the run {name}"
         labels, keys = sample.labels(sheets, summary.key_points), [facts.text_key(row.text) for row in rows]
         again = analysis.matched(summary.key_points, summary.strictness, lambda n: decided.get(keys[n], {}), labels)
         is_same = list(map(_outcome, again)) == list(map(_outcome, summary.responses))
         if sum(map(len, labels.values())) < sum(map(len, sheets.values())):
             description += ", without its audit: masking the ids has changed the sample"
+            _log.warning("%s.", description)
+        if n_disputed:
+            description += f", without {n_disputed:,} decisions on which copies of one text disagree"
             _log.warning("%s.", description)
         known = {**facts.settings_fact(settings), **facts.points_fact(summary.key_points), **facts.rows_fact(1, rows)}
         known |= {("decisions", key): labels for key, labels in decided.items()}
@@ -167,6 +170,16 @@ class ProjectFolder:
             name = next(name for name in names if not (self.folder / f"{name}{SUFFIX}").exists())
             create_project(self.folder / f"{name}{SUFFIX}", description, changes, scores, *vectors)
         return name
+
+
+def _by_text(responses: Sequence[Response]) -> tuple[dict[str, dict[str, bool]], int]:
+    """Their decisions as a project files them, and how many must be left out because they contradict each other."""
+    said = {(facts.text_key(r.text), id_, label) for r in responses for id_, label in r.decisions.items()}
+    agreed = sorted((key, id_, label) for key, id_, label in said if (key, id_, not label) not in said)
+    decided: dict[str, dict[str, bool]] = {}
+    for key, id_, label in agreed:
+        decided.setdefault(key, {})[id_] = label
+    return decided, len(said) - len(agreed)
 
 
 def _outcome(response: Response) -> object:

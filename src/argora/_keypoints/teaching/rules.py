@@ -1,4 +1,4 @@
-"""A code's rules: words that a passage must contain, or must not."""
+"""A code's rules: words that a sentence must contain, or must not."""
 
 import re
 import unicodedata
@@ -7,21 +7,37 @@ from functools import cache
 
 import numpy as np
 
-from argora._records.key_points import KeyPoint
+from argora._keypoints.matching.passages import Passages, sentence_of
+from argora._records.key_points import KeyPoint, lineage
 from argora._text.words import is_unspaced
 
 
-def allowed(point: KeyPoint, passages: Sequence[str]) -> np.ndarray:
-    return np.array([broken_rule(point, passage) is None for passage in passages], dtype=bool)
+def allowed(points: Sequence[KeyPoint], passages: Passages) -> dict[int, np.ndarray]:
+    """By the column of each point that any rule binds, which passages keep the rules. A clause goes by its sentence."""
+    bound = {n: own for n, point in enumerate(points) if (own := binding(points, point))}
+    sentences = [
+        _folded(passages.texts[sentence_of(passages.spans, n)]) for n in range(len(passages.texts) * bool(bound))
+    ]
+    return {column: np.array([_broken(own, text) is None for text in sentences]) for column, own in bound.items()}
 
 
-def broken_rule(point: KeyPoint, passage: str) -> str | None:
-    """Why the passage may not count for the point, if it may not."""
-    text = _folded(passage)
-    if barred := next((term for term in point.never_contain if _pattern(term).search(text)), None):
-        return f"contains “{barred}”"
-    if point.must_contain and not any(_pattern(term).search(text) for term in point.must_contain):
-        return "does not contain " + " or ".join(f"“{term}”" for term in point.must_contain)
+def binding(points: Sequence[KeyPoint], point: KeyPoint) -> list[KeyPoint]:
+    """Those whose rules hold for it: itself, and the themes that count whoever it counts."""
+    above = lineage(points, point.parent)
+    return [p for p in points if p._has_rules and (p.id == point.id or (p.id in above and p.kind == "theme"))]
+
+
+def broken_rule(points: Sequence[KeyPoint], sentence: str) -> str | None:
+    """Why the rules of these points bar the sentence, if they do."""
+    return _broken(points, _folded(sentence))
+
+
+def _broken(points: Sequence[KeyPoint], text: str) -> str | None:
+    for point in points:
+        if barred := next((term for term in point.never_contain if _pattern(term).search(text)), None):
+            return f"contains “{barred}”"
+        if point.must_contain and not any(_pattern(term).search(text) for term in point.must_contain):
+            return "does not contain " + " or ".join(f"“{term}”" for term in point.must_contain)
     return None
 
 

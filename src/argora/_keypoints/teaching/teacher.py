@@ -21,30 +21,29 @@ from argora._models.matcher import Matcher
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Scope
 from argora._records.teaching import Lesson, Taught, Teaching
-from argora._storage import json_bytes, short_digest
+from argora._text.hashing import stable_hash
 
 _THRESHOLDS = 0.2, 0.6
 """A code's threshold stays between these chances."""
 _FEWEST_YES = 3
+_KNOWN_BY = 16
 
 
 class Untaught(NamedTuple):
-    """A scope's answers with the model's own scores. Rules have been applied, and themes have their points' scores."""
+    """A scope's answers with the model's own scores. Themes have their points' scores, and no rule has been applied."""
 
     answers: ScopeAnswers
     scored: ScopeScores
 
 
 class Teacher:
-    """Each code goes on from the lesson that it came with, unless these very labels taught that."""
+    """Each code goes on from the lesson that it came with, or from the one before if these answers taught that."""
 
     def __init__(self, matcher: Matcher, scopes: Mapping[Scope, Untaught], labelled: Sequence[Labelled]) -> None:
         self._matcher, self._scopes, self._labelled = matcher, scopes, labelled
         self._points = list({point.id: point for own in scopes.values() for point in own.scored.points}.values())
         self._columns = {point.id: column for column, point in enumerate(self._points)}
-        self._source = short_digest(json_bytes([[one.key, sorted(one.labels.items())] for one in labelled]))
-        given = [point._lesson for point in self._points]
-        self._given = [g if g and g.space == matcher.space and g.source != self._source else None for g in given]
+        self._given = [self._earlier(point) for point in self._points]
         self.lessons: dict[str, Lesson] = {p.id: g for p, g in zip(self._points, self._given, strict=True) if g}
         self._unseen: np.ndarray | None = None
         if labelled:
@@ -93,6 +92,19 @@ class Teacher:
         is_models = bool((self._is_models & self._measured).any())
         return Teaching(int(is_used.sum()), is_models, round(before, 3), round(now, 3), round(now + gain, 3))
 
+    def _earlier(self, point: KeyPoint) -> Lesson | None:
+        """To learn from the same answers twice would overfit them, and their cross-validation would flatter."""
+        lesson = point._lesson
+        own = set(self._digests(point)) if lesson else set()
+        while lesson and 2 * len(own.intersection(known := lesson.source.split())) > len(known):
+            lesson = lesson.before
+        return lesson if lesson and lesson.space == self._matcher.space else None
+
+    def _digests(self, point: KeyPoint) -> list[str]:
+        """Of the answers that are labelled for it, the longest first, since no one could guess those."""
+        texts = {self._scopes[one.scope].answers.texts[one.answer] for one in self._labelled if point.id in one.labels}
+        return [f"{stable_hash(text) >> 40:06x}" for text in sorted(texts, key=lambda text: (-len(text), text))]
+
     def _learn(self) -> None:
         self._prior = correction_of(self._given, self._matcher.encoder.width)
         correction, self._unseen = fit(self._examples, self._prior, self._centre)
@@ -105,7 +117,8 @@ class Teacher:
                 shift=given.shift if given else 0.0,
                 labels=int(self._examples.is_labelled[:, column].sum()) + (given.labels if given else 0),
                 model_labels=int(self._is_models[:, column].sum()) + (given.model_labels if given else 0),
-                source=self._source,
+                source=" ".join(self._digests(self._points[column])[:_KNOWN_BY]),
+                before=given and replace(given, before=None),
             )
 
     def _corrected(self, scope: Scope) -> np.ndarray:
