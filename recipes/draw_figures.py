@@ -37,11 +37,11 @@ def main(public: Path) -> None:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         for name, result in results.items():
             page.set_viewport_size(
-                {"width": 960 if result is report else 620, "height": 740 if result is report else 400}
+                {"width": 1040 if result is report else 620, "height": 860 if result is report else 400}
             )
             page.set_content(result.to_html())
             if result is report:
-                page.locator("details.point > summary").nth(3).click()
+                page.locator("details.theme > summary").nth(4).click()
                 page.evaluate("scrollTo(0, 0)")
             page.screenshot(path=ROOT / f"docs/images/{name}.png", full_page=result is not report)
 
