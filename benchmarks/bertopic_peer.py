@@ -14,7 +14,7 @@ from bertopic import BERTopic
 
 
 def main(source: str, column: str, out: str, *groups: str) -> None:
-    frame = pd.read_csv(source).assign(cluster=-1)
+    frame = pd.read_csv(source, keep_default_na=False).assign(cluster=-1)
     for _, rows in frame.groupby(list(groups)) if groups else [(None, frame)]:
         frame.loc[rows.index, "cluster"] = BERTopic().fit_transform(rows[column].astype(str).tolist())[0]
     Path(out).write_text(json.dumps(frame["cluster"].tolist()))
