@@ -116,9 +116,12 @@ def starting(projects: ProjectFolder, uploads: Uploads, jobs: Jobs) -> APIRouter
     }
 
     @router.post("/uploads", openapi_extra=as_bytes)
-    async def upload(name: str, request: HttpRequest) -> Uploaded:
-        """The body is the file itself. The ending of its name says how to read it."""
-        return Uploaded(await uploads.receive(name, request.stream()))
+    async def upload(name: str, request: HttpRequest, folder: str | None = None, into: str | None = None) -> Uploaded:
+        """The body is the file itself. The ending of its name says how to read it.
+
+        For several documents, name a `folder` with the first, and send the others `into` the upload that it returns.
+        """
+        return Uploaded(await uploads.receive(name, request.stream(), folder, into))
 
     @router.get("/uploads/{upload}")
     def preview(

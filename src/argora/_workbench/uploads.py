@@ -21,13 +21,14 @@ from argora._inputs.tables.table import Table, table_in
 from argora._inputs.tables.workbooks import WORKBOOKS, sheet_names
 from argora._records.responses import Response
 from argora._records.sources import ReadingLog
+from argora._storage import writing
 from argora._text.characters import valid_text
 from argora._workbench.edits import Request
 from argora._workbench.project_folder import MissingError
 from argora._workbench.repeats import with_identity
 
 _ROWS_SHOWN, _CELL_SHOWN = 6, 160
-_MOST_KEPT, _MOST_GROUPS = 12, 100
+_MOST_KEPT, _MOST_GROUPS, _DEEPEST = 12, 100, 8
 
 
 class TooLargeError(ArgoraError):
@@ -118,24 +119,31 @@ class Uploads:
     def __init__(self, limit: int) -> None:
         self.limit, self._folder = limit, tempfile.TemporaryDirectory(prefix="argora-")
         self._paths: dict[str, Path] = {}
+        self._sizes: dict[str, int] = {}
 
     def close(self) -> None:
         self._folder.cleanup()
 
-    async def receive(self, name: str, chunks: AsyncIterator[bytes]) -> str:
-        key = secrets.token_hex(8)
-        path = Path(self._folder.name, key, re.sub(r"[^\w .()-]+", "_", name).strip(". ")[-60:] or "file")
-        path.parent.mkdir()
+    async def receive(self, name: str, chunks: AsyncIterator[bytes], folder: str | None, into: str | None) -> str:
+        """The file alone, or as the first of a new `folder`, or `into` an earlier upload that is a folder."""
+        key = into or secrets.token_hex(8)
+        if into is None:
+            self._paths[key], self._sizes[key] = Path(self._folder.name, key, _safe(folder or name)), 0
+        elif into not in self._paths or not self._paths[into].is_dir():
+            raise MissingError("That upload is gone, or is no folder. Choose the files again.")
+        path = self._paths[key].joinpath(*map(_safe, name.split("/")[-_DEEPEST:] if folder or into else ()))
         try:
-            with path.open("wb") as file:
-                async for chunk in chunks:
-                    if file.tell() + len(chunk) > self.limit:
-                        raise TooLargeError(f"The file is over {self.limit / 1e6:g} MB. See --max-upload.")
-                    file.write(chunk)
+            with writing(Path(name)):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with (path.with_stem(f"{path.stem}-{self._sizes[key]}") if path.exists() else path).open("xb") as file:
+                    async for chunk in chunks:
+                        self._sizes[key] += len(chunk)
+                        if self._sizes[key] > self.limit:
+                            raise TooLargeError(f"The upload is over {self.limit / 1e6:g} MB. See --max-upload.")
+                        file.write(chunk)
         except BaseException:
-            shutil.rmtree(path.parent)
+            shutil.rmtree(self._paths.pop(key).parent, ignore_errors=True)
             raise
-        self._paths[key] = path
         for old in list(self._paths)[:-_MOST_KEPT]:
             shutil.rmtree(self._paths.pop(old).parent)
         return key
@@ -184,6 +192,10 @@ class Uploads:
             columns = Columns(texts=texts, **named)
             rows = rows_from_table(table, columns, earlier.next_number if earlier else 1)
         return path.name, with_identity(rows, table, columns_in(table, columns)), log
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w .()-]+", "_", name).strip(". ")[-60:] or "file"
 
 
 def _table_file(path: Path, upload: Upload, *, by_line: bool) -> File | None:
