@@ -3,7 +3,7 @@
     python benchmarks/teaching.py DATA_FOLDER taught | peers | noisy | audits | speed [WORK_FOLDER]
 
 taught  from each set's first 100 answers, or a third; and from 100, 200 and 300 random ones of the large sets
-peers   from the large sets' first 300, beside logistic regression on TF-IDF, and on three sets SetFit
+peers   from the large sets' first 300, beside logistic regression on TF-IDF, and on one set SetFit
 noisy   from 300 answers, of which a tenth or a fifth have another answer's codes
 audits  112 draws on each large set, with the labels also teaching
 speed   2,000 coded answers and 100,000 scored again, against the first run
@@ -32,7 +32,7 @@ from argora._models.encoders.vectors import Vectors
 from argora._models.hub import TORCH_REPOSITORY
 from argora._statistics.shares import share_of
 
-LARGE, N_DRAWS, SETFIT_SETS = 1000, 112, ("anes-terrorists", "fabsa-banking", "nhs-good")
+LARGE, N_DRAWS, SETFIT_SETS = 1000, 112, ("nhs-good",)
 Row = dict[str, object]
 
 

@@ -10,6 +10,7 @@ from argora._version import __version__ as __version__
 if _TYPE_CHECKING:
     from argora._api.arguments import Arguments
     from argora._api.auditing import audit, audit_sheet
+    from argora._api.comparing import compare
     from argora._api.evaluating import evaluate_matcher, evaluate_tagger
     from argora._api.explaining import explain
     from argora._api.explanation import Explanation
@@ -21,9 +22,9 @@ if _TYPE_CHECKING:
     from argora._models.language_model import LanguageModel
     from argora._records.arguments import Component, Link, MinedText
     from argora._records.explanations import Alignment, Steps, Word, WordWeight
-    from argora._records.key_points import KeyPoint, Share
+    from argora._records.key_points import KeyPoint, RatingEffect, Share
     from argora._records.responses import Match, Response
-    from argora._records.sources import Source
+    from argora._records.sources import FoundName, Source
     from argora._records.teaching import Taught, Teaching
 
 __all__ = [
@@ -32,11 +33,13 @@ __all__ = [
     "Arguments",
     "Component",
     "Explanation",
+    "FoundName",
     "KeyPoint",
     "LanguageModel",
     "Link",
     "Match",
     "MinedText",
+    "RatingEffect",
     "Response",
     "Share",
     "Source",
@@ -49,6 +52,7 @@ __all__ = [
     "WordWeight",
     "audit",
     "audit_sheet",
+    "compare",
     "evaluate_matcher",
     "evaluate_tagger",
     "explain",
@@ -68,6 +72,7 @@ _os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 _HOMES = {
     "_api.arguments": ("Arguments",),
     "_api.auditing": ("audit", "audit_sheet"),
+    "_api.comparing": ("compare",),
     "_api.evaluating": ("evaluate_matcher", "evaluate_tagger"),
     "_api.explaining": ("explain",),
     "_api.explanation": ("Explanation",),
@@ -78,9 +83,9 @@ _HOMES = {
     "_api.word_tables": ("WordTable", "word_table"),
     "_records.arguments": ("Component", "Link", "MinedText"),
     "_records.explanations": ("Alignment", "Steps", "Word", "WordWeight"),
-    "_records.key_points": ("KeyPoint", "Share"),
+    "_records.key_points": ("KeyPoint", "RatingEffect", "Share"),
     "_records.responses": ("Match", "Response"),
-    "_records.sources": ("Source",),
+    "_records.sources": ("FoundName", "Source"),
     "_records.teaching": ("Taught", "Teaching"),
     "_models.language_model": ("LanguageModel",),
 }

@@ -70,7 +70,7 @@ def sample_sheet(summary: Summary, size: int) -> tuple[bytes, int]:
         sheet.set_column(1, 1, 70, book.add_format({"text_wrap": True, "valign": "top"}))
         sheet.set_column(2, 2 + len(points), 16, book.add_format({"align": "center", "valign": "top"}))
         sheet.freeze_panes(1, 2)
-        write_row(sheet, 0, ("key", "answer", _NONE, *(f"{point.text} [{point.id}]" for point in points)), header)
+        write_row(sheet, 0, ("key", "answer", _NONE, *(f"{point.name} [{point.id}]" for point in points)), header)
         has_topics = len({response.topic for response in summary.responses}) > 1
         for row, (person, met) in enumerate(drawn.items(), start=1):
             responses, labels = [summary.responses[i] for i in sample.rows[person]], stored.get(sample.keys[person], {})
@@ -137,7 +137,10 @@ def audit(
 
 def _columns(table: Table, points: Sequence[KeyPoint]) -> dict[str, str]:
     """The heading for each key point's id."""
-    columns = {point.id: table.find(" ".join(f"{point.text} [{point.id}]".split())) for point in points}
+    columns = {
+        point.id: table.find(*(" ".join(f"{n} [{point.id}]".split()) for n in (point.name, point.text)))
+        for point in points
+    }
     if strange := [name for name in table.header if re.search(r"\[.+\]$", name) and name not in columns.values()]:
         raise ArgoraError(f"The column {strange[0]!r} of {table.source} is no key point of this run.")
     if not any(columns.values()):

@@ -37,7 +37,11 @@ class Replay:
 
     def find_points(self, name: str) -> list[KeyPoint]:
         """By id, or else by text."""
-        found = [self.points[name]] if name in self.points else [p for p in self.points.values() if p.text == name]
+        found = (
+            [self.points[name]]
+            if name in self.points
+            else [p for p in self.points.values() if name in (p.text, p.label)]
+        )
         if not found:
             some = ", ".join(f"{point.id} ({point.text})" for point in self.summary.key_points[:3])
             raise ArgoraError(

@@ -15,14 +15,17 @@ from argora._inputs.coded_answers import CodedAnswers
 from argora._inputs.decisions import with_decisions
 from argora._inputs.frames import index_of, is_frame, rows_from_texts, table_of
 from argora._inputs.key_points import PointsFile, as_points, points_of_table, read_key_points
+from argora._inputs.ratings import within_scale
 from argora._inputs.reading_log import reading_log
 from argora._inputs.tables.cells import cell_text
 from argora._inputs.tables.headers import Wanted
 from argora._inputs.tables.table import Table, read_table
+from argora._inputs.waves import Period, with_waves
 from argora._keypoints.analysis import TABLE_DIGITS, Analysis
 from argora._keypoints.discovery.search import Detail, Request
 from argora._keypoints.languages import Model, matcher_for
 from argora._keypoints.llm_tasks import LLM_REMARKS, assisted
+from argora._keypoints.newcomers import with_newcomers
 from argora._keypoints.scored_answers import ScoredAnswers
 from argora._keypoints.teaching.labels import DecisionsOf
 from argora._keypoints.topics import points_for, with_topics
@@ -33,7 +36,7 @@ from argora._models.language_model import LanguageModel
 from argora._models.matcher import successor_of
 from argora._models.taggers.loading import Tagger, load_tagger
 from argora._progress import Progress, checked_progress
-from argora._publishing.redacting import MASKING_LIMITS
+from argora._publishing.redacting import MASKED
 from argora._ray_cluster import on_ray
 from argora._records.arguments import CLAIMS
 from argora._records.key_points import KeyPoint
@@ -77,6 +80,10 @@ def summarize(
     stances: Column | None = None,
     groups: Mapping[str, Iterable[Any]] | Column | None = None,
     weights: Column | None = None,
+    waves: Column | None = None,
+    period: Period | None = None,
+    ratings: Column | None = None,
+    rating_scale: tuple[float, float] | None = None,
     units: Units = "sentences",
     strictness: float | None = None,
     model: Model | None = None,
@@ -90,8 +97,8 @@ def summarize(
         summary = argora.summarize(frame, text="answer", groups=["age"])
         summary.save("results")
 
-    With a frame or a table, `ids`, `authors`, `stances`, `groups` and `weights` can be the names of columns.
-    Otherwise they have a value for each text. A pandas series is matched up by its index.
+    With a frame or a table, `ids`, `authors`, `stances`, `groups`, `weights`, `waves` and `ratings` can be the
+    names of columns. Otherwise they have a value for each text. A pandas series is matched up by its index.
 
     Args:
         texts: A list, a series, a pandas or Polars frame, or the path of a table. Or `Path`s to documents, or to
@@ -113,6 +120,10 @@ def summarize(
         stances: 1 or "for", -1 or "against". A text then skips the other side's points.
         groups: The ways to divide people, such as ["age"] or {"age": values}.
         weights: Survey weights. Shares then allow for them.
+        waves: Labels or dates. Each share is then followed over time.
+        period: For dates: "month", "quarter" or "year". Default: the shortest that gives 12 waves at most.
+        ratings: Numbers, such as satisfaction. Each key point then has its mean rating, and its association with it.
+        rating_scale: The lowest and highest rating. Other numbers, such as one for "don't know", are left out.
         units: With "claims", each text counts only for the claims that `mine` finds in it.
         strictness: The lowest probability that counts as a match, from 0.1 to 1. Default: the model's own.
         model: "default", "multilingual", "fast", a folder that `argora train matcher` wrote, or any object whose
@@ -127,7 +138,8 @@ def summarize(
     with reading_log() as log:
         given = _points(key_points)
         columns = {"ids": ids, "authors": authors, "stances": stances, "groups": groups, "weights": weights}
-        rows = _rows(texts, text, topic, topic_column, given, columns)
+        rows = _rows(texts, text, topic, topic_column, given, columns | {"waves": waves, "ratings": ratings})
+        rows = within_scale(rows if waves is None and not period else with_waves(rows, period), rating_scale)
         tables = _table(_with_ids(coded, texts, rows), "coded"), _table(decisions, "decisions")
         rows, given = with_labels(rows, given, *tables, log)
     with vector_cache(cache) as kept:
@@ -199,8 +211,7 @@ def rescore(run: Summary | Folder, *, model: Model | None = None, progress: Prog
     points = [point._uncounted for point in summary.key_points]
     log = ReadingLog(list(summary.sources), list(summary._notices))
     kept = "title", "tagger", "tagger_digest", "redacted", "min_group", "_index", "_library", "_folder"
-    remarks += [warning for warning in summary.warnings if warning.startswith(LLM_REMARKS)]
-    remarks += [MASKING_LIMITS] * summary.redacted
+    remarks += [warning for warning in summary.warnings if warning.startswith((*LLM_REMARKS, MASKED))]
     fresh = summary_of(analysis, points, summary.strictness, log, remarks, labels=audit_labels(analysis.tally))
     return replace(fresh, **{name: getattr(summary, name) for name in kept})
 
@@ -250,6 +261,8 @@ def summarize_rows(
         vectors = Vectors(matcher.encoder, SHADING_ROOM, cache=None if matcher.given_encoder else cache)
         analysis = Analysis(rows, matcher, vectors, progress, topic_kind=kind)
         points = analysis.key_points(given.points, request if discover_more or not given.points else None, progress)
+        if discover_more or not given.points:
+            points = with_newcomers(analysis, points, request, progress)
         if llm:
             points, said = assisted(analysis, points, llm, strictness, progress)
             remarks = [*remarks, *said]
@@ -266,12 +279,15 @@ def summary_of(
     remarks: Sequence[str],
     decisions: DecisionsOf | None = None,
     labels: Labels | None = None,
+    *,
+    shade: bool = True,
 ) -> Summary:
     """Words are shaded, and can later be explained, only if the model that gave the scores is at hand."""
     responses, scorers, teaching = answers.matched(points, strictness, decisions, labels), {}, None
     responses = answers.sample.applied(responses, labels) if labels else responses
     if isinstance(answers, Analysis):
-        responses, teaching = shaded_responses(responses, answers), answers.teacher.teaching(strictness)
+        responses = shaded_responses(responses, answers) if shade else responses
+        teaching = answers.teacher.teaching(strictness)
         points = [answers.teacher.taught(point, strictness) for point in points]
         if any(point._lesson and point._lesson.space != answers.matcher.space for point in points):
             remarks = [*remarks, _OTHER_MODEL]

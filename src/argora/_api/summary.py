@@ -1,5 +1,6 @@
 """The result of `summarize`."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from os import PathLike
@@ -7,26 +8,32 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from argora._errors import ArgoraError, check_extra
+from argora._progress import Progress, checked_progress
 from argora._publishing import summaries
-from argora._records.responses import by_input_row
+from argora._publishing.person_names import PersonNames
+from argora._records.sources import FoundName
 from argora._records.summary import SummaryData
 from argora._reporting.argument_map import map_pages
+from argora._reporting.coded_table import CodedTable
 from argora._reporting.explanation import in_notebook
 from argora._reporting.frames import coded_columns, key_point_columns, match_columns
-from argora._reporting.report import in_outline, render_report
+from argora._reporting.outline import in_outline
+from argora._reporting.report import render_report, word_report
 from argora._reporting.workbook import workbook_bytes
 from argora._statistics.counting import check_strictness, decide, recounted
 from argora._statistics.topic_shares import topic_shares
-from argora._storage import code_frames, runs
+from argora._statistics.waves import is_new
+from argora._storage import code_frames, runs, write_bytes
 from argora._storage.results import Content
 from argora._storage.runs import DOCUMENT_PAGES
 from argora._storage.serialising import record_of
 from argora._text.campaigns import campaigns_in
 
 if TYPE_CHECKING:
-    from argora._reporting.chart import Chart
+    from argora._reporting.charts.chart import Chart
 
 Folder = str | PathLike[str]
+ChartKind = Literal["shares", "waves", "rating"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -50,10 +57,30 @@ class Summary(SummaryData):
         responses = (decide(r, strictness, (*r.matches, *r.near_misses)) for r in self.responses)
         return replace(recounted(self, responses), strictness=strictness)
 
-    def for_publishing(self, *, redact: bool = False, min_group: int = 0) -> "Summary":
-        """With contact details masked, and without the figures and names of groups of fewer than `min_group` people."""
+    def for_publishing(
+        self,
+        *,
+        redact: bool = False,
+        min_group: int = 0,
+        names: Mapping[str, bool] | None = None,
+        find_names: bool = True,
+        progress: Progress | None = None,
+    ) -> "Summary":
+        """With people's names and contact details masked, and without groups of fewer than `min_group` people.
+
+        A model finds the names, unless `find_names` is False. `names` corrects it: {"Austin": False, "Bea": True}.
+        """
         summary = summaries.with_min_group(self, min_group)
-        return summaries.with_redaction(summary) if redact else summary
+        if not redact:
+            return summary
+        if not find_names:
+            return summaries.with_redaction(summary, PersonNames({}, names or {}, is_sought=False))
+        people = PersonNames.of(self.key_points, self.responses, names or {}, checked_progress(progress))
+        return summaries.with_redaction(summary, people)
+
+    def names(self, progress: Progress | None = None) -> list[FoundName]:
+        """The words that `for_publishing` would mask as people's names, the commonest first."""
+        return PersonNames.of(self.key_points, self.responses, {}, checked_progress(progress)).listed()
 
     def to_dict(self) -> dict[str, Any]:
         """The overview that summary.json holds. `pandas.DataFrame(summary.to_dict()["key_points"])` is a table."""
@@ -81,6 +108,11 @@ class Summary(SummaryData):
             "topics": list(map(record_of, topic_shares(self))),
             "campaigns": list(map(asdict, campaigns_in(self.responses))),
             **({"teaching": asdict(self.teaching)} if self.teaching else {}),
+            **(
+                {"new_in_last_wave": [p.id for p in self.key_points if is_new(p)]}
+                if any(point.waves for point in self.key_points)
+                else {}
+            ),
             "key_points": list(map(record_of, self.key_points)),
         }
 
@@ -90,12 +122,11 @@ class Summary(SummaryData):
         It is a Polars frame if the input was, and otherwise a pandas frame. The coded one has the input's index.
         That is not saved and could name people, so a loaded or masked summary's has the rows' ids instead.
         """
-        index, several = self._index, any(source.columns.get("answers", ())[1:] for source in self.sources)
+        index = self._index
         if table == "coded":
-            rows = by_input_row(self.responses) if several else [range(n, n + 1) for n in range(len(self.responses))]
-            columns = coded_columns(self, rows)
+            columns = coded_columns(coded := CodedTable(self))
             if self.redacted or (self._folder and index is None):
-                index = [self.responses[places[0]].id for places in rows]
+                index = [self.responses[places[0]].id for places in coded.places]
         elif table in ("key_points", "matches"):
             index, columns = None, (key_point_columns if table == "key_points" else match_columns)(self)
         else:
@@ -105,20 +136,46 @@ class Summary(SummaryData):
         check_extra("frames", "pandas")
         return import_module("pandas").DataFrame(columns, index=index)
 
-    def plot(self, path: Folder | None = None, *, most: int = 20) -> "Chart":
-        """The bar chart of each topic's `most` largest key points, saved at `path` as SVG or PNG if one is given.
+    def plot(self, path: Folder | None = None, *, most: int = 20, chart: ChartKind = "shares") -> "Chart":
+        """A chart of each topic's `most` largest key points, saved at `path` as SVG or PNG if one is given.
 
-        It is a Matplotlib figure that shows itself in a notebook, and has `save(path)`.
+        It shows their shares, their shares over the waves, or how they go with the rating. It is a Matplotlib figure
+        that shows itself in a notebook, and has `save(path)`.
         """
-        check_extra("frames", "matplotlib")
-        from argora._reporting.chart import chart_of
+        from argora._reporting.charts import chart_of
 
-        if not self.key_points or most < 1:
-            raise ArgoraError("There are no key points to plot.")
-        chart = chart_of(summaries.for_report(self, show_contacts=False, show_ids=False), most)
+        shown = summaries.for_report(self, show_contacts=False, show_ids=False)
+        figure = chart_of(shown, shown.key_points, chart, most)
         if path is not None:
-            chart.save(path)
-        return chart
+            figure.save(path)
+        return figure
+
+    def export(
+        self, path: Folder, *, chart: ChartKind = "shares", replace: bool = False, show_contacts: bool = False
+    ) -> None:
+        """Write it for another program, by the file's ending. A file that exists is kept, unless you `replace` it.
+
+        .docx is an editable report, masked like `to_html`. .sav has the coded rows for SPSS. .qdpx and .qdc are a
+        project and a codebook for NVivo, MAXQDA and ATLAS.ti. .svg and .png are the `chart`.
+        """
+        if Path(path).exists() and not replace:
+            raise ArgoraError(f"{path} exists, and may have been edited. Give another name, or ask to replace it.")
+        write_bytes(Path(path), self._exported(Path(path).suffix.lower(), chart, show_contacts=show_contacts))
+
+    def _exported(self, ending: str, chart: ChartKind = "shares", *, show_contacts: bool = False) -> bytes:
+        from argora._reporting import refi
+
+        match ending:
+            case ".docx":
+                shown = summaries.for_report(self, show_contacts=show_contacts, show_ids=False)
+                return word_report(shown, is_masked=self.redacted or not show_contacts)
+            case ".sav":
+                return CodedTable(self).as_spss()
+            case ".qdpx" | ".qdc":
+                return (refi.project_bytes if ending == ".qdpx" else refi.codebook_bytes)(self)
+            case ".svg" | ".png":
+                return self.plot(chart=chart).to_bytes(ending[1:])
+        raise ArgoraError(f"The file's name must end in .docx, .sav, .qdpx, .qdc, .svg or .png, not in {ending!r}.")
 
     def to_html(self, *, show_contacts: bool = False, show_ids: bool = False) -> str:
         """The report: one page that loads nothing from elsewhere.
@@ -129,7 +186,7 @@ class Summary(SummaryData):
         return render_report(shown, is_masked=self.redacted or not show_contacts, show_ids=show_ids)
 
     def save(self, folder: Folder, *, show_contacts: bool = False, show_ids: bool = False) -> None:
-        """Write report.html, results.xlsx, code-frame.json, summary.json, responses.jsonl and scorers.safetensors.
+        """Write report.html, results.xlsx, coded.csv, code-frame.json and the run's data files.
 
         Where claims were counted, also documents.html, to which the report links. An earlier run in the folder is
         replaced, unless one of its files has been edited since. The options are those of `to_html`.
@@ -139,7 +196,7 @@ class Summary(SummaryData):
 
     def _files(self, **shown: bool) -> dict[str, Content]:
         readable = {"report.html": self.to_html(**shown).encode(), "results.xlsx": workbook_bytes(self)}
-        data = runs.data_files(self.to_dict(), self.responses, self._scorers)
+        data = runs.data_files(self.to_dict(), self.responses, self._scorers, CodedTable(self).as_csv())
         if mined := [response.mined for response in self.responses if response.mined]:
             readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=DOCUMENT_PAGES)
         return {**readable, code_frames.NAME: code_frames.frame_bytes(self), **data}
@@ -151,7 +208,7 @@ class Summary(SummaryData):
 
     def __repr__(self) -> str:
         outline = in_outline(self.key_points, stances_given=self.stances_given)
-        lines = [f"{point.people:6,} {point.share:4.0%}  {'  ' * depth}{point.text}" for point, depth in outline]
+        lines = [f"{point.people:6,} {point.share:4.0%}  {'  ' * depth}{point.name}" for point, depth in outline]
         return "\n".join([f"Summary of {len(self.responses):,} rows: {len(lines)} key points", *lines])
 
     def _repr_html_(self) -> str:

@@ -13,13 +13,16 @@ from argora import ArgoraError, __version__
 from argora._cli import (
     audit,
     cache,
+    compare,
     convert,
     data,
     evaluate,
     explain,
+    export,
     inspect,
     match,
     mine,
+    names,
     recount,
     serve,
     suggest,
@@ -34,7 +37,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 """A large run keeps millions of small records, which Python would otherwise search for cycles again and again."""
 _INTERRUPTED = 130
 _JOBS = {
-    "Count what people say": ("summarize", "serve", "audit", "recount"),
+    "Count what people say": ("summarize", "serve", "audit", "recount", "compare"),
+    "Publish": ("names", "export"),
     "Find arguments in documents": ("mine",),
     "See the words behind a result": ("explain", "words"),
     "Train and measure models": ("train", "evaluate", "match", "inspect", "suggest"),
@@ -44,9 +48,9 @@ _JOBS = {
 
 class _ByJob(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for job, names in _JOBS.items():
+        for job, commands in _JOBS.items():
             with formatter.section(job):
-                formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in names])
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in commands])
 
 
 def _group(summary: str, kind: type[TyperGroup] = TyperGroup) -> typer.Typer:
@@ -67,6 +71,9 @@ app.command()(mine.mine)
 app.command()(serve.serve)
 app.command()(audit.audit)
 app.command()(recount.recount)
+app.command()(compare.compare)
+app.command()(names.names)
+app.command()(export.export)
 app.command()(explain.explain)
 app.command()(words.words)
 app.command()(match.match)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from argora import ArgoraError
 
-_OUTPUTS = ("summary.json", "responses.jsonl", "results.xlsx", "report.html", "arguments.jsonl")
+_OUTPUTS = ("summary.json", "responses.jsonl", "results.xlsx", "coded.csv", "report.html", "arguments.jsonl")
 
 
 def check_destination(folder: Path, inputs: Sequence[Path] = ()) -> None:

@@ -87,9 +87,11 @@ Encoding = Annotated[
 ShowContacts = Annotated[bool, Option("--show-contacts", help="Leave contact details unmasked in the report.")]
 ShowIds = Annotated[bool, Option("--show-ids", help="Give each quote's id, author and groups in the report.")]
 Run = Annotated[Path, Argument(metavar="RUN", help="A folder that `argora summarize` wrote.")]
-Redact = Annotated[
-    bool, Option("--redact", help="Mask contact details and authors in every file, and not only in the report.")
+Redact = Annotated[bool, Option("--redact", help="Mask people's names, contact details and authors in every file.")]
+Names = Annotated[
+    Path | None, Option(metavar="FILE", help="With --redact, your corrections to the list that `argora names` wrote.")
 ]
+FindNames = Annotated[bool, Option(help="With --redact, look for names with a model of 260 MB. That takes a while.")]
 MinGroup = Annotated[int, Option(metavar="N", min=0, help="Hide the figures and names of groups with fewer people.")]
 
 
@@ -99,3 +101,11 @@ def file_options(sheet: str | None, header_row: int | None, no_header: bool, enc
     if header_row and no_header:
         raise ArgoraError("Give either --header-row or --no-header, not both.")
     return FileOptions(sheet=sheet, header_row=0 if no_header else header_row, encoding=encoding)
+
+
+def names_in(path: Path | None, redact: bool) -> dict[str, bool]:
+    from argora._inputs.name_lists import read_names
+
+    if path and not redact:
+        raise ArgoraError("--names corrects the masks of --redact. Give that too.")
+    return read_names(path) if path else {}

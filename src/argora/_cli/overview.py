@@ -23,7 +23,8 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(summary.to_dict(), indent=2))
         return
-    from argora._reporting.report import in_outline
+    from argora._reporting.outline import in_outline
+    from argora._reporting.trends import rating_scale
     from argora._statistics.topic_shares import topic_shares
 
     counted = "Docs" if summary._counts_documents else "People"
@@ -43,6 +44,9 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
             print(f"{'':{_MARGIN}}and {len(rows) - _POINTS_SHOWN} more in the report")
         for answer, share in bare.get(topic, {}).items():
             print(f"{f'{share.people:7,} {share.share:5.0%}':{_MARGIN}}(only “{answer}”)")
+        _print_trends([point for point, _ in rows])
+    if scale := rating_scale(summary.responses):
+        print(f"\n{scale} If some are no ratings, give --rating-scale.", end="")
     if summary.key_points and not all(point.audit for point in summary.key_points):
         print("\nShares that are not audited are the model's estimates. `argora audit` corrects them.", end="")
     print(f"\n{summary.teaching}" if summary.teaching else "", end="")
@@ -59,10 +63,27 @@ def print_summary(summary: "Summary", folder: Path, *, as_json: bool) -> None:
     print(f"Report: {folder / 'report.html'}")
 
 
+def _print_trends(points: "list[KeyPoint]") -> None:
+    from argora._reporting.trends import by_effect, change_in
+    from argora._statistics.waves import is_new
+
+    if any(point.waves for point in points):
+        changes = [f"{p.name}{' [new]' * is_new(p)}: {change_in(p)}" for p in points if change_in(p)]
+        print("\nChanged by more than chance:", *map(printable, changes[:_POINTS_SHOWN] or ["nothing"]), sep="\n  ")
+    if rated := by_effect(points)[::-1][:_POINTS_SHOWN]:
+        print("\n Rating Effect  95% interval    Given the other themes: an association, not a cause")
+    for point in rated:
+        if (own := point.rating) and own.interval:
+            print(
+                "{:7.2f} {:+6.2f}  {:+.2f} to {:+.2f} ".format(own.mean, own.effect or 0, *own.interval),
+                printable(point.name),
+            )
+
+
 def _print_point(point: "KeyPoint", depth: int, largest: float) -> None:
     width = max(24, shutil.get_terminal_size((110, 24)).columns - _MARGIN)
     tag = "[theme] " if point.kind == "theme" else _SIDES[point.stance]
-    label, indent = tag + printable(point.text) + " [check this]" * bool(point.check), "  " * depth
+    label, indent = tag + printable(point.name) + " [check this]" * bool(point.check), "  " * depth
     text = f"\n{'':{_MARGIN}}".join(textwrap.wrap(label, width, initial_indent=indent, subsequent_indent=indent))
     main = max(point.sentiment, key=point.sentiment.__getitem__, default=None)
     mood = f"{point.sentiment[main] / sum(point.sentiment.values()):4.0%} {main}" if main else ""

@@ -22,6 +22,8 @@ def recount(
     ] = False,
     model: options.Model = None,
     redact: options.Redact = False,
+    names: options.Names = None,
+    find_names: options.FindNames = True,
     min_group: options.MinGroup = 0,
     out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. Default: RUN itself.")] = None,
     show_contacts: options.ShowContacts = False,
@@ -41,14 +43,15 @@ def recount(
 
     from argora._api.summary import Summary
 
-    summary = Summary.load(run)
-    if rescore:
-        from argora._api import summarizing
+    summary, listed = Summary.load(run), options.names_in(names, redact)
+    with showing_progress(quiet=as_json) as progress:
+        if rescore:
+            from argora._api import summarizing
 
-        with showing_progress(quiet=as_json) as progress:
             summary = summarizing.rescore(summary, model=model, progress=progress)
-    summary = summary.recount(summary.strictness if strictness is None else strictness)
-    summary = summary.for_publishing(redact=redact, min_group=min_group)
+        summary = summary.recount(summary.strictness if strictness is None else strictness).for_publishing(
+            redact=redact, min_group=min_group, names=listed, find_names=find_names, progress=progress
+        )
     check_destination(out or run)
     summary.save(out or run, show_contacts=show_contacts, show_ids=show_ids)
     print_summary(summary, out or run, as_json=as_json)

@@ -39,8 +39,23 @@ def summarize(
         str | None, Option(metavar="COLUMN", help="Each row's side: 1 or for, -1 or against.")
     ] = None,
     weight: Annotated[str | None, Option(metavar="COLUMN", help="Each row's survey weight.")] = None,
+    wave: Annotated[
+        str | None, Option(metavar="COLUMN", help="Follow each share over this column's labels or dates.")
+    ] = None,
+    period: Annotated[
+        Literal["month", "quarter", "year"] | None,
+        Option(help="The waves of dates. Default: the shortest that gives 12 waves at most."),
+    ] = None,
+    rating: Annotated[
+        str | None, Option(metavar="COLUMN", help="Each row's rating. Shows which themes go with higher or lower ones.")
+    ] = None,
+    rating_scale: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="LOW HIGH", help="Leave out other numbers, such as one that stands for “don't know”."),
+    ] = None,
     key_points: Annotated[
-        Path | None, Option(metavar="FILE", help="Your own points: a table, one a line, or a run's code-frame.json.")
+        Path | None,
+        Option(metavar="FILE", help="Your own points: a table, one a line, a run's code-frame.json, or a .qdc file."),
     ] = None,
     discover_more: Annotated[
         bool, Option("--discover-more", help="With --key-points, also discover what they lack.")
@@ -76,6 +91,8 @@ def summarize(
     ] = "sentences",
     strictness: options.Strictness = None,
     redact: options.Redact = False,
+    names: options.Names = None,
+    find_names: options.FindNames = True,
     min_group: options.MinGroup = 0,
     show_contacts: options.ShowContacts = False,
     show_ids: options.ShowIds = False,
@@ -93,6 +110,7 @@ def summarize(
     argora summarize survey.xlsx --text comment --group age --topic "What should change?" --out results
     argora summarize answers.csv --key-points my-points.txt --discover-more --out results
     argora summarize answers.csv --coded first-100.xlsx --out results
+    argora summarize feedback.csv --wave date --rating score --out results
     argora summarize submissions --units claims --out results
     """
     if topic and topic_column:
@@ -104,15 +122,18 @@ def summarize(
     from argora._api.summarizing import summarize_rows, with_labels
     from argora._inputs.key_points import PointsFile, read_key_points
     from argora._inputs.paths import read_inputs
+    from argora._inputs.ratings import within_scale
     from argora._inputs.reading_log import reading_log
     from argora._inputs.tables.answers import Columns
     from argora._inputs.tables.table import read_table
+    from argora._inputs.waves import with_waves
     from argora._keypoints.topics import with_topics
     from argora._models.encoders.vector_cache import vector_cache
     from argora._models.language_model import LanguageModel
     from argora._storage.runs import REPLIES, check_folder
 
     check_folder(out, is_masked=redact)
+    listed = options.names_in(names, redact)
     assistant = LanguageModel(llm, llm_model, llm_codes, out / REPLIES) if llm and llm_model else None
     how = options.file_options(sheet, header_row, no_header, encoding)
     columns = Columns(
@@ -122,6 +143,8 @@ def summarize(
         topic=topic_column,
         stance=stance_column,
         weight=weight,
+        wave=wave,
+        rating=rating,
         groups=tuple(group or ()),
     )
     with showing_progress(quiet=quiet) as progress, vector_cache(cache) as kept:
@@ -129,12 +152,13 @@ def summarize(
             given = read_key_points(key_points) if key_points else PointsFile([])
             rows = read_inputs(inputs, columns, how, by_line=units == "sentences", progress=progress)
             rows = with_topics(rows, topic or (None if topic_column else given.question))
+            rows = within_scale(with_waves(rows, period) if wave or period else rows, rating_scale)
             coding, decided = (read_table(path, usual_sheet=sheet) if path else None for path in (coded, decisions))
             rows, given = with_labels(rows, given, coding, decided, log)
         # Not the names of documents, which are often their authors'.
-        names = [source.file for source in log.sources] + [path.resolve().name for path in inputs if path.is_dir()]
+        files = [source.file for source in log.sources] + [path.resolve().name for path in inputs if path.is_dir()]
         asked = set() if topic_column else {row.topic for row in rows}
-        title = (asked.pop() if len(asked) == 1 else None) or ", ".join(name for name in names if name != "stdin")
+        title = (asked.pop() if len(asked) == 1 else None) or ", ".join(name for name in files if name != "stdin")
         summary = summarize_rows(
             rows,
             given,
@@ -152,6 +176,6 @@ def summarize(
             ray=ray,
             title=valid_text(title) or None,
             progress=progress,
-        ).for_publishing(redact=redact, min_group=min_group)
+        ).for_publishing(redact=redact, min_group=min_group, names=listed, find_names=find_names, progress=progress)
         summary.save(out, show_contacts=show_contacts, show_ids=show_ids)
     print_summary(summary, out, as_json=as_json)

@@ -20,11 +20,11 @@ from argora._text.masks import MASK
 _LONGEST_NON_ANSWER = 200
 
 
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    """With the mark by which Excel knows UTF-8, and with no cell that it would run as a formula."""
+def csv_bytes(rows: Iterable[Sequence[object]], encoding: str = "utf-8-sig") -> bytes:
+    """By default with the mark by which Excel knows UTF-8. It would run no cell as a formula."""
     content = io.StringIO()
     csv.writer(content).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return content.getvalue().encode("utf-8-sig")
+    return content.getvalue().encode(encoding)
 
 
 def with_decisions(rows: Sequence[Response], points: Sequence[KeyPoint], table: Table) -> list[Response]:

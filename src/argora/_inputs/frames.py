@@ -21,6 +21,7 @@ from argora._records.responses import Response, by_input_row
 from argora._records.sources import Source
 
 _FIELDS = {"ids": "id", "authors": "author", "topics": "topic", "stances": "stance", "weights": "weight"}
+_FIELDS |= {"waves": "wave", "ratings": "rating"}
 
 
 def is_frame(value: object) -> bool:
@@ -79,9 +80,9 @@ def rows_from_texts(texts: Any, text: Any = None, **columns: Any) -> list[Respon
         raise ArgoraError("With several columns of answers, each heading is a topic. Give no topic for each row.")
     places = [range(n, n + 1) for n in range(len(rows))] if len(named.texts) == 1 else by_input_row(rows)
     given = rows_from_values([" ".join(rows[place].text for place in theirs) for theirs in places], **columns)
-    kept = [_FIELDS.get(name, name) for name in columns]
+    kept = [_FIELDS[name] for name in columns if name not in ("groups", "waves")]
     return [
-        replace(rows[place], **{name: getattr(values, name) for name in kept})
+        replace(rows[place], groups={**rows[place].groups, **values.groups}, **{n: getattr(values, n) for n in kept})
         for theirs, values in zip(places, given, strict=True)
         for place in theirs
     ]

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from argora._errors import ArgoraError
+from argora._inputs.codebooks import codes_in
+from argora._inputs.files import load
 from argora._inputs.reading_log import warn
 from argora._inputs.stances import parse_stance
 from argora._inputs.tables.cells import cell_text, unguarded
@@ -30,7 +32,7 @@ class PointsFile(NamedTuple):
 
 
 def read_key_points(path: Path) -> PointsFile:
-    """Read a text file with a point on each line, a table with a `key_point` column, or a run's JSON file."""
+    """Read a point from each line, a table with a `key_point` column, a run's JSON file, or a codebook."""
     if path.suffix.lower() == ".json":
         stored = read_versioned(path, newest=1, written_by="argora summarize")
         with reading(path):
@@ -39,6 +41,8 @@ def read_key_points(path: Path) -> PointsFile:
             about = stored.get("code_frame", {})
             settings = map(about.get, ("question", "strictness", "topic_kind"))
             return PointsFile(as_points(stored.get("key_points", []), source=str(path)), *settings)
+    if path.suffix.lower() == ".qdc":
+        return PointsFile(as_points(codes_in(load(path)), source=str(path)))
     return points_of_table(read_table(path, usual_sheet=KEY_POINTS_SHEET))
 
 
@@ -77,7 +81,7 @@ def as_points(values: Iterable[Any], *, source: str) -> list[KeyPoint]:
     for number, value in enumerate(values, start=1):
         where = f"{source}, key point {number}"
         record = _record(value, where)
-        id_, text, topic, stance, parent, kind, description = (cell_text(record.get(n)).strip() for n in DEFINING[:7])
+        id_, text, topic, stance, parent, kind, about, label = (cell_text(record.get(n)).strip() for n in DEFINING[:8])
         if not text:
             raise ArgoraError(f"{where} has no text.")
         points.append(
@@ -88,11 +92,12 @@ def as_points(values: Iterable[Any], *, source: str) -> list[KeyPoint]:
                 stance=parse_stance(stance, where),
                 parent=parent or None,
                 kind=parse_kind(kind, where),
-                description=description or None,
+                description=about or None,
+                label=label if label != text and any(map(str.isalpha, label)) else None,
                 also=_lines(record.get("also")),
                 examples=_lines(record.get("examples")),
-                must_contain=_terms(record.get("must_contain")),
-                never_contain=_terms(record.get("never_contain")),
+                must_contain=parse_terms(record.get("must_contain")),
+                never_contain=parse_terms(record.get("never_contain")),
                 _lesson=value._learned or value._lesson
                 if isinstance(value, KeyPoint)
                 else lesson_from(record.get("lesson")),
@@ -111,7 +116,7 @@ def _lines(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, (cell_text(line).strip() for line in lines)))
 
 
-def _terms(value: Any) -> tuple[str, ...]:
+def parse_terms(value: Any) -> tuple[str, ...]:
     return tuple(
         term.strip(' "“”') for line in _lines(value) for term in re.split("[,;|]| OR ", line) if term.strip(' *"“”')
     )

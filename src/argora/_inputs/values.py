@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from argora._errors import ArgoraError
+from argora._inputs.ratings import parse_ratings
 from argora._inputs.stances import parse_stances
 from argora._inputs.tables.cells import cell_text, is_spreadsheet_error
-from argora._records.responses import NOT_GIVEN, Response
+from argora._records.responses import NOT_GIVEN, WAVE, Response
 from argora._text.non_answers import is_non_answer
 
 _WEIGHT = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -31,6 +32,8 @@ def rows_from_values(
     stances: Iterable[Any] | None = None,
     groups: Mapping[str, Iterable[Any]] | None = None,
     weights: Iterable[Any] | None = None,
+    waves: Iterable[Any] | None = None,
+    ratings: Iterable[Any] | None = None,
     source: str = "stances",
     first_number: int = 1,
 ) -> list[Response]:
@@ -48,6 +51,11 @@ def rows_from_values(
     by_group = {
         cell_text(name): column(values, str(name)) for name, values in ({} if groups is None else groups).items()
     }
+    if waves is not None and by_group.setdefault(WAVE, own := column(waves, "waves")) != own:
+        raise ArgoraError(f"A group is called {WAVE!r}, which is the name for the waves. Rename it, or leave it out.")
+    rated = ratings is not None and parse_ratings(
+        column(ratings, "ratings"), "ratings" if source == "stances" else source
+    )
     sides = parse_stances(column(stances, "stances"), source)
     columns = column(ids, "ids"), column(authors, "authors"), column(topics, "topics"), sides
     weight_cells, where = column(weights, "weights"), "weights" if source == "stances" else source
@@ -64,6 +72,7 @@ def rows_from_values(
             stance=stance,
             groups={name: values[index] or NOT_GIVEN for name, values in by_group.items()},
             weight=None if weights is None else _weight(weight_cells[index], text, f"{where}, data row {index + 1}"),
+            rating=rated[index] if rated else None,
         )
         for index, (text, id_, author, topic, stance) in enumerate(zip(cells, *columns, strict=True))
     ]

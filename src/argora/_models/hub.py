@@ -82,6 +82,13 @@ MULTILINGUAL = Published(
     "ARGORA_MULTILINGUAL_ENCODER",
     {"model.safetensors": "eaa086f0ffee582aeb45b36e", "tokenizer.json": "2c3387be76557bd40970cec1"},
 )
+NAMES = Published(
+    "dslim/distilbert-NER",
+    "dfa2838a127384aabb82ed7719e16dab84c42a2a",
+    260,
+    "ARGORA_NAMES_MODEL",
+    {"model.safetensors": "235ecd699f650ca36513b122", "tokenizer.json": "cb26b43c98e8266ae3e99c2a"},
+)
 TORCH_REPOSITORY = "sentence-transformers/all-MiniLM-L6-v2"
 """The weights of ENGLISH, in the form that is trained."""
 REVISIONS = {

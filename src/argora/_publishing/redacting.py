@@ -6,29 +6,40 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from argora._publishing.person_names import PersonNames
 from argora._records.key_points import KeyPoint, Share
 from argora._records.responses import Response
 from argora._statistics.evidence import with_quotes
+from argora._statistics.warnings import READ_FIRST
 from argora._text.edited import Range
 from argora._text.masks import MASK, masked, with_masks
 
-MASKING_LIMITS = (
-    "E-mail and web addresses, phone numbers, long identifying numbers, postcodes, numbered street addresses, "
-    "signatures and authors' names are masked. Other names, places, job titles, and stories that identify someone "
-    "are not. Read the answers before you publish them."
+MASKED = "E-mail and web addresses, phone numbers, long identifying numbers, postcodes, numbered street addresses, "
+_WITHOUT_NAMES = "signatures and authors' names are masked. Other names, places, job titles, and stories that identify "
+_WITH_NAMES = (
+    "signatures and people's names are masked. Some names are missed, and places, job titles, and stories that "
 )
+MASKING_LIMITS = {
+    False: f"{MASKED}{_WITHOUT_NAMES}someone are not.{READ_FIRST}",
+    True: f"{MASKED}{_WITH_NAMES}identify someone stay.{READ_FIRST}",
+}
+"""By whether names were looked for."""
 _WORD = re.compile(r"[^\W\d_]+")
 _MOST_NAME_WORDS = 6
 
 
 def redacted(
-    points: Sequence[KeyPoint], responses: Sequence[Response], *, authors: bool
+    points: Sequence[KeyPoint], responses: Sequence[Response], people: PersonNames | None
 ) -> tuple[list[KeyPoint], list[Response]]:
-    """With `authors`, they are numbered, and their names are masked in the texts."""
-    names = _Names(response.author for response in responses if response.author and authors)
-    id_of, mask = _numbered_ids(responses), lru_cache(maxsize=1 << 16)(lambda text: names.masked(masked(text)))
+    """With `people`, their names are masked in the texts, and so are those of the authors, who are numbered."""
+    names = _Names(response.author for response in responses if response.author and people)
+    id_of = _numbered_ids(responses)
     value_of = _pseudonyms((v for r in responses for v in (*r.groups.values(), *_options(r))), "group", _needs_mask)
     hidden_words: set[str] = set()
+
+    @lru_cache(maxsize=1 << 16)
+    def mask(text: str) -> str:
+        return with_masks(names.masked(masked(text)), people.spans(text) if people else ())
 
     def cleaned(response: Response) -> Response:
         text = "" if response.status == "excluded" else names.masked_in_own(mask(response.text), response.author)
@@ -67,6 +78,8 @@ def redacted(
         replace(
             point,
             text=mask(point.text),
+            label=point.label and mask(point.label),
+            waves={value_of(wave): share for wave, share in point.waves.items()},
             also=tuple(map(mask, point.also)),
             description=point.description and mask(point.description),
             examples=tuple(map(mask, point.examples)),

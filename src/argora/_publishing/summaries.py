@@ -4,14 +4,15 @@ from dataclasses import replace
 from numbers import Integral
 
 from argora._errors import ArgoraError
-from argora._publishing.redacting import MASKING_LIMITS, redacted
+from argora._publishing.person_names import PersonNames
+from argora._publishing.redacting import MASKED, MASKING_LIMITS, redacted
 from argora._publishing.small_groups import to_withhold, with_small_groups_hidden, withholding
 from argora._records.sources import Notice, Source
 from argora._records.summary import AnySummary
 from argora._statistics.counting import recounted
 from argora._statistics.topic_shares import topic_shares
 from argora._statistics.warnings import data_warnings
-from argora._text.masks import masked
+from argora._text.masks import masked, with_masks
 
 
 def with_min_group(summary: AnySummary, fewest: int) -> AnySummary:
@@ -33,17 +34,16 @@ def with_min_group(summary: AnySummary, fewest: int) -> AnySummary:
     )
 
 
-def with_redaction(summary: AnySummary) -> AnySummary:
-    summary = _masked(summary, authors=True)
-    return replace(
-        summary, warnings=tuple(dict.fromkeys((*summary.warnings, MASKING_LIMITS))), redacted=True, _folder=None
-    )
+def with_redaction(summary: AnySummary, people: PersonNames) -> AnySummary:
+    summary = _masked(summary, people)
+    others = (warning for warning in summary.warnings if not warning.startswith(MASKED))
+    return replace(summary, warnings=(*others, MASKING_LIMITS[people.is_sought]), redacted=True, _folder=None)
 
 
 def for_report(summary: AnySummary, *, show_contacts: bool, show_ids: bool) -> AnySummary:
     if show_contacts or summary.redacted:
         return summary
-    shown = _masked(summary, authors=False)
+    shown = _masked(summary, None)
     if not show_ids:
         return shown
     pairs = zip(shown.responses, summary.responses, strict=True)
@@ -53,15 +53,15 @@ def for_report(summary: AnySummary, *, show_contacts: bool, show_ids: bool) -> A
     )
 
 
-def _masked(summary: AnySummary, *, authors: bool) -> AnySummary:
-    points, responses = redacted(summary.key_points, summary.responses, authors=authors)
+def _masked(summary: AnySummary, people: PersonNames | None) -> AnySummary:
+    points, responses = redacted(summary.key_points, summary.responses, people)
     # A document's name is often its author's.
     tables = {source.file for source in summary.sources}
     notices = tuple(Notice(masked(n.file) if n.file in tables else "A file", masked(n.text)) for n in summary._notices)
     # A warning can quote an id, or the start of an address. So those about the rows are made afresh.
     outdated = {*data_warnings(summary.key_points, summary.responses)}
     outdated |= set(map(str, summary._notices))
-    others = [masked(warning) for warning in summary.warnings if warning not in outdated]
+    others = [with_masks(masked(w), people.spans(w) if people else ()) for w in summary.warnings if w not in outdated]
     return replace(
         summary,
         key_points=tuple(points),

@@ -15,8 +15,9 @@ DOUBTS: Mapping[Doubt, str] = {
     "near_threshold": "The model is unsure of most of its matches.",
     "other_side": "More people make it than take its side, or most of them take the other.",
 }
+STANCE_NAMES = {1: "for", -1: "against", None: ""}
 LISTS = ("also", "examples", "must_contain", "never_contain")
-DEFINING = ("id", "text", "topic", "stance", "parent", "kind", "description", *LISTS)
+DEFINING = ("id", "text", "topic", "stance", "parent", "kind", "description", "label", *LISTS)
 """The fields that a user gives."""
 
 
@@ -33,6 +34,20 @@ class Share:
     share: float
     interval: tuple[float, float]
     differs: int = 0
+
+
+@dataclass(frozen=True)
+class RatingEffect:
+    """The `mean` rating of so many `people` who make a key point.
+
+    `effect` is how much higher they rate than others who raise the same other themes, with its 95% `interval`. It is
+    an association, not a cause, and is None if the data cannot tell.
+    """
+
+    people: int
+    mean: float
+    effect: float | None = None
+    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,10 +68,13 @@ class KeyPoint:
 
     A sentence counts only if it has one of the terms in `must_contain`, and none of those in `never_contain`. `taught`
     says what labels have taught it, if any have. `group_audits` are like `groups`, for those with enough audit labels.
+
+    A `label` is shown in place of the `text`, and changes no figure. `waves` has its share in each wave, in order.
     """
 
     id: str
     text: str
+    label: str | None = None
     kind: Kind | None = None
     topic: str | None = None
     stance: int | None = None
@@ -85,10 +103,17 @@ class KeyPoint:
     check: tuple[Doubt, ...] = ()
     groups: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
     group_audits: Mapping[str, Mapping[str, Share]] = field(default_factory=dict)
+    waves: Mapping[str, Share] = field(default_factory=dict)
+    rating: RatingEffect | None = None
     taught: Taught | None = None
     _lesson: Lesson | None = field(default=None, repr=False)
     _learned: Lesson | None = field(default=None, repr=False)
     """The lesson that it came with, and the one that it has after this run's labels."""
+
+    @property
+    def name(self) -> str:
+        """What it is shown as."""
+        return self.label or self.text
 
     @property
     def _uncounted(self) -> "KeyPoint":

@@ -9,6 +9,8 @@ from argora._records.arguments import MinedText
 Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
 TopicKind = Literal["question", "proposition"]
 NOT_GIVEN, HIDDEN = "(not given)", "(hidden)"
+WAVE = "wave"
+"""The group that says in which wave of a survey a row was given."""
 Bare = Literal["yes", "no", "none"]
 Sentiment = Literal["positive", "negative", "neutral", "mixed"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "neutral", "mixed")
@@ -83,6 +85,7 @@ class Response:
     copies: int = 1
     campaign: str | None = None
     weight: float | None = None
+    rating: float | None = None
     decisions: Mapping[str, bool] = field(default_factory=dict)
     audit: Mapping[str, bool] = field(default_factory=dict)
     mined: MinedText | None = field(default=None, repr=False)
@@ -100,7 +103,7 @@ class Response:
     @property
     def _as_read(self) -> "Response":
         """Without what screening and scoring have added, or people's labels."""
-        kept = "id", "text", "author", "topic", "groups", "votes", "reason", "weight", "mined", "_origin"
+        kept = "id", "text", "author", "topic", "groups", "votes", "reason", "weight", "rating", "mined", "_origin"
         own = {name: getattr(self, name) for name in (*kept, "model_labels", "is_coded")}
         return Response(**own, stance=self._scope.stance)
 

@@ -28,6 +28,15 @@ class Source:
         return f"{file}: {uses or 'an answer on each line'}.{unread}"
 
 
+@dataclass(frozen=True)
+class FoundName:
+    """A word that is masked as part of a person's name so many `times`, with an `example` of the words around it."""
+
+    name: str
+    times: int
+    example: str
+
+
 class Notice(NamedTuple):
     """A warning about a file. The text quotes nothing of it, so that it can be published without the file's name."""
 

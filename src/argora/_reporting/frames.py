@@ -1,12 +1,11 @@
 """A summary's results as columns, from which a data frame is made."""
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 from argora._records.key_points import LISTS
 from argora._records.responses import SENTIMENTS
 from argora._records.summary import SummaryData
+from argora._reporting.coded_table import CodedTable
 
 FrameColumns = dict[str, list[Any]]
 
@@ -16,7 +15,7 @@ def key_point_columns(summary: SummaryData) -> FrameColumns:
     names = "id", "text", "topic", "stance", "parent", "people", "base", "share", "mentions", "subtree_people"
     columns = {name: [getattr(point, name) for point in points] for name in names}
     columns["also"] = ["\n".join(point.also) for point in points]
-    columns |= {name: [getattr(point, name) for point in points] for name in ("kind", "description")}
+    columns |= {name: [getattr(point, name) for point in points] for name in ("kind", "description", "label")}
     columns |= {name: ["\n".join(getattr(point, name)) for point in points] for name in LISTS[1:]}
     columns |= {name: [point.sentiment.get(name) for point in points] for name in SENTIMENTS}
     columns["theme_only"] = [point.theme_only for point in points]
@@ -24,6 +23,8 @@ def key_point_columns(summary: SummaryData) -> FrameColumns:
     if any(point.taught for point in points):
         for name in ("labels", "model_labels", "precision", "recall"):
             columns[name] = [point.taught and getattr(point.taught, name) for point in points]
+    if any(point.rating for point in points):
+        columns |= {f"rating_{n}": [p.rating and getattr(p.rating, n) for p in points] for n in ("mean", "effect")}
     if any(point.audit for point in points):
         columns["audited_share"] = [point.audit and point.audit.share for point in points]
         for end, name in enumerate(("audited_low", "audited_high")):
@@ -32,7 +33,7 @@ def key_point_columns(summary: SummaryData) -> FrameColumns:
 
 
 def match_columns(summary: SummaryData) -> FrameColumns:
-    texts = {point.id: point.text for point in summary.key_points}
+    texts = {point.id: point.name for point in summary.key_points}
     names = "id", "topic", "key_point_id", "key_point", "passage", "score", "start", "end", "sentiment"
     rows = [
         (r.id, r.topic, m.key_point, texts[m.key_point], r.text[m.start : m.end], m.score, m.start, m.end, m.sentiment)
@@ -42,11 +43,6 @@ def match_columns(summary: SummaryData) -> FrameColumns:
     return {name: [row[place] for row in rows] for place, name in enumerate(names)}
 
 
-def coded_columns(summary: SummaryData, rows: Sequence[range]) -> FrameColumns:
-    """0 or 1 for each of the input's `rows`. A wording that several points share is followed by the point's id."""
-    uses = Counter(point.text for point in summary.key_points)
-    coded = {point.id: [0] * len(rows) for point in summary.key_points}
-    for number, places in enumerate(rows):
-        for match in (match for place in places for match in summary.responses[place].matches):
-            coded[match.key_point][number] = 1
-    return {p.text if uses[p.text] == 1 else f"{p.text} [{p.id}]": coded[p.id] for p in summary.key_points}
+def coded_columns(table: CodedTable) -> FrameColumns:
+    rows = [row[len(row) - len(table.codes) :] for row in table.rows()]
+    return {heading: [row[place] for row in rows] for place, heading in enumerate(table.codes.values())}

@@ -1,54 +1,32 @@
-"""Arrange a summary as the report: one offline HTML file."""
+"""Arrange a summary as the report: one offline HTML file, or a Word document."""
 
+from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from argora._records.key_points import DOUBTS, KeyPoint, Share
+from argora._records.key_points import DOUBTS, STANCE_NAMES, KeyPoint, Share
+from argora._records.responses import WAVE
 from argora._records.summary import SummaryData, TopicShares
+from argora._reporting.outline import RankedPoint, in_outline, rankings_of, scale_of
 from argora._reporting.pages import render
 from argora._reporting.premises import PremiseIndex
 from argora._reporting.quotes import MOST_GROUNDS, Evidence, quotes_within_room
+from argora._reporting.trends import NO_CAUSE, by_effect, change_in, charts_for, rating_scale
 from argora._reporting.votes import vote_rankings
+from argora._reporting.word import word_bytes
 from argora._statistics.groups import natural_order
-from argora._statistics.shares import share_of
 from argora._statistics.topic_shares import set_aside, topic_shares
+from argora._statistics.warnings import READ_FIRST
+from argora._statistics.waves import ONLY_IN_LAST_RUN, is_new, waves_in
 from argora._text.campaigns import campaigns_in
 
-STANCE_NAMES = {1: "for", -1: "against", None: ""}
 _MOST_POINTS, _MOST_GROUPS, _MOST_CELLS, _MOST_CAMPAIGNS = 800, 40, 12_000, 20
 _MOST_SET_ASIDE = 50
 """With the room for quotes, these keep a report small whatever the run's size."""
 _MOST_UNFOLDED = 20
 """With more entries than fit on a screen, a theme hides its points until it is opened."""
-
-
-@dataclass(frozen=True)
-class RankedPoint:
-    point: KeyPoint
-    children: list["RankedPoint"]
-
-    @property
-    def whole(self) -> Share:
-        """The point with everything nested under it, by the model."""
-        point = self.point
-        return point.subtree or (share_of(point.subtree_people, point.base) if self.children else point._own)
-
-    @property
-    def audit(self) -> Share | None:
-        return self.point.subtree_audit if self.children else self.point.audit
-
-    @property
-    def shown(self) -> Share:
-        return self.audit or self.whole
-
-    @property
-    def below(self) -> list["RankedPoint"]:
-        """Its children, each followed by any that it opposes."""
-        places = {child.point.id: place for place, child in enumerate(self.children)}
-        return sorted(
-            self.children, key=lambda c: min(places[i] for i in (c.point.id, *c.point.opposes) if i in places)
-        )
 
 
 @dataclass(frozen=True)
@@ -61,101 +39,95 @@ class Section:
     stances: Mapping[str, Share]
     bare: Mapping[str, Share]
     disputes: list[tuple[KeyPoint, KeyPoint]]
-    comparisons: list[tuple[str, list[str], int, list[KeyPoint]]]
+    comparisons: list[tuple[str, list[str], int]]
+    points: list[KeyPoint]
+    waves: list[str]
 
 
 def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> str:
-    responses = summary.responses
-    evidence = summary._evidence()
+    responses, evidence, points = summary.responses, summary._evidence(), _fitting_points(summary.key_points)
     unmatched = [response for response in responses if response.status == "unmatched" and not response.bare]
     unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
     grounds = PremiseIndex(responses)
-    by_topic = defaultdict(list)
-    for point in summary.key_points:
-        by_topic[point.topic].append(point)
-    points = _fitting_points(summary.key_points)
-    shown = {topic: [point for point in theirs if point.id in points] for topic, theirs in by_topic.items()}
     lists: list[Evidence] = [*(evidence[id_] for id_ in points), [(response, None) for response in unmatched]]
     *quotes, left_over = quotes_within_room(lists, grounds)
-    topics = {shares.topic: shares for shares in topic_shares(summary)}
-    shown = {topic: theirs for topic, theirs in shown.items() if theirs}
-    shown |= {topic: [] for topic, shares in topics.items() if shares.bare and topic not in shown}
-    n_columns = len({column for point in summary.key_points for column in point.groups})
-    most_groups = max(2, min(_MOST_GROUPS, _MOST_CELLS // max(1, len(points) * n_columns)))
     return render(
         "report.html",
-        summary=summary,
-        totals=summary.totals,
-        sections=[_section(summary, t, theirs, topics.get(t), most_groups) for t, theirs in shown.items()],
+        **report_values(summary),
         show_ids=show_ids,
         is_masked=is_masked,
-        ticked={column for response in responses for column in response.options},
         n_unmatched=len(unmatched),
         number=grounds.number,
-        any_audited=any(point.audit for point in summary.key_points),
-        any_taught=any(point.taught for point in summary.key_points),
         quotes=dict(zip(points, quotes, strict=True)),
-        n_points_left_out=len(summary.key_points) - len(points),
-        campaigns=campaigns_in(responses),
-        most_campaigns=_MOST_CAMPAIGNS,
-        n_decisions=len({(r.text, id_) for r in responses for id_ in r.decisions}),
-        effective=max((t.effective_people for t in topics.values()), default=0) if summary._is_weighted else None,
         unmatched=left_over,
-        unit=("document", "documents") if summary._counts_documents else ("person", "people"),
-        item="document" if summary.tagger else "answer",
         most_grounds=MOST_GROUNDS,
         address=grounds.address,
         votes=vote_rankings(responses),
         non_answers=set_aside(responses),
         most_set_aside=_MOST_SET_ASIDE,
-        exclusions=sorted(Counter(r.reason for r in responses if r.status == "excluded").items()),
-        has_authors=any(response.author for response in responses),
         anchors={point.id: f"point-{n}" for n, point in enumerate(summary.key_points, start=1)},
-        stance_names=STANCE_NAMES,
-        doubts=DOUBTS,
         is_folded=len(points) > _MOST_UNFOLDED,
     )
 
 
-def rankings_of(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tuple[str, list[RankedPoint]]]:
-    """The points of one topic as trees, largest first: the themes, then the others by their denominator."""
+def word_report(summary: SummaryData, *, is_masked: bool) -> bytes:
+    pictures: dict[str, bytes] = {}
 
-    def entries(members: Sequence[KeyPoint]) -> list[RankedPoint]:
-        found = (RankedPoint(point, entries([c for c in points if c.parent == point.id])) for point in members)
-        return sorted(found, key=lambda entry: -entry.shown.share)
+    def picture(points: Sequence[KeyPoint], kind: str) -> str:
+        pictures[name := str(len(pictures))] = _drawn(summary, points, kind, "png")
+        return name
 
-    ids = {point.id for point in points}
-    roots = [point for point in points if point.parent not in ids]
-    themes = [point for point in roots if point.kind == "theme" and not (stances_given and point.stance)]
-    others = [point for point in roots if point not in themes]
-    if stances_given and any(point.stance for point in others):
-        titles = {1: "among those for", -1: "among those against", None: "with no stance"}
-        parts = {f"{'Other points' if themes else 'Points'} {title}": stance for stance, title in titles.items()}
-        rankings = [(title, entries([p for p in others if p.stance == stance])) for title, stance in parts.items()]
-    else:
-        rankings = [("Other points" if themes else "", entries(others))]
-    return [ranking for ranking in (("", entries(themes)), *rankings) if ranking[1]]
+    values = report_values(summary) | {"picture": picture, "is_masked": is_masked}
+    return word_bytes(render("report_word.html", **values), pictures)
 
 
-def in_outline(points: Sequence[KeyPoint], *, stances_given: bool) -> list[tuple[KeyPoint, int]]:
-    """Topic by topic as the report lists them, each with its depth."""
-
-    def rows(entries: Sequence[RankedPoint], depth: int) -> Iterator[tuple[KeyPoint, int]]:
-        for entry in entries:
-            yield entry.point, depth
-            yield from rows(entry.below, depth + 1)
-
-    by_topic = defaultdict(list)
-    for point in points:
+def report_values(summary: SummaryData) -> dict[str, Any]:
+    """What the templates need of its figures, whatever the page."""
+    responses, points, by_topic = summary.responses, _fitting_points(summary.key_points), defaultdict(list)
+    for point in points.values():
         by_topic[point.topic].append(point)
-    rankings = (ranking for own in by_topic.values() for ranking in rankings_of(own, stances_given=stances_given))
-    return [row for _, entries in rankings for row in rows(entries, 0)]
+    topics = {shares.topic: shares for shares in topic_shares(summary)}
+    shown = {**by_topic, **{topic: [] for topic, shares in topics.items() if shares.bare and topic not in by_topic}}
+    n_columns = len({column for point in summary.key_points for column in point.groups})
+    most_groups = max(2, min(_MOST_GROUPS, _MOST_CELLS // max(1, len(points) * n_columns)))
+    sections = [_section(summary, topic, theirs, topics.get(topic), most_groups) for topic, theirs in shown.items()]
+
+    def picture(points: Sequence[KeyPoint], kind: str) -> str:
+        return f"data:image/svg+xml;base64,{b64encode(_drawn(summary, points, kind, 'svg')).decode()}"
+
+    return {
+        "summary": summary,
+        "heading": summary.title or (sections[0].topic if len(sections) == 1 else None) or "What people said",
+        "totals": summary.totals,
+        "sections": sections,
+        "n_themes": sum(point.kind == "theme" for point in summary.key_points),
+        "notes": [w.removesuffix(READ_FIRST) for w in summary.warnings if not w.startswith(ONLY_IN_LAST_RUN)],
+        "additions": [warning for warning in summary.warnings if warning.startswith(ONLY_IN_LAST_RUN)],
+        "ticked": {column for response in responses for column in response.options},
+        "any_audited": any(point.audit for point in summary.key_points),
+        "any_taught": any(point.taught for point in summary.key_points),
+        "n_points_left_out": len(summary.key_points) - len(points),
+        "campaigns": campaigns_in(responses),
+        "most_campaigns": _MOST_CAMPAIGNS,
+        "n_decisions": len({(r.text, id_) for r in responses for id_ in r.decisions}),
+        "effective": max((t.effective_people for t in topics.values()), default=0) if summary._is_weighted else None,
+        "unit": ("document", "documents") if summary._counts_documents else ("person", "people"),
+        "item": "document" if summary.tagger else "answer",
+        "exclusions": sorted(Counter(r.reason for r in responses if r.status == "excluded").items()),
+        "has_authors": any(response.author for response in responses),
+        "stance_names": STANCE_NAMES,
+        "doubts": DOUBTS,
+        "rating_scale": rating_scale(responses),
+        "no_cause": NO_CAUSE,
+        "picture": picture,
+        **{function.__name__: function for function in (by_effect, change_in, charts_for, is_new)},
+    }
 
 
-def scale_of(rankings: Sequence[tuple[str, Sequence[RankedPoint]]]) -> float:
-    """The share at which the bars end."""
-    entries = (entry for _, ranking in rankings for entry in _flatten(ranking))
-    return max((entry.audit.interval[1] if entry.audit else entry.shown.share for entry in entries), default=0) or 1
+def _drawn(summary: SummaryData, points: Sequence[KeyPoint], kind: str, ending: str) -> bytes:
+    from argora._reporting.charts import chart_of
+
+    return chart_of(summary, points, kind).to_bytes(ending)
 
 
 def _section(
@@ -165,7 +137,8 @@ def _section(
     rankings = rankings_of(points, stances_given=summary.stances_given)
     ordered = [point for point, _ in in_outline(points, stances_given=summary.stances_given)]
     disputes = [(p, by_id[other]) for p in points for other in p.opposes if other in by_id]
-    columns = sorted({column for point in points for column in point.groups})
+    columns = sorted({column for point in points for column in point.groups} - {WAVE})
+    waves = waves_in(summary.responses) if any(point.waves for point in points) else []
     return Section(
         topic=topic,
         rankings=rankings,
@@ -175,7 +148,9 @@ def _section(
         disputes=[
             (b, a) if a.stance == -1 else (a, b) for a, b in disputes if points.index(a) < points.index(b) and b.people
         ],
-        comparisons=[(column, *_largest_groups(points, column, most_groups), ordered) for column in columns],
+        comparisons=[(column, *_largest_groups(points, column, most_groups)) for column in columns],
+        points=ordered,
+        waves=[wave for wave in waves if any(wave in point.waves for point in points)],
     )
 
 
@@ -192,9 +167,3 @@ def _largest_groups(points: Sequence[KeyPoint], column: str, most: int) -> tuple
         sizes |= Counter({value: share.base + 1 for value, share in point.groups.get(column, {}).items()})
     largest = sorted(sizes, key=lambda value: (-sizes[value], natural_order(value)))[:most]
     return sorted(largest, key=natural_order), len(sizes) - len(largest)
-
-
-def _flatten(entries: Sequence[RankedPoint]) -> Iterator[RankedPoint]:
-    for entry in entries:
-        yield entry
-        yield from _flatten(entry.children)

@@ -58,7 +58,7 @@ def _add_text(paragraph: Any, element: Any, points: float | None = None) -> None
 
     is_opening = True
     for piece in element.xpath(".//text() | .//br"):
-        if not isinstance(piece, str):
+        if getattr(piece, "tag", None):
             paragraph.add_run().add_break()
             is_opening = True
         elif text := re.sub(r"[ \t\r\n]+", " ", piece.lstrip() if is_opening else piece):

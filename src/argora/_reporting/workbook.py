@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
@@ -11,17 +12,21 @@ from typing import Any
 import xlsxwriter
 
 from argora._inputs.key_points import KEY_POINTS_SHEET
-from argora._records.key_points import DOUBTS
+from argora._records.key_points import DOUBTS, STANCE_NAMES
 from argora._records.responses import SENTIMENTS, STATUSES
 from argora._records.summary import SummaryData
+from argora._reporting.coded_table import CodedTable
+from argora._reporting.outline import in_outline
 from argora._reporting.premises import PremiseIndex
-from argora._reporting.report import STANCE_NAMES, in_outline
+from argora._reporting.trends import NO_CAUSE, rating_scale
 from argora._statistics.topic_shares import set_aside, topic_shares
 from argora._storage import writing
 from argora._storage.runs import WORKBOOK_DATE
 from argora._text.campaigns import campaigns_in
 
 _SHEET_ROWS = 1_048_576
+_MOST_CODED_CELLS = 1_000_000
+"""A larger table is only in coded.csv."""
 _CELL_CHARACTERS = 32_767
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
@@ -52,6 +57,10 @@ def workbook_bytes(summary: SummaryData) -> bytes:
         _add(book, KEY_POINTS_SHEET, _key_points(summary))
         _add(book, "Responses", _responses(summary))
         _add(book, "Matches", _matches(summary))
+        if len((table := CodedTable(summary)).places) * len(table.header) <= _MOST_CODED_CELLS and table.codes:
+            _add(book, "Coded", chain([table.header], table.rows()))
+        if any(point.rating for point in summary.key_points):
+            _add(book, "Rating", _ratings(summary))
         if summary.tagger:
             _add(book, "Premises", _premises(summary))
         if any(point.groups for point in summary.key_points):
@@ -91,6 +100,7 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
         "quotes",
         "must_contain",
         "never_contain",
+        "label",
         *_TAUGHT,
     )
     for p, _ in in_outline(summary.key_points, stances_given=summary.stances_given):
@@ -117,12 +127,13 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
             p.theme_only,
             " ".join(DOUBTS[doubt] for doubt in p.check),
             *map("\n".join, (p.quotes, p.must_contain, p.never_contain)),
+            p.label,
             *(astuple(p.taught) if p.taught else ()),
         )
 
 
 def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
-    texts = {point.id: point.text for point in summary.key_points}
+    texts = {point.id: point.name for point in summary.key_points}
     groups = list(dict.fromkeys(column for response in summary.responses for column in response.groups))
     names = "author", "topic", "reason", "bare", "campaign", "weight"
     optional = [name for name in names if any(getattr(response, name) for response in summary.responses)]
@@ -138,7 +149,7 @@ def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
 
 
 def _matches(summary: SummaryData) -> Iterator[Sequence[object]]:
-    texts = {point.id: point.text for point in summary.key_points}
+    texts = {point.id: point.name for point in summary.key_points}
     yield "id", "key_point_id", "key_point", "passage", "score", "start", "end", "reviewed", "sentiment"
     for r in summary.responses:
         for m in r.matches:
@@ -149,7 +160,7 @@ def _matches(summary: SummaryData) -> Iterator[Sequence[object]]:
 
 def _premises(summary: SummaryData) -> Iterator[Sequence[object]]:
     """What is offered for or against each matched claim. At a depth over 1, it bears on another premise."""
-    texts, grounds = {point.id: point.text for point in summary.key_points}, PremiseIndex(summary.responses)
+    texts, grounds = {point.id: point.name for point in summary.key_points}, PremiseIndex(summary.responses)
     yield "id", "key_point_id", "key_point", "claim", "premise", "relation", "depth", "page", "start", "end"
     for r in summary.responses:
         for (point, _), places in {
@@ -168,7 +179,14 @@ def _groups(summary: SummaryData) -> Iterator[Sequence[object]]:
                 own = s.people, s.base, s.share, ("", "higher", "lower")[s.differs]
                 audit = point.group_audits.get(column, {}).get(value)
                 audited = (audit.share, *audit.interval, audit.people, audit.base) if audit else ()
-                yield point.id, point.text, column, value, *own, *audited
+                yield point.id, point.name, column, value, *own, *audited
+
+
+def _ratings(summary: SummaryData) -> Iterator[Sequence[object]]:
+    yield "key_point_id", "key_point", "share", "people_rating", "mean", "effect", "effect_low", "effect_high"
+    for point in summary.key_points:
+        if own := point.rating:
+            yield point.id, point.name, point.share, own.people, own.mean, own.effect, *(own.interval or ())
 
 
 def _about(summary: SummaryData) -> Iterator[Sequence[object]]:
@@ -188,6 +206,8 @@ def _about(summary: SummaryData) -> Iterator[Sequence[object]]:
         yield "weights", "Shares allow for the survey weights. Counts of people are not weighted."
     if any(point.audit for point in summary.key_points):
         yield "audited_share", "Corrected by a random sample of audit_size people. Its interval allows for mistakes."
+    if scale := rating_scale(summary.responses):
+        yield "rating", f"{scale} {NO_CAUSE}"
     if summary.teaching:
         yield "teaching", str(summary.teaching)
     if summary.min_group:

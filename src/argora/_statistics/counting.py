@@ -12,9 +12,11 @@ from argora._errors import ArgoraError
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Match, Response, Status
 from argora._records.summary import AnySummary, SummaryData
+from argora._statistics.drivers import with_ratings
 from argora._statistics.evidence import with_quotes, with_sentiment
 from argora._statistics.groups import with_groups
 from argora._statistics.tally import NOTHING, Finding, Labels, Tally
+from argora._statistics.waves import with_wave_shares
 
 LOWEST_STRICTNESS = 0.1
 """Scores below this are not kept, so a result cannot be recounted more leniently."""
@@ -88,5 +90,6 @@ def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[Ke
     }
     labels = audit_labels(tally)
     counted = with_groups(tally.count(points, findings, labels), tally, findings, labels)
+    counted = with_ratings(with_wave_shares(counted, responses), tally, findings)
     counted = with_quotes(with_sentiment(counted, responses), responses)
     return tuple(replace(point, mentions=len(findings.get(point.id, NOTHING).made)) for point in counted)

@@ -14,17 +14,21 @@ _QUOTE_CHARACTERS = range(30, 200)
 """A shorter passage says little, and a longer one is seldom about one thing."""
 
 
-def with_sentiment(points: Sequence[KeyPoint], responses: Sequence[Response]) -> list[KeyPoint]:
+def overall(voiced: set[Sentiment | None]) -> Sentiment | None:
     """A person who both praises and complains is mixed. A neutral remark beside either changes nothing."""
-    voiced: dict[tuple[str, str | int], set[Sentiment]] = defaultdict(set)
+    felt = voiced - {"neutral", None}
+    return "mixed" if len(felt) > 1 else felt.pop() if felt else "neutral" if "neutral" in voiced else None
+
+
+def with_sentiment(points: Sequence[KeyPoint], responses: Sequence[Response]) -> list[KeyPoint]:
+    voiced: dict[tuple[str, str | int], set[Sentiment | None]] = defaultdict(set)
     for index, response in enumerate(responses):
         for match in response.matches:
             if match.sentiment:
                 voiced[match.key_point, response.author or index].add(match.sentiment)
-    people: dict[str, Counter[Sentiment]] = defaultdict(Counter)
+    people: dict[str, Counter[Sentiment | None]] = defaultdict(Counter)
     for (id_, _), theirs in voiced.items():
-        felt = theirs - {"neutral"}
-        people[id_]["mixed" if len(felt) > 1 else felt.pop() if felt else "neutral"] += 1
+        people[id_][overall(theirs)] += 1
     return [replace(p, sentiment={name: people[p.id][name] for name in SENTIMENTS if people[p.id]}) for p in points]
 
 

@@ -8,6 +8,8 @@ from argora._records.responses import Response
 from argora._text.campaigns import campaigns_in
 from argora._text.content import content_of
 
+READ_FIRST = " Read the answers before you publish them."
+"""Advice to the analyst, which a report leaves out."""
 _CAMPAIGNS_NAMED = 3
 
 
@@ -44,7 +46,7 @@ def _result_warnings(points: Sequence[KeyPoint], responses: Sequence[Response]) 
         )
     elif answers:
         if idle := [point for point in points if not point.base]:
-            yield f"Key points whose topic and stance no answer has: {len(idle):,}, such as “{idle[0].text}”."
+            yield f"Key points whose topic and stance no answer has: {len(idle):,}, such as “{idle[0].name}”."
         if bare := [scope for scope, met in points_by_scope(points, answers).items() if not met]:
             example = f", for example under “{min(scope.topic or '' for scope in bare)}”" if bare[0].topic else ""
             yield f"Answers with no key point for their topic and stance: {sum(answers[s] for s in bare):,}{example}."

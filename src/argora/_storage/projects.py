@@ -54,7 +54,8 @@ class ProjectFile:
 
     fewest = 1
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, with_rows: bool = True) -> None:
+        self._skipped = "" if with_rows else "rows"
         self.path, self.facts, self.history = path, Facts(), list[HistoryEntry]()
         self.refresh()
 
@@ -67,7 +68,9 @@ class ProjectFile:
         with self._transaction() as db:
             if self._is_behind(db):
                 facts = Facts()
-                for kind, key, value in db.execute("SELECT kind, key, value FROM facts"):
+                for kind, key, value in db.execute(
+                    "SELECT kind, key, value FROM facts WHERE kind != ?", [self._skipped]
+                ):
                     facts.setdefault(kind, {})[key] = stored_json(value)
                 rows = db.execute("SELECT revision, time, description, reverts FROM history ORDER BY revision")
                 self.facts, self.history = facts, [HistoryEntry(*row) for row in rows]
@@ -112,6 +115,11 @@ class ProjectFile:
             (before,) = db.execute("SELECT before FROM history WHERE revision = ?", [stack[-1].revision]).fetchone()
         changes = {(kind, key): value for kind, key, value in stored_json(before)}
         return f"{'Redid' if redo else 'Undid'}: {stack[-1].description}", changes, stack[-1].revision
+
+    def kinds_changed(self, revision: int) -> set[str]:
+        query = "SELECT json_extract(value, '$[0]') FROM history, json_each(before) WHERE revision = ?"
+        with self._transaction() as db:
+            return {kind for (kind,) in db.execute(query, [revision])}
 
     def scores(self, answers: str, points: str) -> tuple[bytes, bytes] | None:
         """The passages and their scores, if both are stored."""

@@ -92,9 +92,9 @@ def check_replaceable(
 ) -> dict[str, list[str]]:
     """The earlier result's files, if none has been edited and no stranger has one of these `names`."""
     listing = _listing(folder, command)
-    earlier = _listed(listing) if listing.is_file() else {name: [_digest(folder / name)] for name in adopted}
+    earlier = _listed(listing) if listing.is_file() else {name: [file_digest(folder / name)] for name in adopted}
     for name, digests in earlier.items():
-        if (folder / name).is_file() and _digest(folder / name) not in digests:
+        if (folder / name).is_file() and file_digest(folder / name) not in digests:
             raise ArgoraError(f"{folder / name} has been edited, and would be lost. Move it, or give another folder.")
     if strangers := sorted(name for name in names if name not in earlier and (folder / name).exists()):
         raise ArgoraError(
@@ -122,6 +122,6 @@ def _listed(listing: Path) -> dict[str, list[str]]:
         return {name: list(files[name]) for name in files if (folder / name).resolve().is_relative_to(folder)}
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with reading(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]

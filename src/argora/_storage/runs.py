@@ -1,8 +1,9 @@
 """The files of a saved run, format 1. docs/formats.md describes them."""
 
+import hashlib
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -18,7 +19,7 @@ from argora._records.sources import Notice
 from argora._records.summary import SavedScorer, ScorerState
 from argora._records.teaching import Teaching
 from argora._storage import code_frames, json_bytes, read_versioned, reading, stored_json
-from argora._storage.results import Content, check_replaceable, strangers_in, write_results
+from argora._storage.results import Content, check_replaceable, file_digest, strangers_in, write_results
 from argora._storage.serialising import (
     built,
     key_point_from,
@@ -37,13 +38,28 @@ REPLIES = "llm-replies.jsonl"
 WORKBOOK_DATE = datetime(2000, 1, 1)
 """Fixed, so that equal results give equal files."""
 _FILES = ("report.html", "results.xlsx", "responses.jsonl", "scorers.safetensors", code_frames.NAME, "summary.json")
+CODED = "coded.csv"
 _PLAIN_FIELDS = ("title", "strictness", "stances_given", "model", "model_digest", "version")
 _OPTIONAL_FIELDS = ("tagger", "tagger_digest", "redacted", "min_group", "withheld_weights", "topic_kind")
 
 
 def data_files(
-    overview: Mapping[str, Any], responses: Sequence[Response], scorers: Mapping[Scope, SavedScorer]
+    overview: Mapping[str, Any],
+    responses: Sequence[Response],
+    scorers: Mapping[Scope, SavedScorer],
+    coded: Iterable[bytes],
 ) -> dict[str, Content]:
+    """To be written in order, since summary.json has the digest of coded.csv, by which that is known to be unedited."""
+    digest = hashlib.sha256()
+
+    def digested() -> Iterator[bytes]:
+        for piece in coded:
+            digest.update(piece)
+            yield piece
+
+    def described() -> Iterator[bytes]:
+        yield json_bytes({**overview, "scopes": scopes, "coded_digest": digest.hexdigest()[:16]}, indent=2)
+
     scopes = [{**scope._asdict(), "key_points": saved.key_points} for scope, saved in scorers.items()]
     arrays = {
         f"{number}.{name}": array.copy(order="C")
@@ -53,13 +69,14 @@ def data_files(
     return {
         "responses.jsonl": (json_bytes(response_record(response)) for response in responses),
         "scorers.safetensors": safetensors.numpy.save(arrays),
-        "summary.json": json_bytes({**overview, "scopes": scopes}, indent=2),
+        CODED: digested(),
+        "summary.json": described(),
     }
 
 
 def check_folder(folder: Path, *, is_masked: bool) -> None:
     """Whether a run could be saved there, which is best known before the work. A masked one shares with nothing."""
-    check_replaceable(folder, "summarize", _FILES, _unlisted(folder))
+    check_replaceable(folder, "summarize", (*_FILES, CODED), _unlisted(folder))
     if is_masked and (
         strangers := [p for p in strangers_in(folder, "summarize", _unlisted(folder)) if p.name != REPLIES]
     ):
@@ -79,7 +96,8 @@ def _unlisted(folder: Path) -> list[str]:
         pages = rf"{DOCUMENT_PAGES}(-\d+)?\.html" if overview.get("tagger") else ""
         names = [path.name for path in folder.iterdir() if path.is_file()] if "model_digest" in overview else []
         names = [name for name in names if name != "results.xlsx" or _is_as_written(folder / name)]
-        return [name for name in names if name in _FILES or re.fullmatch(pages, name)]
+        is_coded = CODED in names and file_digest(folder / CODED) == overview.get("coded_digest")
+        return [name for name in names if name in _FILES or re.fullmatch(pages, name)] + [CODED] * is_coded
     return []
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from argora._records.arguments import Component, Link, MinedText
-from argora._records.key_points import KeyPoint, Share
+from argora._records.key_points import KeyPoint, RatingEffect, Share
 from argora._records.responses import NO_ORIGIN, Match, Origin, Response
 from argora._records.sources import Source
 from argora._records.summary import TopicShares
@@ -40,6 +40,8 @@ def record_of(part: KeyPoint | TopicShares | Source) -> dict[str, Any]:
 
 def response_record(response: Response) -> dict[str, Any]:
     record = {name: value for name in _RESPONSE_FIELDS if (value := getattr(response, name)) or name not in _IF_ANY}
+    if response.rating is None:
+        del record["rating"]
     record |= {kind: list(map(_match_record, record[kind])) for kind in ("matches", "near_misses")}
     record["groups"] = dict(response.groups)
     return record | (structure_record(response.mined) if response.mined else {})
@@ -64,6 +66,8 @@ def key_point_from(record: Mapping[str, Any]) -> KeyPoint:
     groups = {n: {column: _shares(theirs) for column, theirs in record.get(n, {}).items()} for n in _BY_GROUP}
     taught = built(Taught, record["taught"]) if record.get("taught") else None
     parts: dict[str, Any] = {"taught": taught, "_lesson": lesson_from(record.get("_lesson"))}
+    parts["waves"] = _shares(record.get("waves", {}))
+    parts["rating"] = built(RatingEffect, _tuples(record["rating"])) if record.get("rating") else None
     shares = _shares({name: record[name] for name in _SHARES if record.get(name)})
     return built(KeyPoint, _tuples(record), **shares, **groups, **parts, kind=record.get("kind", "point"))
 

@@ -10,8 +10,9 @@ from argora._keypoints.topics import with_topics
 from argora._mining.mining import with_claims
 from argora._models.taggers.loading import load_tagger
 from argora._progress import Progress
-from argora._records.responses import NOT_GIVEN, Response
+from argora._records.responses import NOT_GIVEN, WAVE, Response
 from argora._records.sources import ReadingLog
+from argora._statistics.waves import waves_in
 from argora._storage.projects import Changes
 from argora._workbench import facts
 from argora._workbench.project import Project
@@ -73,9 +74,15 @@ def addition(project: Project, uploads: Uploads, answers: Answers) -> Addition:
     _ = project.analysis  # New rows need the model.
     groups = list(dict.fromkeys(column for row in earlier for column in row.groups))
     topics = sorted({row.topic for row in earlier if row.topic} - {NOT_GIVEN})
-    name, rows, log = uploads.rows(
-        answers, Earlier(settings.columns, groups, topics, len(earlier) + 1, bool(settings.tagger))
+    waves, named = (
+        waves_in(earlier),
+        [name for name in groups if name != WAVE or not (settings.columns.get("wave") or answers.wave_name)],
     )
+    name, rows, log = uploads.rows(
+        answers, Earlier(settings.columns, named, topics, waves, len(earlier) + 1, bool(settings.tagger))
+    )
+    if waves and WAVE not in rows[0].groups:
+        raise ArgoraError(f"The project compares waves, and {name} has none. Name its wave, or a column for it.")
     if topics[1:] and not any(row.topic for row in rows):  # One of the project's several questions.
         rows = with_topics(rows, answers.question)
     else:
@@ -83,6 +90,8 @@ def addition(project: Project, uploads: Uploads, answers: Answers) -> Addition:
     for what, has in (("weights", "weight"), ("topics", "topic"), ("stances", "stance")):
         if len({any(getattr(row, has) is not None for row in part) for part in (earlier, rows)}) > 1:
             raise ArgoraError(f"Either both or neither of the project and the new file must have {what}.")
+    if answers.wave_name and answers.wave_name not in waves:  # Another year's people can have the same ids.
+        earlier = []
     return Addition(name, log, compared(earlier, rows), [column for column in groups if column not in rows[0].groups])
 
 
@@ -109,7 +118,7 @@ def add_answers(project: Project, revision: int, file: Addition, choice: OfChang
             revision,
             said + f", leaving out {n_left_out:,} that it had already" * bool(n_left_out),
             {
-                **_corrections(project, replaced, corrected),
+                **_corrections(project, replaced, corrected, has_waves=any(WAVE in row.groups for row in new)),
                 **facts.rows_fact(number, new),
                 **facts.reading_fact(number, file.log),
             },
@@ -129,8 +138,13 @@ def _ready(project: Project, rows: list[Response], progress: Progress) -> list[R
     return rows
 
 
-def _corrections(project: Project, pairs: Sequence[tuple[FileRow, FileRow]], corrected: Sequence[Response]) -> Changes:
-    """Each row keeps its place and its person. Audit labels go with the words that they were given for."""
+def _corrections(
+    project: Project, pairs: Sequence[tuple[FileRow, FileRow]], corrected: Sequence[Response], *, has_waves: bool
+) -> Changes:
+    """Each row keeps its place and its person. Audit labels go with the words that they were given for.
+
+    If the new file is the first that `has_waves`, the earlier rows become a wave too.
+    """
     later, by_place, changes = iter(corrected), dict[int, Response](), dict[tuple[str, str], object]()
     for old, new in pairs:
         theirs = {row.topic: row for row in islice(later, len(new.rows))}
@@ -142,9 +156,11 @@ def _corrections(project: Project, pairs: Sequence[tuple[FileRow, FileRow]], cor
                 ):
                     changes |= {("audit", key): None} if key in project.sheets else {}
     first = 0
-    for number in range(1, len(project.store.facts["rows"]) + 1) if by_place else ():
+    for number in range(1, len(project.store.facts["rows"]) + 1) if by_place or has_waves else ():
         rows = facts.rows_of_file(project.store.facts, number)
-        if (mended := [by_place.get(place, row) for place, row in enumerate(rows, start=first)]) != rows:
+        mended = [by_place.get(place, row) for place, row in enumerate(rows, start=first)]
+        mended = [replace(row, groups={WAVE: "Earlier", **row.groups}) if has_waves else row for row in mended]
+        if mended != rows:
             changes |= facts.rows_fact(number, mended)
         first += len(rows)
     return changes

@@ -1,6 +1,6 @@
 """What a reviewer is shown: doubtful matches, a point's answers, unmatched ones, and the audit's next person."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from argora._errors import ArgoraError
 from argora._explaining.shading import passage_of, with_words
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.discovery.candidates import best_wording_of
@@ -17,8 +18,10 @@ from argora._records.key_points import KeyPoint
 from argora._records.responses import Sentiment
 from argora._statistics.counting import decide
 from argora._statistics.evidence import with_sentiment
+from argora._storage import short_digest
+from argora._text.characters import searchable
 from argora._text.hashing import distinct
-from argora._workbench.project import Project
+from argora._workbench.project import Project, Scoring
 
 _MOST_TO_SPLIT = 1500
 
@@ -44,21 +47,44 @@ class Card:
     decision: bool | None = None
     words: tuple[tuple[int, int, float], ...] = ()
 
+    @property
+    def mark(self) -> str:
+        return _mark(self.answer, self.key_point)
+
 
 @dataclass(frozen=True)
 class Cards:
-    """Some of a list that has `total`."""
+    """Some of a list that has `total`, from `offset` on."""
 
     total: int
     cards: list[Card]
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The answers that have all the words in `search`, and are in the `group`, such as "age: 65+"."""
+
+    search: str = ""
+    group: str = ""
+
+    def rows(self, scoring: Scoring) -> np.ndarray:
+        if self.group and self.group not in scoring.groups:
+            raise ArgoraError(f"There is no group {self.group!r}.")
+        is_wanted = np.full(len(scoring.keys), not self.group)
+        is_wanted[scoring.groups[self.group] if self.group else []] = True
+        for term in searchable(self.search).split():
+            is_wanted &= [term in text for text in scoring.searchable]
+        return is_wanted
 
 
 @dataclass(frozen=True)
 class AuditTurn:
-    """The first sampled `person` who lacks a label for one of their `key_points`. `earlier` has those so far."""
+    """A sampled `person`, their `number` in the sample, and their `key_points`. `earlier` has their labels so far."""
 
     done: int
     total: int
+    number: int
     person: str | None
     topics: list[str | None]
     texts: list[str]
@@ -66,28 +92,28 @@ class AuditTurn:
     earlier: dict[str, bool]
 
 
-def doubtful(project: Project, point: str | None, offset: int, limit: int) -> Cards:
-    """Pairs that no one has decided, those whose score is nearest the strictness first."""
+def doubtful(
+    project: Project, point: str | None, wanted: Wanted, offset: int, limit: int, skipped: Collection[str] = ()
+) -> Cards:
+    """Pairs that no one has decided, those whose score is nearest the strictness first. `skipped` are cards' marks."""
+    strictness, keys = project.settings.strictness, project.scoring.keys
     ranks = [
-        (
-            scored,
-            np.where([point in (None, p.id) for p in scored.points], scored.doubt(project.settings.strictness), np.inf),
-        )
+        (scored, np.where([point in (None, p.id) for p in scored.points], scored.doubt(strictness), np.inf))
         for scored in project.scored().values()
     ]
-    return _page(project, _ranked(project, ranks), offset, limit)
+    total, cells = _ranked(project, ranks, wanted)
+    cells = (c for c in cells if _mark(keys[c.scored.rows[c.answer]], c.scored.points[c.column].id) not in skipped)
+    return _page(project, (total, cells), offset, limit)
 
 
-def answers_of(project: Project, point: str, search: str, offset: int, limit: int, *, making: bool = True) -> Cards:
+def answers_of(project: Project, point: str, wanted: Wanted, offset: int, limit: int, *, making: bool = True) -> Cards:
     """Those that make a point, surest first. Or those that do not: first any that were rejected, then the nearest."""
     strictness, ranks = project.settings.strictness, []
     for scored in project.scored().values():
-        is_wanted = (scored.making(strictness) == making) & [other.id == point for other in scored.points]
+        is_listed = (scored.making(strictness) == making) & [other.id == point for other in scored.points]
         order = -scored.best - (0 if making else scored.final != scored.best)
-        responses = project.answers.responses
-        texts = [responses[row].text for row in scored.rows.tolist()]
-        ranks.append((scored, np.where(is_wanted & _holding(texts, search)[:, None], order, np.inf)))
-    return _page(project, _ranked(project, ranks), offset, limit)
+        ranks.append((scored, np.where(is_listed, order, np.inf)))
+    return _page(project, _ranked(project, ranks, wanted), offset, limit)
 
 
 def sentiment_of(project: Project, point: str) -> Mapping[Sentiment, int]:
@@ -104,37 +130,43 @@ def sentiment_of(project: Project, point: str) -> Mapping[Sentiment, int]:
     return with_sentiment([project.point(point)], responses)[0].sentiment
 
 
-def unmatched(project: Project, search: str, offset: int, limit: int) -> Cards:
+def unmatched(project: Project, wanted: Wanted, offset: int, limit: int) -> Cards:
     """The commonest first, each with its nearest point."""
-    live, responses, nearest = project.scoring, project.answers.responses, dict[int, _Cell]()
-    rows = project.unmatched_rows()
+    live, nearest = project.scoring, dict[int, _Cell]()
+    rows = project.unmatched_rows().intersection(np.flatnonzero(wanted.rows(live)).tolist())
     for scored in project.scored().values():
         cells = enumerate(zip(scored.rows.tolist(), scored.final.argmax(axis=1).tolist(), strict=True))
         nearest |= {row: _Cell(scored, answer, column) for answer, (row, column) in cells if row in rows}
-    firsts = list({live.keys[row]: row for row in sorted(rows, reverse=True)}.values())
-    found = np.array(firsts, dtype=int)[_holding([responses[row].text for row in firsts], search)].tolist()
+    found = list({live.keys[row]: row for row in sorted(rows, reverse=True)}.values())
     found.sort(key=lambda row: (-len(live.copies[live.keys[row]]), live.keys[row]))
     shown = found[offset : offset + limit]
     return Cards(
-        len(found), [_card(project, nearest[r], shade=False) if r in nearest else _bare(project, r) for r in shown]
+        len(found),
+        [_card(project, nearest[r], shade=False) if r in nearest else _bare(project, r) for r in shown],
+        offset,
     )
 
 
-def audit_turn(project: Project) -> AuditTurn:
+def audit_turn(project: Project, number: int | None = None) -> AuditTurn:
+    """The first who lacks a label, or one before them. Ticks that have just been undone are offered again."""
     sample, sheets = project.answers.sample, project.sheets
     drawn = sample.drawn(project.settings.audit_size, project.points)
-    waiting = [p for p, met in drawn.items() if any(point.id not in sheets.get(sample.keys[p], ()) for point in met)]
-    if not waiting:
-        return AuditTurn(len(drawn), len(drawn), None, [], [], [], {})
-    key, responses = sample.keys[waiting[0]], [project.answers.responses[row] for row in sample.rows[waiting[0]]]
+    waits = [any(point.id not in sheets.get(sample.keys[p], ()) for point in met) for p, met in drawn.items()]
+    place = min([*waits, True].index(True), len(drawn) if number is None else number - 1)
+    progress = waits.count(False), len(drawn), place + 1
+    if place == len(drawn):
+        return AuditTurn(*progress, None, [], [], [], {})
+    key = sample.keys[person := list(drawn)[place]]
+    responses, earlier = [project.answers.responses[row] for row in sample.rows[person]], sheets.get(key)
+    if earlier is None and project.store.stacks()[1]:
+        earlier = project.store.reversal(redo=True)[1].get(("audit", key))
     return AuditTurn(
-        done=len(drawn) - len(waiting),
-        total=len(drawn),
+        *progress,
         person=key,
         topics=[response.topic for response in responses],
         texts=[response.text for response in responses],
-        key_points=[point.id for point in sorted(drawn[waiting[0]], key=lambda point: point.text.casefold())],
-        earlier=dict(sheets.get(key, {})),
+        key_points=[point.id for point in sorted(drawn[person], key=lambda point: point.name.casefold())],
+        earlier=dict(earlier or {}),
     )
 
 
@@ -154,17 +186,18 @@ def split_wordings(project: Project, point: KeyPoint) -> list[str]:
     return [point.text, *point.also]
 
 
-def _holding(texts: Sequence[str], search: str) -> np.ndarray:
-    if not (terms := search.casefold().split()):
-        return np.ones(len(texts), dtype=bool)
-    return np.array([all(term in text for term in terms) for text in map(str.casefold, texts)], dtype=bool)
+def _mark(answer: str, point: str | None) -> str:
+    return short_digest(f"{answer} {point}".encode())[:8]
 
 
-def _ranked(project: Project, ranks: Sequence[tuple[ScopeScores, np.ndarray]]) -> tuple[int, Iterator[_Cell]]:
+def _ranked(
+    project: Project, ranks: Sequence[tuple[ScopeScores, np.ndarray]], wanted: Wanted
+) -> tuple[int, Iterator[_Cell]]:
     """The pairs with a finite rank, lowest first, and how many they are. Copies of an answer come once."""
-    cells, keys = [np.zeros((0, 4))], project.scoring.keys
+    cells, is_wanted = [np.zeros((0, 4))], wanted.rows(project.scoring)
     for number, (scored, theirs) in enumerate(ranks):
-        firsts = np.array(sorted({keys[row]: n for n, row in enumerate(scored.rows.tolist())}.values()))
+        kept = np.flatnonzero(is_wanted[scored.rows])
+        firsts = np.sort(kept[np.unique(project.scoring.text_numbers[scored.rows[kept]], return_index=True)[1]])
         answers, columns = np.nonzero(np.isfinite(theirs[firsts]))
         cells.append(
             np.column_stack([theirs[firsts[answers], columns], [number] * len(columns), firsts[answers], columns])
@@ -175,7 +208,9 @@ def _ranked(project: Project, ranks: Sequence[tuple[ScopeScores, np.ndarray]]) -
 
 
 def _page(project: Project, ranked: tuple[int, Iterable[_Cell]], offset: int, limit: int) -> Cards:
-    return Cards(ranked[0], [_card(project, pair, shade=True) for pair in islice(ranked[1], offset, offset + limit)])
+    return Cards(
+        ranked[0], [_card(project, pair, shade=True) for pair in islice(ranked[1], offset, offset + limit)], offset
+    )
 
 
 def _bare(project: Project, row: int) -> Card:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from argora._keypoints.scored_answers import ModelName
+from argora._keypoints.scored_answers import ModelName, ScoredAnswers
 from argora._keypoints.stored_scores import wordings_key
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, TopicKind
@@ -28,7 +28,7 @@ from argora._storage.serialising import (
 class ProjectSettings:
     """`model_digest` is that of its first matcher. `columns` and `topic` are how its first file was read.
 
-    `remarks` say how its model was chosen.
+    `remarks` say how its model was chosen. `names` are the analyst's corrections to the masks.
     """
 
     title: str
@@ -39,6 +39,8 @@ class ProjectSettings:
     columns: dict[str, Any] = field(default_factory=dict)
     topic: str | None = None
     redacted: bool = False
+    find_names: bool = True
+    names: dict[str, bool] = field(default_factory=dict)
     min_group: int = 0
     show_contacts: bool = False
     show_ids: bool = False
@@ -73,8 +75,33 @@ def points_fact(points: Iterable[KeyPoint]) -> Changes:
     return {("points", ""): records}
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """A key point that could be added under the `theme` with this wording. `unmatched` of its `people` had none."""
+
+    point: KeyPoint
+    theme: str | None
+    people: int
+    unmatched: int
+    quotes: Sequence[str]
+
+
+def candidates_in(facts: Facts) -> list[Candidate]:
+    records = facts.get("candidates", {}).get("", ())
+    return [built(Candidate, record, point=key_point_from(record["point"])) for record in records]
+
+
+def candidates_fact(candidates: Iterable[Candidate]) -> Changes:
+    return {("candidates", ""): [vars(one) | {"point": record_of(one.point._uncounted)} for one in candidates]}
+
+
 def rows_of_file(facts: Facts, number: int) -> list[Response]:
     return list(map(response_from, facts["rows"][f"{number:06}"]))
+
+
+def people_fact(answers: ScoredAnswers) -> Changes:
+    """So that the list of projects need not read their rows."""
+    return {("people", ""): len(answers.sample.rows)}
 
 
 def rows_fact(number: int, rows: Sequence[Response]) -> Changes:

@@ -20,7 +20,7 @@ class _CancelledError(Exception):
 
 @dataclass
 class Job:
-    """When it is done, `project` names the project that it made or changed."""
+    """When it is done, `project` names the project that it made or changed, and `screen` its page to show."""
 
     id: str
     state: Literal["running", "cancelling", "cancelled", "done", "failed"] = "running"
@@ -28,19 +28,27 @@ class Job:
     done: int = 0
     total: int = 0
     project: str | None = None
+    screen: str | None = None
     error: str | None = None
 
 
 class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
+        self._asked: dict[str, Job] = {}
         self._turn = threading.Lock()
 
-    def start(self, work: Callable[[Progress], str]) -> Job:
-        job = Job(secrets.token_hex(8))
-        self._jobs[job.id] = job
+    def start(self, work: Callable[[Progress], str], screen: str | None = None, request: str | None = None) -> Job:
+        """If the same `request` is being worked on, that is its job."""
+        if request in self._asked and self._asked[request].state == "running":
+            return self._asked[request]
+        job = Job(secrets.token_hex(8), screen=screen)
+        self._jobs[job.id] = self._asked[request or job.id] = job
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()
         return job
+
+    def running(self) -> list[Job]:
+        return [job for job in list(self._jobs.values()) if job.state in ("running", "cancelling")]
 
     def get(self, id_: str) -> Job:
         if id_ not in self._jobs:

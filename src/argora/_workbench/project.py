@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from argora._api.summarizing import summary_of
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
@@ -19,13 +21,18 @@ from argora._keypoints.stored_scores import StaleScoresError, StoredScores, pack
 from argora._keypoints.teaching.labels import DecisionsOf
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import BUNDLED, Matcher, load_matcher, matcher_of_run
-from argora._progress import Progress
+from argora._progress import Progress, silent
+from argora._publishing.person_names import PersonNames
+from argora._publishing.summaries import with_redaction
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope
+from argora._records.teaching import Teaching
 from argora._statistics.audit_sample import Sheets
-from argora._statistics.tally import Labels
+from argora._statistics.groups import natural_order
+from argora._statistics.tally import Labels, numbered
 from argora._storage import reading
 from argora._storage.projects import MIGRATION, Changes, Facts, PackedScores, ProjectFile, with_changes
+from argora._text.characters import searchable
 from argora._workbench import facts
 
 
@@ -69,6 +76,25 @@ class Scoring:
         for row, key in enumerate(self.keys):
             rows[key].append(row)
         return dict(rows)
+
+    @cached_property
+    def text_numbers(self) -> np.ndarray:
+        """The same for rows with the same text."""
+        return numbered(self.keys)
+
+    @cached_property
+    def searchable(self) -> list[str]:
+        return [searchable(response.text) for response in self.answers.responses]
+
+    @cached_property
+    def groups(self) -> dict[str, list[int]]:
+        """The rows of each question and group, by a name such as "age: 65+"."""
+        rows, several = defaultdict(list), len({scope.topic for scope in self.answers.rows}) > 1
+        for row, response in enumerate(self.answers.responses):
+            for column, value in ({"question": response.topic} if several else {}).items() | response.groups.items():
+                for option in response.options.get(column, (value,)):
+                    rows[f"{column}: {option}"].append(row)
+        return {name: rows[name] for name in sorted(rows, key=natural_order)}
 
 
 class Project:
@@ -140,6 +166,8 @@ class Project:
                 if kinds - {"points", "decisions", "audit"} or not isinstance(stored := self.answers, StoredScores):
                     raise
                 changes, scores = self._frozen(stored, changes)
+        if "rows" in kinds and reverts is None:
+            changes = {**changes, **facts.people_fact(self._scoring(after).answers)}
         self.store.commit(revision, description, changes, scores, reverts)
 
     def _frozen(self, stored: StoredScores, changes: Changes) -> tuple[Changes, dict[tuple[str, str], bytes]]:
@@ -162,6 +190,13 @@ class Project:
         if (point := next((point for point in self.points if point.id == id_), None)) is None:
             raise ArgoraError(f"There is no key point {id_!r}.")
         return point
+
+    def rows_with(self, key: str) -> list[int]:
+        """Those whose text has this key."""
+        scoring = self.scoring
+        if not (rows := [row for row in scoring.copies.get(key, ()) if scoring.answers.responses[row]._is_scored]):
+            raise ArgoraError(f"There is no answer with the key {key!r} that could make a point.")
+        return rows
 
     def scored(self) -> dict[Scope, ScopeScores]:
         return self.scoring.scores(self.store.facts)
@@ -187,14 +222,31 @@ class Project:
             *(language_warnings(texts, self.matcher) if isinstance(self.answers, Analysis) else ()),
         ]
 
-    def summary(self) -> Summary:
+    def accuracy(self) -> tuple[list[KeyPoint], Teaching | None]:
+        """The counts, with what the labels say of each point and of all."""
+        counted, strictness = self.counts(), self.settings.strictness
+        if not isinstance(answers := self.answers, Analysis):
+            return counted, None
+        return [answers.teacher.taught(point, strictness) for point in counted], answers.teacher.teaching(strictness)
+
+    def summary(self, *, shade: bool = True) -> Summary:
         known, points, settings = self.store.facts, self.points, self.settings
-        people = self.scoring.decisions(known), self.scoring.labels(known)
-        summary = summary_of(
-            self.answers, points, settings.strictness, facts.reading_in(known), self.remarks(), *people
-        )
-        summary = replace(summary, title=settings.title, tagger=settings.tagger, tagger_digest=settings.tagger_digest)
-        return summary.for_publishing(redact=settings.redacted, min_group=settings.min_group)
+        people, log = (self.scoring.decisions(known), self.scoring.labels(known)), facts.reading_in(known)
+        summary = summary_of(self.answers, points, settings.strictness, log, self.remarks(), *people, shade=shade)
+        return replace(summary, title=settings.title, tagger=settings.tagger, tagger_digest=settings.tagger_digest)
+
+    def published(self, *, shade: bool) -> Summary:
+        """With its masks, and without its small groups."""
+        summary = self.summary(shade=shade).for_publishing(min_group=self.settings.min_group)
+        return with_redaction(summary, self.names(self.settings.names)) if self.settings.redacted else summary
+
+    def names(self, corrections: Mapping[str, bool], progress: Progress = silent) -> PersonNames:
+        """What the model finds in a text is kept in the file."""
+        with self.current():
+            points, responses, is_sought = self.points, self.answers.responses, self.settings.find_names
+        if not is_sought:
+            return PersonNames({}, corrections, is_sought=False)
+        return PersonNames.of(points, responses, corrections, progress, self.store)
 
     def _use(self, matcher: Matcher) -> None:
         self.matcher, self._vectors = matcher, Vectors(matcher.encoder, cache=self.store)

@@ -3,8 +3,9 @@
 import logging
 import re
 import threading
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -13,20 +14,24 @@ from typing import Any
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._inputs.key_points import PointsFile
+from argora._inputs.ratings import OUTSIDE_THE_SCALE
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.discovery.search import Request
 from argora._keypoints.languages import matcher_for
+from argora._keypoints.newcomers import with_newcomers
 from argora._keypoints.stored_scores import packed_run
 from argora._keypoints.topics import points_for
+from argora._mining.mining import with_claims
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import load_matcher, matcher_of_run
+from argora._models.taggers.loading import load_tagger
 from argora._progress import Progress
 from argora._records.responses import Origin, Response
 from argora._records.sources import ReadingLog
 from argora._statistics.audit_sample import Sample
 from argora._statistics.counting import check_countable, check_strictness
 from argora._statistics.tally import Tally
-from argora._storage import short_digest
+from argora._storage import reading, short_digest, writing
 from argora._storage.projects import Changes, ProjectFile, create_project, make_private, with_changes
 from argora._storage.serialising import record_of
 from argora._workbench import facts
@@ -40,6 +45,20 @@ _MOST_OPEN = 3
 
 class MissingError(ArgoraError):
     """What a request names does not exist."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What the list shows of a project. If it cannot be read, that is the `fault`."""
+
+    name: str
+    changed: datetime
+    title: str
+    question: str | None = None
+    sources: Sequence[str] = ()
+    people: int | None = None
+    beginning: str = ""
+    fault: str | None = None
 
 
 class ProjectFolder:
@@ -60,12 +79,42 @@ class ProjectFolder:
             )
         )
 
-    def open(self, name: str) -> Project:
-        """Only a name that is listed leads to a file."""
+    def listings(self) -> Iterator[Listing]:
+        for name, changed in self.listed().items():
+            try:
+                store, settings = self._outline(name)
+                with reading(store.path):
+                    files = [source.file for source in facts.reading_in(store.facts).sources]
+                    about = store.facts.get("people", {}).get(""), store.history[0].description
+            except ArgoraError as error:
+                yield Listing(name, changed, name, fault=str(error))
+            else:
+                yield Listing(name, changed, settings.title, settings.topic, files, *about)
+
+    def rename(self, name: str, title: str, **more: Any) -> None:
+        """Its file keeps its name, and so its address."""
+        store, settings = self._outline(name)
+        changes = facts.settings_fact(replace(settings, title=title, **more))
+        store.commit(store.revision, f"Set the title to {title}", changes, {})
+
+    def duplicate(self, name: str) -> str:
+        store, settings = self._outline(name)
         with self._lock:
-            if name not in self.listed():
-                raise MissingError(f"There is no project {name!r}.")
-            project = self._open.pop(name, None) or Project(self.folder / f"{name}{SUFFIX}", self.model)
+            store.copy_to(self.folder / f"{(copy := self._free_name(name))}{SUFFIX}")
+        self.rename(copy, f"{settings.title} (copy)", run_digest=None)
+        return copy
+
+    def delete(self, name: str) -> None:
+        """With the copy that an upgrade left, which holds the answers too."""
+        with self._lock, writing(path := self._path(name)):
+            self._open.pop(name, None)
+            for ending in ("", "-journal", ".format-1"):
+                path.with_name(path.name + ending).unlink(missing_ok=True)
+
+    def open(self, name: str) -> Project:
+        with self._lock:
+            path = self._path(name)
+            project = self._open.pop(name, None) or Project(path, self.model)
             self._open = dict([*self._open.items(), (name, project)][-_MOST_OPEN:])
             return project
 
@@ -88,8 +137,13 @@ class ProjectFolder:
         name: str,
         log: ReadingLog,
         progress: Progress,
+        *,
+        counts_claims: bool,
         **settings: Any,
     ) -> str:
+        if counts_claims:
+            rows = with_claims(tagger := load_tagger(None), rows, progress)
+            settings |= {"tagger": tagger.name, "tagger_digest": tagger.digest}
         matcher, remarks = matcher_for((row.text for row in rows if not row.reason), self.model)
         vectors, strictness = (
             Vectors(matcher.encoder),
@@ -100,6 +154,7 @@ class ProjectFolder:
             raise ArgoraError("That column holds no answers: every row is blank, a number or a non-answer such as N/A.")
         request = None if given.points else Request(strictness)
         points = analysis.key_points(points_for(rows, given.points), request, progress)
+        points = with_newcomers(analysis, points, request, progress) if request else points
         remarks = [] if matcher.reads_only_english else remarks  # Those are made afresh as answers are added.
         chosen = facts.ProjectSettings(strictness=strictness, model_digest=matcher.digest, remarks=remarks, **settings)
         known = {**facts.settings_fact(chosen), **facts.points_fact(points)}
@@ -111,8 +166,9 @@ class ProjectFolder:
         said = [(r.id, r.text, r.matches, r.decisions, r.audit) for r in summary.responses]
         digest = short_digest(repr(([record_of(point) for point in summary.key_points], said)).encode())
         for earlier in (other for other in self.listed() if other.startswith(_stem(name))):
-            if facts.settings_in(ProjectFile(self.folder / f"{earlier}{SUFFIX}").facts).run_digest == digest:
-                return earlier
+            with suppress(ArgoraError):
+                if self._outline(earlier)[1].run_digest == digest:
+                    return earlier
         if summary.withheld_weights:
             check_countable(summary)
         columns = _columns_of(summary)
@@ -159,17 +215,32 @@ class ProjectFolder:
         model = (
             analysis.model._replace(name=run.model, identity=run.model_digest).frozen("run") if run else analysis.model
         )
-        known = with_changes({}, changes := {**changes, **facts.model_fact(model)})
+        known = with_changes({}, changes := {**changes, **facts.model_fact(model), **facts.people_fact(analysis)})
         if run:
             scores = facts.filed(facts.answers_key(known), known, *packed_run(run, model))
         else:
             scores = Scoring(analysis, known).packed(known, with_passages=True)
-        stem, vectors = _stem(wanted), (analysis.matcher.encoder.key, analysis.vectors.known)
+        vectors = analysis.matcher.encoder.key, analysis.vectors.known
+        progress("Saving", 0, 1)
         with self._lock:
-            names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-            name = next(name for name in names if not (self.folder / f"{name}{SUFFIX}").exists())
+            name = self._free_name(wanted)
             create_project(self.folder / f"{name}{SUFFIX}", description, changes, scores, *vectors)
         return name
+
+    def _free_name(self, wanted: str) -> str:
+        names = (_stem(wanted) + f"-{number}" * (number > 1) for number in count(1))
+        return next(name for name in names if not (self.folder / f"{name}{SUFFIX}").exists())
+
+    def _path(self, name: str) -> Path:
+        """Only a name that is listed leads to a file."""
+        if name not in self.listed():
+            raise MissingError(f"There is no project {name!r}.")
+        return self.folder / f"{name}{SUFFIX}"
+
+    def _outline(self, name: str) -> tuple[ProjectFile, facts.ProjectSettings]:
+        """Without its rows, so that it opens at once."""
+        with reading(path := self._path(name)):
+            return (store := ProjectFile(path, with_rows=False)), facts.settings_in(store.facts)
 
 
 def _by_text(responses: Sequence[Response]) -> tuple[dict[str, dict[str, bool]], int]:
@@ -195,8 +266,13 @@ def _columns_of(summary: Summary) -> dict[str, Any]:
         "weight": "weights",
         "topic_column": "topics",
         "stance_column": "stances",
+        "wave": "waves",
+        "rating": "ratings",
     }
     columns: dict[str, Any] = {field: next(iter(used.get(use, ())), None) for field, use in fields.items()}
+    if any(notice.text.startswith(OUTSIDE_THE_SCALE) for notice in summary._notices):
+        ratings = [response.rating for response in summary.responses if response.rating is not None]
+        columns |= {"lowest_rating": min(ratings), "highest_rating": max(ratings)}
     return columns | {"text": used["answers"][0] if len(used.get("answers", ())) == 1 else None}
 
 

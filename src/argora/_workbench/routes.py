@@ -3,10 +3,12 @@
 import shutil
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
+from fastapi import Path as PathPart
 from fastapi import Request as HttpRequest
 
 from argora._api.summary import Summary
@@ -18,17 +20,20 @@ from argora._records.key_points import KeyPoint
 from argora._records.responses import TopicKind
 from argora._text.propositions import checked_kind
 from argora._workbench import adding_answers, cards
-from argora._workbench.edits import Edit, Request
-from argora._workbench.exports import EXPORTS, Name
-from argora._workbench.facts import ProjectSettings
+from argora._workbench.edits import Edit
+from argora._workbench.exports import EXPORTS
+from argora._workbench.facts import Candidate, ProjectSettings, candidates_in
 from argora._workbench.finding_more import find_more
 from argora._workbench.jobs import Job, Jobs
 from argora._workbench.project import Project
-from argora._workbench.project_folder import ProjectFolder
+from argora._workbench.project_folder import MissingError, ProjectFolder
+from argora._workbench.requests import Request, Wording
 from argora._workbench.uploads import Answers, Preview, Upload, Uploads
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 RowNumber = Annotated[int | None, Query(ge=0)]
+Number = Annotated[int | None, Query(ge=1)]
+Wanted = Annotated[cards.Wanted, Depends()]
 Limit = Annotated[int, Query(ge=1, le=200)]
 
 
@@ -37,6 +42,11 @@ class NewProject(Answers):
 
     key_points: str | None = None
     topic_kind: TopicKind | None = None
+    units: Literal["sentences", "claims"] = "sentences"
+
+
+class Title(Request):
+    title: Wording
 
 
 class EarlierRun(Request):
@@ -54,6 +64,12 @@ class At(Request):
 
 class EditAt(At):
     edit: Edit
+
+
+class DiscoveryAt(At):
+    """With `offer`, what is found is not added, but waits among the candidates for the edit `choose`."""
+
+    offer: bool = False
 
 
 class AnswersAt(At):
@@ -142,14 +158,33 @@ def starting(projects: ProjectFolder, uploads: Uploads, jobs: Jobs) -> APIRouter
         rows = with_topics(rows, new.question or (None if new.topic_column else given.question))
         topics = set() if new.topic_column else {row.topic for row in rows}
         topic = topics.pop() if len(topics) == 1 else None
-        columns = new.model_dump(exclude={*Upload.model_fields, "topic", "topic_kind", "key_points"})
-        settings = {
+        columns = new.model_dump(
+            exclude={*Upload.model_fields, "topic", "topic_kind", "key_points", "units", "wave_name"}
+        )
+        settings: dict[str, Any] = {
             "title": topic or name,
             "topic": topic,
             "columns": columns,
             "topic_kind": checked_kind(new.topic_kind or given.topic_kind),
         }
-        return jobs.start(lambda progress: projects.from_rows(rows, given, name, log, progress, **settings))
+        work = partial(projects.from_rows, rows, given, name, log, counts_claims=new.units == "claims", **settings)
+        return jobs.start(work, "", new.model_dump_json(exclude={"key_points"}))
+
+    @router.put("/projects/{name}/title")
+    def rename(name: str, new: Title) -> str:
+        projects.rename(name, new.title)
+        return name
+
+    @router.post("/projects/{name}/copies")
+    def duplicate(name: str) -> str:
+        """Returns the copy's name."""
+        return projects.duplicate(name)
+
+    @router.delete("/projects/{name}")
+    def delete(name: str) -> str:
+        """For good, with its history."""
+        projects.delete(name)
+        return name
 
     @router.post("/runs")
     def open_run(run: EarlierRun) -> Job:
@@ -161,7 +196,11 @@ def starting(projects: ProjectFolder, uploads: Uploads, jobs: Jobs) -> APIRouter
                 summary = Summary.load(folder)
             except ArgoraError as error:
                 raise ArgoraError(str(error).replace(folder, run.name)) from error
-        return jobs.start(lambda progress: projects.from_run(summary, Path(run.name).name, progress))
+        return jobs.start(lambda progress: projects.from_run(summary, Path(run.name).name, progress), "")
+
+    @router.get("/jobs")
+    def running_jobs() -> list[Job]:
+        return jobs.running()
 
     @router.get("/jobs/{job}")
     def watch(job: str) -> Job:
@@ -210,17 +249,24 @@ def editing(projects: ProjectFolder, uploads: Uploads, jobs: Jobs) -> APIRouter:
         with projects.open(name).current() as project:
             project.store.check(at.revision)
             file = adding_answers.addition(project, uploads, at.answers)
-        return jobs.start(lambda progress: adding_answers.add_answers(project, at.revision, file, at.changed, progress))
+        return jobs.start(partial(adding_answers.add_answers, project, at.revision, file, at.changed), "")
 
     @router.post("/discovery")
-    def find_more_points(name: str, at: At) -> Job:
+    def find_more_points(name: str, at: DiscoveryAt) -> Job:
         with projects.open(name).current() as project:
             project.store.check(at.revision)
+        return jobs.start(partial(find_more, project, at.revision, offer=at.offer), "/more" * at.offer)
+
+    @router.post("/names")
+    def find_names(name: str) -> Job:
+        """Beforehand, since a masked export would otherwise wait for it."""
+        project = projects.open(name)
 
         def work(progress: Progress) -> str:
-            return find_more(project, at.revision, progress)
+            project.names({}, progress)
+            return name
 
-        return jobs.start(work)
+        return jobs.start(work, "/names")
 
     return router
 
@@ -247,21 +293,23 @@ def looking(projects: ProjectFolder) -> APIRouter:
             return [Change(*entry) for entry in project.store.history]
 
     @router.get("/doubtful")
-    def doubtful_matches(name: str, key_point: str | None = None, offset: Offset = 0, limit: Limit = 10) -> cards.Cards:
+    def doubtful_matches(
+        name: str, wanted: Wanted, key_point: str | None = None, offset: Offset = 0, limit: Limit = 10
+    ) -> cards.Cards:
         with projects.open(name).current() as project:
-            return cards.doubtful(project, key_point and project.point(key_point).id, offset, limit)
+            return cards.doubtful(project, key_point and project.point(key_point).id, wanted, offset, limit)
 
     @router.get("/matches")
     def answers_of_a_point(
-        name: str, key_point: str, making: bool = True, search: str = "", offset: Offset = 0, limit: Limit = 20
+        name: str, key_point: str, wanted: Wanted, making: bool = True, offset: Offset = 0, limit: Limit = 20
     ) -> cards.Cards:
         with projects.open(name).current() as project:
-            return cards.answers_of(project, project.point(key_point).id, search, offset, limit, making=making)
+            return cards.answers_of(project, project.point(key_point).id, wanted, offset, limit, making=making)
 
     @router.get("/unmatched")
-    def unmatched_answers(name: str, search: str = "", offset: Offset = 0, limit: Limit = 20) -> cards.Cards:
+    def unmatched_answers(name: str, wanted: Wanted, offset: Offset = 0, limit: Limit = 20) -> cards.Cards:
         with projects.open(name).current() as project:
-            return cards.unmatched(project, search, offset, limit)
+            return cards.unmatched(project, wanted, offset, limit)
 
     @router.get("/split")
     def wordings_for_a_split(name: str, key_point: str) -> list[str]:
@@ -269,16 +317,28 @@ def looking(projects: ProjectFolder) -> APIRouter:
             return cards.split_wordings(project, project.point(key_point))
 
     @router.get("/audit")
-    def next_to_audit(name: str) -> cards.AuditTurn:
+    def next_to_audit(name: str, number: Number = None) -> cards.AuditTurn:
+        """With a `number`, that person of the sample, unless one before them lacks a label."""
         with projects.open(name).current() as project:
-            return cards.audit_turn(project)
+            return cards.audit_turn(project, number)
+
+    @router.get("/candidates")
+    def candidates(name: str) -> list[Candidate]:
+        with projects.open(name).current() as project:
+            return candidates_in(project.store.facts)
 
     @router.get("/exports/{file}", response_class=Response)
-    def export(name: str, file: Name, revision: int | None = None) -> Response:
+    def export(
+        name: str,
+        file: Annotated[str, PathPart(json_schema_extra={"enum": list(EXPORTS)})],
+        revision: int | None = None,
+    ) -> Response:
         """With a `revision`, only if the project is still at it. Another tab may have turned masking off."""
+        if file not in EXPORTS:
+            raise MissingError(f"There is no export {file!r}. They are: {', '.join(EXPORTS)}.")
         with projects.open(name).current() as project:
             project.store.check(project.store.revision if revision is None else revision)
-            summary, settings = project.summary(), project.settings
+            summary, settings = project.published(shade=EXPORTS[file].shading), project.settings
         headers = {"Content-Disposition": f'attachment; filename="{file}"'}
         return Response(
             EXPORTS[file].content(summary, settings), media_type="application/octet-stream", headers=headers

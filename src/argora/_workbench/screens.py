@@ -1,7 +1,9 @@
 """The pages. Each is drawn whole on the server; after an edit, the script fetches it again and swaps it in."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import partial
+from math import ceil
 from typing import Any
 from urllib.parse import quote
 
@@ -9,20 +11,28 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from argora._publishing.redacting import MASKING_LIMITS
-from argora._records.key_points import DOUBTS
+from argora._records.key_points import DOUBTS, STANCE_NAMES, KeyPoint, lineage
+from argora._records.responses import WAVE
+from argora._reporting.outline import rankings_of, scale_of
 from argora._reporting.pages import render, shaded
-from argora._reporting.report import STANCE_NAMES, rankings_of, scale_of
+from argora._reporting.report import report_values
 from argora._statistics.shares import FEWEST_AUDITED
 from argora._statistics.warnings import input_warnings
+from argora._statistics.waves import waves_in
+from argora._text.characters import searchable
 from argora._workbench import cards, facts
 from argora._workbench.exports import EXPORTS, command_for
 from argora._workbench.project import Project
 from argora._workbench.project_folder import ProjectFolder
-from argora._workbench.routes import Offset, RowNumber, rescoring
+from argora._workbench.routes import Number, Offset, RowNumber, Wanted, rescoring
 from argora._workbench.uploads import Upload, Uploads
 
-_PAGE = 20
+_PAGE, _MOST_GROUPS = 20, 500
 _HISTORY_SHOWN = 200
+_KEYS = "123456789abcdefghijklmnopqrstvwxyz"
+"""Not u, which is Undo."""
+_OWN_EDITS = {"review": {"decisions"}, "audit": {"audit"}}
+"""Where keys are pressed in haste, U undoes only these."""
 
 
 def address_of(name: str) -> str:
@@ -34,7 +44,9 @@ def screens(projects: ProjectFolder, uploads: Uploads) -> APIRouter:
 
     @router.get("/")
     def start() -> str:
-        return render("workbench/start.html", projects=projects.listed(), folder=projects.folder, address_of=address_of)
+        return render(
+            "workbench/start.html", projects=list(projects.listings()), folder=projects.folder, address_of=address_of
+        )
 
     @router.get("/columns")
     def columns(
@@ -50,32 +62,58 @@ def screens(projects: ProjectFolder, uploads: Uploads) -> APIRouter:
         with projects.open(project).current() as opened:
             groups = dict.fromkeys(column for response in opened.answers.responses for column in response.groups)
             preview = uploads.preview(given, by_line=not opened.settings.tagger)
-            return _screen("columns", opened, preview=preview, given=given, known_groups=list(groups))
+            return _screen("columns", opened, preview=preview, given=given, known_groups=list(groups), wave=WAVE)
 
     @router.get("/projects/{name}")
-    def points(name: str, key_point: str = "", making: bool = True, search: str = "", offset: Offset = 0) -> str:
+    def points(name: str, wanted: Wanted, key_point: str = "", making: bool = True, offset: Offset = 0) -> str:
         """The answers of `key_point` are shown beside the list. Without one, the unmatched answers are."""
         with projects.open(name).current() as project:
             point = key_point if any(other.id == key_point for other in project.points) else ""
             listing = (
                 partial(cards.answers_of, project, point, making=making) if point else partial(cards.unmatched, project)
             )
-            shown = {"chosen": point, "making": making, "search": search, "offset": offset, "page": _PAGE}
+            if not (found := listing(wanted, offset, _PAGE)).cards and offset:  # Its last page has been emptied.
+                found = listing(wanted, max(found.total - 1, 0) // _PAGE * _PAGE, _PAGE)
+            shown = {"chosen": point, "making": making, "wanted": wanted, "offset": found.offset, "page": _PAGE}
+            shown["n_candidates"] = len(facts.candidates_in(project.store.facts))
             shown["sentiment"] = cards.sentiment_of(project, point) if point else {}
             n_unmatched = len(project.unmatched_rows())
-            return _screen("points", project, listing=listing(search, offset, _PAGE), n_unmatched=n_unmatched, **shown)
+            return _screen("points", project, listing=found, n_unmatched=n_unmatched, **shown)
 
     @router.get("/projects/{name}/review")
-    def review(name: str, key_point: str = "", offset: Offset = 0) -> str:
+    def review(name: str, wanted: Wanted, key_point: str = "", skipped: str = "") -> str:
+        """Each of the `skipped` is a card's mark, and the edit that it followed. So Undo can tell which came last."""
         with projects.open(name).current() as project:
             point = key_point if any(other.id == key_point for other in project.points) else ""
-            queue = cards.doubtful(project, point or None, offset, 1)
-            return _screen("review", project, queue=queue, chosen=point, offset=offset)
+            skips, step = skipped.split(), len(project.store.stacks()[0])
+            queue = cards.doubtful(project, point or None, wanted, 0, 1, {skip.partition("-")[0] for skip in skips})
+            shown = {"skips": skips, "step": step, "unskips": bool(skips) and skips[-1].endswith(f"-{step}")}
+            return _screen("review", project, queue=queue, chosen=point, wanted=wanted, **shown)
+
+    @router.get("/projects/{name}/more")
+    def more(name: str) -> str:
+        with projects.open(name).current() as project:
+            return _screen("more", project, candidates=facts.candidates_in(project.store.facts))
+
+    @router.get("/projects/{name}/compare")
+    def compare(name: str) -> str:
+        with projects.open(name).current() as project:
+            return _screen("compare", project, **report_values(project.summary(shade=False)))
+
+    @router.get("/projects/{name}/names")
+    def names(name: str) -> str:
+        with projects.open(name).current() as project:
+            found, said = project.names({}).listed(), project.settings.names
+            kept = {searchable(word) for word, is_name in said.items() if not is_name}
+            return _screen("names", project, found=[(one, searchable(one.name) in kept) for one in found])
 
     @router.get("/projects/{name}/audit")
-    def audit(name: str) -> str:
+    def audit(name: str, number: Number = None) -> str:
         with projects.open(name).current() as project:
-            return _screen("audit", project, turn=cards.audit_turn(project), fewest=FEWEST_AUDITED)
+            turn, (measured, teaching) = cards.audit_turn(project, number), project.accuracy()
+            tree = _tree([point for point in measured if point.id in turn.key_points])
+            shown = {"frame": list(zip(tree, _keys(len(tree)), strict=False)), "measured": _tree(measured)}
+            return _screen("audit", project, turn=turn, teaching=teaching, fewest=FEWEST_AUDITED, **shown)
 
     @router.get("/projects/{name}/export")
     def export(name: str) -> str:
@@ -85,10 +123,17 @@ def screens(projects: ProjectFolder, uploads: Uploads) -> APIRouter:
             shown = {
                 "has_groups": any(response.groups for response in responses),
                 "warnings": [*log.notices, *project.remarks(), *input_warnings(responses)],
+                "charts": {
+                    "shares": bool(project.points),
+                    "waves": len(waves_in(responses)) > 1,
+                    "rating": any(response.rating is not None for response in responses),
+                },
                 "sources": log.sources,
                 "command": command_for(project.settings, log.sources, projects.model),
             }
-            return _screen("export", project, exports=EXPORTS, limits=MASKING_LIMITS, **shown)
+            return _screen(
+                "export", project, exports=EXPORTS, limits=MASKING_LIMITS[project.settings.find_names], **shown
+            )
 
     @router.get("/projects/{name}/rescore")
     def rescore(name: str) -> str:
@@ -104,15 +149,31 @@ def screens(projects: ProjectFolder, uploads: Uploads) -> APIRouter:
     return router
 
 
+def _tree(points: Sequence[KeyPoint]) -> list[tuple[KeyPoint, int]]:
+    """With their depths. In the order of the alphabet, which suggests nothing and does not move as labels come in."""
+    by_id, paths = {point.id: point for point in points}, {p.id: lineage(points, p.id)[::-1] for p in points}
+    ordered = sorted(points, key=lambda p: (p.topic or "", [(by_id[id_].name.casefold(), id_) for id_ in paths[p.id]]))
+    return [(point, len(paths[point.id]) - 1) for point in ordered]
+
+
+def _keys(n_points: int) -> list[str]:
+    """If there are too few, the last letters each begin many keys of two."""
+    n_single = len(_KEYS) - min(len(_KEYS), max(0, ceil((n_points - len(_KEYS)) / (len(_KEYS) - 1))))
+    keys = [*_KEYS[:n_single], *(first + second for first in _KEYS[n_single:] for second in _KEYS)]
+    return keys + [""] * (n_points - len(keys))
+
+
 def _screen(tab: str, project: Project, **values: Any) -> str:
     counted, answers, by_topic = project.counts(), project.answers, defaultdict(list)
     for point in counted:
         by_topic[point.topic].append(point)
     sections = {topic: rankings_of(theirs, stances_given=answers.stances_given) for topic, theirs in by_topic.items()}
     done, undone = project.store.stacks()
-    return render(
-        f"workbench/{tab}.html",
+    shared = dict(  # noqa: C408
         tab=tab,
+        has_undo_key=bool(done)
+        and (tab not in _OWN_EDITS or project.store.kinds_changed(done[-1].revision) <= _OWN_EDITS[tab]),
+        groups=list(project.scoring.groups)[:_MOST_GROUPS],
         name=project.name,
         home=address_of(project.name),
         revision=project.store.revision,
@@ -134,5 +195,5 @@ def _screen(tab: str, project: Project, **values: Any) -> str:
         stance_names=STANCE_NAMES,
         doubts=DOUBTS,
         shaded=shaded,
-        **values,
     )
+    return render(f"workbench/{tab}.html", **shared | values)

@@ -1,5 +1,6 @@
 """Files that the user has dropped on the page, and how they are to be read."""
 
+import math
 import re
 import secrets
 import shutil
@@ -15,17 +16,19 @@ from pydantic import Field
 from argora._errors import ArgoraError
 from argora._inputs.files import File
 from argora._inputs.paths import is_table, open_input, read_inputs
+from argora._inputs.ratings import within_scale
 from argora._inputs.reading_log import FileOptions, reading_log
 from argora._inputs.tables.answers import Columns, columns_in, rows_from_table
 from argora._inputs.tables.table import Table, table_in
 from argora._inputs.tables.workbooks import WORKBOOKS, sheet_names
-from argora._records.responses import Response
+from argora._inputs.waves import Period, with_waves
+from argora._records.responses import WAVE, Response
 from argora._records.sources import ReadingLog
 from argora._storage import writing
 from argora._text.characters import valid_text
-from argora._workbench.edits import Request
 from argora._workbench.project_folder import MissingError
 from argora._workbench.repeats import with_identity
+from argora._workbench.requests import Request, Wording
 
 _ROWS_SHOWN, _CELL_SHOWN = 6, 160
 _MOST_KEPT, _MOST_GROUPS, _DEEPEST = 12, 100, 8
@@ -69,20 +72,37 @@ class Upload(Request):
 
 
 class Answers(Upload):
-    """An upload, and which of its columns hold what. `topic` is the question that everyone was asked."""
+    """An upload, and which of its columns hold what. `topic` is the question that everyone was asked.
+
+    Several `texts` are several questions. A `wave_name` makes the whole file one wave.
+    """
 
     text: str | None = None
+    texts: list[str] = []  # noqa: RUF012
     id: str | None = None
     author: str | None = None
     topic_column: str | None = None
     stance_column: str | None = None
     weight: str | None = None
+    wave: str | None = None
+    period: Period | None = None
+    wave_name: Wording | None = None
+    rating: str | None = None
+    lowest_rating: float | None = None
+    highest_rating: float | None = None
     groups: list[str] = []  # noqa: RUF012
     topic: str | None = None
 
     @property
     def question(self) -> str | None:
         return valid_text(self.topic or "").strip() or None
+
+    @property
+    def rating_scale(self) -> tuple[float, float] | None:
+        low, high = self.lowest_rating, self.highest_rating
+        if not self.rating or (low, high) == (None, None):
+            return None
+        return -math.inf if low is None else low, math.inf if high is None else high
 
 
 @dataclass(frozen=True)
@@ -92,11 +112,20 @@ class Earlier:
     columns: Mapping[str, Any]
     groups: Sequence[str]
     topics: Sequence[str]
+    waves: Sequence[str]
     next_number: int
     counts_claims: bool
 
     def completed(self, answers: Answers, table: Table) -> Answers:
-        known = {field: name for field, name in self.columns.items() if isinstance(name, str) and table.find(name)}
+        known: dict[str, Any] = {
+            field: name for field, name in self.columns.items() if isinstance(name, str) and table.find(name)
+        }
+        known = {
+            field: name
+            for field, name in known.items()
+            if field != "period" and not (field == "wave" and answers.wave_name)
+        }
+        known |= {field: self.columns.get(field) for field in ("lowest_rating", "highest_rating")}
         found: dict[str, Any] = {field: name for field, name in known.items() if getattr(answers, field, "") is None}
         groups = {table.find(name) or name: name for name in (*answers.groups, *filter(table.find, self.groups))}
         return answers.model_copy(update=found | {"groups": list(groups.values())})
@@ -183,15 +212,27 @@ class Uploads:
         with self.file(answers.upload) as path, reading_log() as log:
             if (file := _table_file(path, answers, by_line=not (earlier and earlier.counts_claims))) is None:
                 rows = read_inputs([path], Columns(), answers.options, by_line=False)
-                return path.name, [replace(row, _origin=row._origin._replace(has_id=True)) for row in rows], log
+                rows = [replace(row, _origin=row._origin._replace(has_id=True)) for row in rows]
+                return path.name, _in_waves(rows, answers, earlier), log
             table = table_in(file, answers.options)
             answers = earlier.completed(answers, table) if earlier else answers
-            named = {name: getattr(answers, name) for name in ("id", "author", "weight", "groups")}
+            named = {name: getattr(answers, name) for name in ("id", "author", "weight", "wave", "rating", "groups")}
             named |= {"topic": answers.topic_column, "stance": answers.stance_column}
-            texts = [answers.text] if answers.text else earlier.questions_in(table) if earlier else ()
+            texts = answers.texts or (
+                [answers.text] if answers.text else earlier.questions_in(table) if earlier else ()
+            )
             columns = Columns(texts=texts, **named)
             rows = rows_from_table(table, columns, earlier.next_number if earlier else 1)
+            rows = within_scale(_in_waves(rows, answers, earlier), answers.rating_scale)
         return path.name, with_identity(rows, table, columns_in(table, columns)), log
+
+
+def _in_waves(rows: list[Response], answers: Answers, earlier: Earlier | None) -> list[Response]:
+    if answers.wave_name and answers.wave:
+        raise ArgoraError("Give either a column of waves or a name for the file's wave, not both.")
+    if answers.wave_name:
+        return [replace(row, groups={**row.groups, WAVE: answers.wave_name}) for row in rows]
+    return with_waves(rows, answers.period, earlier.waves if earlier else ()) if answers.wave else rows
 
 
 def _safe(name: str) -> str:

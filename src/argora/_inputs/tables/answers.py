@@ -28,13 +28,20 @@ class Columns:
     topic: str | None = None
     stance: str | None = None
     weight: str | None = None
+    wave: str | None = None
+    rating: str | None = None
     groups: Sequence[str] = ()
+
+    @property
+    def others(self) -> list[str]:
+        """All but the answers'."""
+        named = self.id, self.author, self.topic, self.stance, self.weight, self.wave, self.rating, *self.groups
+        return list(filter(None, named))
 
     @property
     def wanted(self) -> Wanted:
         """Unless the answers' column is named, all are needed in order to find it."""
-        named = *self.texts, self.id, self.author, self.topic, self.stance, self.weight, *self.groups
-        return Wanted(list(filter(None, named)) if self.texts else (), (*ID_NAMES, *EXPORT_COLUMNS))
+        return Wanted([*self.texts, *self.others] if self.texts else (), (*ID_NAMES, *EXPORT_COLUMNS))
 
 
 def rows_from_table(table: Table, columns: Columns, first_number: int = 1) -> list[Response]:
@@ -69,8 +76,7 @@ def columns_in(table: Table, columns: Columns) -> Columns:
     if is_polis(table):
         columns = replace(columns, texts=columns.texts[:1] or ("comment-body",), author=columns.author or "author-id")
     id_ = columns.id or table.find(*ID_NAMES)
-    others = id_, columns.author, columns.topic, columns.stance, columns.weight, *columns.groups
-    texts = columns.texts or open_questions(table, [table.find(name) for name in others if name])
+    texts = columns.texts or open_questions(table, list(map(table.find, replace(columns, id=id_).others)))
     return replace(columns, texts=list(dict.fromkeys(table.find(name) or name for name in texts)), id=id_)
 
 
@@ -92,6 +98,8 @@ def _answers_to(name: str, table: Table, columns: Columns, first_number: int) ->
         stances=named(columns.stance),
         groups={group: table.column(group) for group in columns.groups},
         weights=named(columns.weight),
+        waves=named(columns.wave),
+        ratings=named(columns.rating),
         source=table.source,
         first_number=first_number,
     )
@@ -119,7 +127,8 @@ def _source(table: Table, columns: Columns) -> Source:
         return table.origin
     single = {"ids": columns.id, "authors": columns.author, "topics": columns.topic, "stances": columns.stance}
     named = {"answers": columns.texts, **{use: [name] for use, name in single.items() if name}}
-    named |= {"groups": columns.groups, "weights": [columns.weight] if columns.weight else []}
+    single = {"weights": columns.weight, "waves": columns.wave, "ratings": columns.rating}
+    named |= {"groups": columns.groups, **{use: [name] for use, name in single.items() if name}}
     named |= {"votes": ["agrees", "disagrees"], "moderation": ["moderated"]} if is_polis(table) else {}
     used = {use: tuple(table.find(name) or name for name in names) for use, names in named.items() if names}
     unread = [name for name in table.header if not any(name in names for names in used.values())]

@@ -35,9 +35,7 @@ class Adapted:
 
     def _graph(self) -> bytes:
         graph, weights = Graph(), with_adapter(_published_weights(), self.adapter)
-        words, places = embedding_tables(weights)
-        own_places = graph("Slice", places, np.array([0]), graph("Shape", Graph.INPUT, start=1))
-        embedded = graph("Add", graph("Gather", words, Graph.INPUT), own_places)
+        embedded = graph.embedded(*embedding_tables(weights))
         return graph.to_bytes(np.int64, bert_layers(graph, embedded, weights, int8=self.int8))
 
 

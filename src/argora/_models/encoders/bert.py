@@ -1,4 +1,4 @@
-"""A MiniLM encoder's layers as an ONNX graph, with a LoRA adapter merged in."""
+"""A BERT encoder's layers as an ONNX graph, with a LoRA adapter merged in."""
 
 from collections.abc import Mapping
 from itertools import count, takewhile
@@ -7,7 +7,6 @@ import numpy as np
 
 from argora._errors import ArgoraError
 from argora._models.encoders.graphs import RUNTIME_OPERATIONS, Graph
-from argora._models.hub import WIDTH
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -56,11 +55,11 @@ def bert_layers(graph: Graph, embedded: str, weights: Arrays, *, int8: bool) -> 
         )
         queries, keys, values = (graph("Gather", by_head, np.array(part)) for part in range(3))
         scores = graph("MatMul", queries, graph("Transpose", keys, perm=[0, 1, 3, 2]))
-        attention = graph("Softmax", graph("Mul", scores, np.array((WIDTH / _N_HEADS) ** -0.5)))
+        attention = graph("Softmax", graph("Mul", scores, np.array((width / _N_HEADS) ** -0.5)))
         mixed = graph("Transpose", graph("MatMul", attention, values), perm=[0, 2, 1, 3])
-        return graph("Reshape", mixed, np.array([0, 0, WIDTH]))
+        return graph("Reshape", mixed, np.array([0, 0, width]))
 
-    states = normalised(embedded, "embeddings")
+    width, states = len(weights["embeddings.LayerNorm.bias"]), normalised(embedded, "embeddings")
     for layer in takewhile(
         lambda name: f"{name}.output.dense.bias" in weights, map("encoder.layer.{}".format, count())
     ):

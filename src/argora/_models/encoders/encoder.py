@@ -123,7 +123,7 @@ class Encoder:
         if self._dense or not self.has_tokens:
             return [vector.tobytes() for vector in self.encode(texts).astype("<f4")]
         encodings = [b""] * len(texts)
-        for index, spans, states in self._states(texts):
+        for index, spans, states in self.states(texts):
             encodings[index] = unit_length(states.sum(axis=0)).astype("<f4").tobytes()
             if self._projection is not None:
                 rows = word_rows(spans)
@@ -143,21 +143,21 @@ class Encoder:
         """Of each text's token states. Each distinct text is read once."""
         row = {text: index for index, text in enumerate(dict.fromkeys(texts))}
         means = np.zeros((len(row), self.network.width), dtype=np.float32)
-        for done, (index, _, states) in enumerate(self._states(list(row)), start=1):
+        for done, (index, _, states) in enumerate(self.states(list(row)), start=1):
             means[index] = states.mean(axis=0)
             progress("Reading", done, len(row))
         return means[[row[text] for text in texts]]
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
         found = {}
-        for index, spans, states in self._states(texts):
+        for index, spans, states in self.states(texts):
             if self._dense:
                 found[index] = _tokens([*spans, _NO_SPAN], self._dense.split_tanh(states, encoder_input(texts[index])))
             else:
                 found[index] = _tokens(spans, states)
         return [found[index] for index in range(len(texts))]
 
-    def _states(self, texts: Sequence[str]) -> Iterator[tuple[int, list[tuple[int, int]], np.ndarray]]:
+    def states(self, texts: Sequence[str]) -> Iterator[tuple[int, list[tuple[int, int]], np.ndarray]]:
         """Each text's index, with the spans and states of all its windows, in any order."""
         for first in range(0, len(texts), _TEXTS_AT_ONCE):
             owners, windows = self._windows(texts[first : first + _TEXTS_AT_ONCE])

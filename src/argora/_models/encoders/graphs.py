@@ -29,6 +29,11 @@ class Graph:
         self._nodes.append(helper.make_node(operation, names, [result := f"result{len(self._nodes)}"], **attributes))
         return result
 
+    def embedded(self, words: np.ndarray, places: np.ndarray) -> str:
+        """The input's token ids as the sums of their embeddings, by id and by position."""
+        own_places = self("Slice", places, np.array([0]), self("Shape", self.INPUT, start=1))
+        return self("Add", self("Gather", words, self.INPUT), own_places)
+
     def linear(self, inputs: str, weight: np.ndarray, bias: np.ndarray) -> str:
         """`weight` is (outputs, inputs), as PyTorch has it."""
         return self("Add", self("MatMul", inputs, weight.T), bias)

@@ -2,75 +2,85 @@
 // The page is complete without this script, which adds search and shows long lists a part at a time.
 const FIRST = 8;
 const MORE = 50;
-const fold = (text) => text.toLowerCase().replace(/\s+/g, " ");
+const box = document.getElementById("search");
+const results = document.getElementById("results");
+const counted = (number) => number.toLocaleString("en");
+const plain = (text) =>
+  text.replace(/[‘’ʼ´`]/g, "'").replace(/[“”„]/g, '"').replace(/[–—]/g, "-").normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const terms = () => plain(box.value).split(/\s+/).filter(Boolean);
 
-const lists = [...document.querySelectorAll(".quotes")].map((element) => {
-  const inner = element.closest("details");
-  const panel = element.closest(".point") ?? inner;
-  const list = {
-    inner,
-    panel,
-    label: fold(panel.querySelector(".name")?.textContent ?? ""),
-    hits: panel.querySelector(".hits"),
-    button: panel.querySelector(".more"),
-    quotes: [...element.children].map((item) => ({ item, text: fold(item.firstElementChild.textContent) })),
-    limit: FIRST,
-  };
-  list.found = list.quotes;
-  list.button.addEventListener("click", () => {
-    const next = list.found[list.limit].item;
-    list.limit += MORE;
-    show(list);
+// Only the screen hides the later items, so that a list is printed whole.
+function show(list, limit) {
+  const [items, button] = [[...list.children], list.nextElementSibling];
+  items.forEach((item, place) => item.classList.toggle("later", place >= limit));
+  button.hidden = items.length <= limit;
+  button.textContent = `Show more (${counted(items.length - limit)} left)`;
+  button.onclick = () => {
+    show(list, limit + MORE);
     highlight();
-    next.tabIndex = -1;
-    next.focus({ preventScroll: true });
-  });
-  return list;
-});
-
-function show(list) {
-  const visible = new Set(list.found.slice(0, list.limit));
-  for (const quote of list.quotes) quote.item.hidden = !visible.has(quote);
-  const left = list.found.length - visible.size;
-  list.button.hidden = left === 0;
-  list.button.textContent = `Show more (${left.toLocaleString("en")} left)`;
+    items[limit].tabIndex = -1;
+    items[limit].focus({ preventScroll: true });
+  };
 }
 
-const box = document.getElementById("search");
-const terms = () => fold(box.value).split(" ").filter(Boolean);
+// Each answer once, with the points that it comes under.
+const answers = new Map();
+const panels = [...document.querySelectorAll(".quotes")].map((list) => {
+  const panel = list.closest(".point") ?? list.closest("details");
+  const label = panel.querySelector(".name")?.textContent;
+  const texts = [...list.children].map(({ firstElementChild: { textContent: text } }) => {
+    if (!answers.has(text)) answers.set(text, { text, plain: plain(text), under: new Map() });
+    answers.get(text).under.set(panel.id || "unmatched", label ?? "Unmatched");
+    return answers.get(text);
+  });
+  show(list, FIRST);
+  return { panel, label: plain(label ?? ""), texts };
+});
 
 function highlight() {
   if (!window.CSS?.highlights) return;
   const marks = new Highlight();
-  for (const quote of document.querySelectorAll(".quotes li:not([hidden]) blockquote")) {
-    const walker = document.createTreeWalker(quote, NodeFilter.SHOW_TEXT);
-    for (let node; (node = walker.nextNode()); ) {
-      const text = node.data.toLowerCase();
-      for (const term of terms()) {
-        for (let at = text.indexOf(term); at >= 0; at = text.indexOf(term, at + term.length)) {
-          marks.add(new StaticRange({ startContainer: node, startOffset: at, endContainer: node, endOffset: at + term.length }));
-        }
+  for (const { firstChild: node } of results.querySelectorAll("li:not(.later) blockquote")) {
+    // Where each letter of the plain text stands in the text as it was typed.
+    const [letters, places] = [[...node.data].map(plain), []];
+    let at = 0;
+    [...node.data].forEach((letter, n) => {
+      places.push(...Array(letters[n].length).fill(at));
+      at += letter.length;
+    });
+    const text = letters.join("");
+    for (const term of terms()) {
+      for (let from = text.indexOf(term); from >= 0; from = text.indexOf(term, from + term.length)) {
+        const [startOffset, endOffset] = [places[from], places[from + term.length] ?? at];
+        marks.add(new StaticRange({ startContainer: node, startOffset, endContainer: node, endOffset }));
       }
     }
   }
   CSS.highlights.set("found", marks);
 }
 
+function result({ text, under }) {
+  const [item, quote, note] = ["li", "blockquote", "small"].map((tag) => document.createElement(tag));
+  const links = [...under].map(([id, textContent]) => Object.assign(document.createElement("a"), { href: `#${id}`, textContent }));
+  note.append(...links.flatMap((link) => [" · ", link]).slice(1));
+  item.append(Object.assign(quote, { dir: "auto", textContent: text }), note);
+  return item;
+}
+
 function search() {
   const wanted = terms();
   const has = (text) => wanted.every((term) => text.includes(term));
-  const texts = new Set();
-  for (const list of lists) {
-    const hits = list.quotes.filter((quote) => has(quote.text));
-    for (const quote of hits) texts.add(quote.text);
-    list.found = hits.length || !has(list.label) ? hits : list.quotes;
-    list.limit = wanted.length ? 3 : FIRST;
-    list.panel.hidden = wanted.length > 0 && !hits.length && !has(list.label);
-    list.panel.open = list.inner.open = wanted.length > 0 && hits.length > 0;
-    list.hits.textContent = wanted.length && hits.length ? `${hits.length.toLocaleString("en")} found` : "";
-    show(list);
+  const found = new Set(wanted.length ? [...answers.values()].filter((answer) => has(answer.plain)) : []);
+  results.hidden = !found.size;
+  results.firstElementChild.replaceChildren(...[...found].map(result));
+  show(results.firstElementChild, FIRST);
+  for (const { panel, label, texts } of panels) {
+    const n = texts.filter((answer) => found.has(answer)).length;
+    panel.hidden = !n && !has(label);
+    panel.querySelector(".hits").textContent = n ? `${counted(n)} found` : "";
   }
-  const count = `${texts.size.toLocaleString("en")} ${texts.size === 1 ? "answer contains" : "different answers contain"}`;
+  document.body.classList.toggle("searching", wanted.length > 0);
+  const count = `${counted(found.size)} ${found.size === 1 ? "answer contains" : "different answers contain"}`;
   document.getElementById("found").textContent = wanted.length ? `${count} “${box.value.trim()}”.` : "";
   highlight();
 }
@@ -83,11 +93,7 @@ addEventListener("keydown", (event) => {
     box.focus();
   }
 });
-for (const link of document.querySelectorAll("a[href^='#point-']")) {
-  link.addEventListener("click", () => {
-    const panel = document.getElementById(link.hash.slice(1));
-    panel.hidden = false;
-    panel.open = true;
-  });
-}
-lists.forEach(show);
+addEventListener("click", ({ target }) => {
+  const link = target.closest("a[href^='#point-']");
+  if (link) Object.assign(document.getElementById(link.hash.slice(1)), { hidden: false, open: true });
+});

@@ -1,0 +1,41 @@
+"""Read a REFI-QDA codebook (.qdc), as NVivo, MAXQDA and ATLAS.ti export it."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from argora._errors import ArgoraError
+from argora._inputs.files import File
+from argora._inputs.limits import MARKUP, check_limit
+
+QUESTION_FOLDER = "The codes of this question."
+"""The description of a folder that stands for a topic."""
+
+
+def codes_in(file: File) -> list[dict[str, str | None]]:
+    """As the records of key points. A folder is no code, so what it holds moves up."""
+    from lxml import etree
+
+    check_limit(file, MARKUP, len(file.content))
+    try:
+        root = etree.fromstring(file.content.lstrip(), etree.XMLParser(resolve_entities=False))
+    except etree.XMLSyntaxError as error:
+        raise ArgoraError(f"{file} is not a codebook: {error.msg}.") from error
+    ids = map("k{}".format, count(1))
+
+    def records(holder: Any, parent: str | None, topic: str | None) -> Iterator[dict[str, str | None]]:
+        for code in holder.iterfind("{*}Code"):
+            name, description = code.get("name"), code.findtext("{*}Description")
+            if code.get("isCodable") in ("false", "0"):
+                yield from records(code, parent, name if description == QUESTION_FOLDER else topic)
+            else:
+                yield {
+                    "id": (id_ := next(ids)),
+                    "text": name,
+                    "description": description,
+                    "parent": parent,
+                    "topic": topic,
+                }
+                yield from records(code, id_, topic)
+
+    return [record for codes in root.iterfind("{*}Codes") for record in records(codes, None, None)]

@@ -1,0 +1,40 @@
+"""Each theme's association with the rating, against how often it is raised."""
+
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from argora._reporting.charts.chart import BLUE, GREY, INK, Chart, Topics, label_of, wrapped
+from argora._reporting.trends import by_effect
+
+
+def rating_chart(topics: Topics, most: int) -> Chart:
+    """Points are numbered from the top down, since their labels would hide one another."""
+    chart = Chart(figsize=(9, 4.8 * len(topics)), layout="constrained")
+    for panel, (topic, theirs) in zip(chart.subplots(len(topics), squeeze=False)[:, 0], topics.items(), strict=True):
+        largest = sorted(by_effect(theirs), key=theirs.index)[:most]
+        panel.axhline(0, color=INK, linewidth=0.6)
+        for number, point in enumerate(points := by_effect(largest)[::-1], start=1):
+            assert point.rating and point.rating.interval and point.rating.effect is not None
+            (low, high), share = point.rating.interval, (point.audit or point).share
+            colour = GREY if low <= 0 <= high else BLUE
+            panel.vlines(share, low, high, color=colour, linewidth=1)
+            circle = {"boxstyle": "circle,pad=0.15", "facecolor": colour, "edgecolor": "white", "linewidth": 0.5}
+            panel.text(
+                share, point.rating.effect, f"{number:^2}", color="white", size=7, ha="center", va="center", bbox=circle
+            )
+        names = [f"{number}  {label_of(point, 42, 1)}" for number, point in enumerate(points, start=1)]
+        blanks = [Line2D([], [], linestyle="")] * len(names)
+        key = panel.legend(
+            blanks, names, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False, handlelength=0
+        )
+        for text in key.get_texts():
+            text.set_parse_math(False)
+        panel.set_title(wrapped(topic, 70), loc="left", size=11, parse_math=False)
+        panel.set_xlabel("Share who raise it", size=9)
+        panel.set_ylabel(
+            "Difference in rating, given the other themes\n(95% interval; an association, not a cause)", size=9
+        )
+        panel.set_xlim(left=0)
+        panel.xaxis.set_major_formatter(PercentFormatter(1))
+        panel.spines[["top", "right"]].set_visible(False)
+    return chart

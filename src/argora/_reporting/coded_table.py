@@ -1,0 +1,108 @@
+"""The input's rows with a 0/1 column for each key point, for a spreadsheet or a statistics package."""
+
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from argora._errors import check_extra
+from argora._inputs.decisions import csv_bytes
+from argora._records.responses import Response, by_input_row
+from argora._records.summary import SummaryData
+from argora._statistics.evidence import overall
+from argora._storage import writing
+
+_ROWS_AT_ONCE = 4096
+_LABEL_BYTES, _TEXT_BYTES, _NAME_CHARACTERS = 255, 32_767, 24
+"""What SPSS holds."""
+_SPSS_NAME = r"(?!(?:all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with)$)[a-z]\w*"
+
+
+class CodedTable:
+    """`places` are those of each row's responses. The `codes` come last: a heading for each key point's id."""
+
+    def __init__(self, summary: SummaryData) -> None:
+        self._responses = responses = summary.responses
+        self._used = used = summary.sources[0].columns if summary.sources else {}
+        several = any(source.columns.get("answers", ())[1:] for source in summary.sources)
+        self.places: Sequence[range] = (
+            by_input_row(responses) if several else [range(n, n + 1) for n in range(len(responses))]
+        )
+        self._questions = list(dict.fromkeys(response.topic for response in responses)) if several else []
+        self._fields: list[tuple[str, Callable[[Response], object]]] = [(self._called("ids", "id"), attrgetter("id"))]
+        for use, name in (("authors", "author"), ("topics", "topic"), ("stances", "stance"), ("weights", "weight")):
+            has = {"topic": not several and len({r.topic for r in responses}) > 1, "stance": summary.stances_given}
+            if use in used or has.get(name, not several and any(getattr(r, name) for r in responses)):
+                self._fields.append((self._called(use, name), attrgetter(name)))
+        if any(response.rating is not None for response in responses):
+            self._fields.append((self._called("ratings", "rating"), attrgetter("rating")))
+        self._groups = list(dict.fromkeys(column for response in responses for column in response.groups))
+        answers = [f"{topic}{part}" for topic in self._questions for part in ("", " (status)", " (sentiment)")]
+        answers = answers or [self._called("answers", "text"), "status", "sentiment"]
+        own = _distinct([*(name for name, _ in self._fields), *self._groups, *answers])
+        uses = Counter([*own, *(point.name for point in summary.key_points)])
+        self.codes = {p.id: p.name if uses[p.name] == 1 else f"{p.name} [{p.id}]" for p in summary.key_points}
+        self.header = [*own, *self.codes.values()]
+
+    def rows(self) -> Iterator[list[object]]:
+        columns = {id_: place for place, id_ in enumerate(self.codes)}
+        for places in self.places:
+            theirs, marks = self._responses[places.start : places.stop], [0] * len(columns)
+            row = [*(value(theirs[0]) for _, value in self._fields), *map(theirs[0].groups.get, self._groups)]
+            by_topic = {response.topic: response for response in theirs}
+            for r in map(by_topic.get, self._questions) if self._questions else theirs:
+                row += [r.text, r.status, overall({m.sentiment for m in r.matches})] if r else [None] * 3
+                for match in r.matches if r else ():
+                    marks[columns[match.key_point]] = 1
+            yield [*row, *marks]
+
+    def as_csv(self) -> Iterator[bytes]:
+        yield csv_bytes([self.header])
+        rows = self.rows()
+        while block := list(islice(rows, _ROWS_AT_ONCE)):
+            yield csv_bytes(block, "utf-8")
+
+    def as_spss(self) -> bytes:
+        """Each heading is the label of a variable. A key point's variable is named after its id."""
+        check_extra("spss", "pyreadstat", "pandas")
+        import pandas
+        import pyreadstat
+
+        n_own = len(self.header) - len(self.codes)
+        plain = (
+            re.sub(r"[^a-z0-9]+", "_", name.lower())[:_NAME_CHARACTERS].strip("_")
+            for name in (*self.header[:n_own], *self.codes)
+        )
+        names = _distinct([name if re.fullmatch(_SPSS_NAME, name) else f"v{name}" for name in plain], "{}_{}")
+        rows = [[_cut(cell, _TEXT_BYTES) if isinstance(cell, str) else cell for cell in row] for row in self.rows()]
+        frame: Any = pandas.DataFrame(rows, columns=names)
+        with writing(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="argora-") as folder:
+            pyreadstat.write_sav(
+                frame.fillna({name: "" for name in names if frame[name].dtype.kind not in "if"}),
+                path := Path(folder, "coded.sav"),
+                column_labels=[_cut(heading, _LABEL_BYTES) for heading in self.header],
+                variable_value_labels={name: {0: "No", 1: "Yes"} for name in names[n_own:]},
+                variable_measure=dict.fromkeys(names[n_own:], "nominal"),
+                variable_format=dict.fromkeys(names[n_own:], "F1.0"),
+                row_compress=True,
+            )
+            return path.read_bytes()
+
+    def _called(self, use: str, usual: str) -> str:
+        return next(iter(self._used.get(use, ())), usual)
+
+
+def _distinct(names: Sequence[str], numbered: str = "{} ({})") -> list[str]:
+    found: dict[str, None] = {}
+    for name in names:
+        tried = (name, *(numbered.format(name, n) for n in range(2, len(found) + 2)))
+        found[next(one for one in tried if one not in found)] = None
+    return list(found)
+
+
+def _cut(text: str, n_bytes: int) -> str:
+    return text.encode()[:n_bytes].decode(errors="ignore")
