@@ -13,7 +13,7 @@ from argora._models.taggers.encoder_tagger import EncoderTagger, Found
 from argora._models.taggers.loading import Tagger
 from argora._progress import Progress, silent
 from argora._ray_cluster import is_on_ray, on_cluster
-from argora._records.arguments import Component, Link, MinedText
+from argora._records.arguments import FLAGS, Component, Link, MinedText
 from argora._records.documents import Document, Range
 from argora._records.responses import Response
 from argora._text.layout import reflowed
@@ -98,7 +98,9 @@ def _component(id_: str, span: Found, text: str, words: Sequence[Range]) -> Comp
         score=round(span.score, 3),
         text=text[start:end],
         actor=span.attributes.get("actor"),
-        attributes={name: value for name, value in span.attributes.items() if name != "actor"},
+        main="main" in span.attributes,
+        rejected="rejected" in span.attributes,
+        attributes={name: value for name, value in span.attributes.items() if name not in ("actor", *FLAGS)},
         words=tuple((*word, weight) for word, weight in weights),
         context=round(span.context, 3),
     )

@@ -8,11 +8,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 CLAIMS = ("claim", "major-claim")
+FLAGS = ("main", "rejected")
+"""The fields of a component that brat holds as attributes without a value."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Component:
-    """The passage from `start` to `end` is of this `type`, with probability `score`. `actor` is whose claim it is.
+    """The passage from `start` to `end` is of this `type`, with probability `score`. `actor` is whose view it is.
+
+    A `main` claim is the thesis, or a holding. The writer reports a `rejected` view in order to deny it.
 
     `words` holds (start, end, weight) for its words and those that introduce it. With `context`, the weights add up
     to the type's lead over the next likeliest, in log odds.
@@ -25,6 +29,8 @@ class Component:
     score: float
     text: str
     actor: str | None = None
+    main: bool = False
+    rejected: bool = False
     attributes: Mapping[str, str] = field(default_factory=dict)
     words: tuple[tuple[int, int, float], ...] = field(default=(), repr=False)
     context: float | None = field(default=None, repr=False)

@@ -7,8 +7,8 @@ from typing import Any
 
 from argora._inputs.corpora.brat import brat_files, file_names
 from argora._inputs.corpora.conll import conll_text
-from argora._records.arguments import MinedText
-from argora._records.documents import Document, Relation, Span
+from argora._records.arguments import FLAGS, Component, MinedText
+from argora._records.documents import Attributes, Document, Relation, Span
 from argora._storage import json_bytes
 from argora._text.layout import reflowed
 
@@ -32,12 +32,16 @@ def as_xaif(documents: Sequence[MinedText]) -> Iterator[tuple[str, bytes]]:
 
 
 def _annotated(mined: MinedText) -> Document:
-    spans = [
-        Span(c.id, c.type, ((c.start, c.end),), {**c.attributes, **({"actor": c.actor} if c.actor else {})})
-        for c in mined.components
-    ]
+    spans = [Span(c.id, c.type, ((c.start, c.end),), _attributes(c)) for c in mined.components]
     links = [Relation(f"R{n}", r.type.capitalize(), r.source, r.target) for n, r in enumerate(mined.relations, start=1)]
     return Document(mined.id, mined.text, tuple(spans), tuple(links))
+
+
+def _attributes(component: Component) -> Attributes:
+    """A value in brat is one word."""
+    values = {**component.attributes, **({"actor": component.actor} if component.actor else {})}
+    flags = dict.fromkeys(name for name in FLAGS if getattr(component, name))
+    return {**{name: "_".join(value.split()) for name, value in values.items()}, **flags}
 
 
 def _graph(mined: MinedText) -> dict[str, Any]:
