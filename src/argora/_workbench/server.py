@@ -20,10 +20,13 @@ from argora._storage.projects import ConflictError
 from argora._text.characters import valid_text
 from argora._version import __version__
 from argora._workbench import routes
+from argora._workbench.correcting import routes as correcting
+from argora._workbench.correcting.corrections import CorrectionsFolder
+from argora._workbench.correcting.screens import screens as correcting_screens
 from argora._workbench.guard import Guard
 from argora._workbench.jobs import Jobs
 from argora._workbench.project_folder import MissingError, ProjectFolder
-from argora._workbench.screens import address_of, screens
+from argora._workbench.screens import screens
 from argora._workbench.uploads import TooLargeError, Uploads
 
 _USUAL_PORT = 8765
@@ -50,19 +53,26 @@ def address_with(token: str | None, listener: socket.socket, path: str = "/") ->
 
 
 def run(
-    projects: ProjectFolder, listener: socket.socket, token: str, *, first: str | None, max_upload: int, browser: bool
+    projects: ProjectFolder,
+    corrections: CorrectionsFolder,
+    listener: socket.socket,
+    token: str,
+    *,
+    first: str,
+    max_upload: int,
+    browser: bool,
 ) -> None:
-    """Until it is interrupted. `first` is the project that the browser opens with."""
-    guard = Guard(_app(projects, Uploads(max_upload)), listener.getsockname()[1], token)
+    """Until it is interrupted. `first` is the path of the page that the browser opens with."""
+    guard = Guard(_app(projects, corrections, Uploads(max_upload)), listener.getsockname()[1], token)
     if browser:
-        address = address_with(guard.ticket, listener, address_of(first) if first else "/")
+        address = address_with(guard.ticket, listener, first)
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     config = uvicorn.Config(guard, log_level="warning", proxy_headers=False, ws="none")
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
 
-def _app(projects: ProjectFolder, uploads: Uploads) -> FastAPI:
+def _app(projects: ProjectFolder, corrections: CorrectionsFolder, uploads: Uploads) -> FastAPI:
     jobs = Jobs()
 
     @asynccontextmanager
@@ -85,6 +95,10 @@ def _app(projects: ProjectFolder, uploads: Uploads) -> FastAPI:
     app.include_router(routes.editing(projects, uploads, jobs))
     app.include_router(routes.looking(projects))
     app.include_router(screens(projects, uploads))
+    app.include_router(correcting.starting(corrections, uploads, jobs))
+    app.include_router(correcting.correcting(corrections))
+    app.include_router(correcting.tagging(corrections, jobs))
+    app.include_router(correcting_screens(corrections))
     for kind in (ArgoraError, RequestValidationError):
         app.add_exception_handler(kind, _refusal)
     return app

@@ -1,0 +1,1 @@
+"""Correct mined documents in the workbench, and export them to train a tagger."""
