@@ -104,7 +104,8 @@ class CorrectionsFolder:
         """Up to date with the disk, and for this thread alone."""
         with self._lock:
             path = self._existing(name)
-            opened = self._open[name] = self._open.pop(name, None) or Corrections(path)
+            opened = self._open.pop(name) if name in self._open else Corrections(path)
+            self._open[name] = opened
             for old in list(self._open)[:-_MOST_OPEN]:
                 del self._open[old]
         with opened.lock:

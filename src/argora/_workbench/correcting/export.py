@@ -95,7 +95,7 @@ def _linked_groups(text: Text, checked: set[int]) -> list[list[int]]:
 
 
 def _excerpt(text: Text, paragraphs: Iterable[int], id_: str) -> MinedText:
-    """Each paragraph is on one line, which is how the BiLSTM wants it."""
+    """Each paragraph is on one line, as the BiLSTM wants it. The editor shows no further attributes, so they go."""
     by_paragraph = defaultdict(list)
     for key in text.components:
         by_paragraph[text.paragraph_of(key)].append(key)
@@ -104,7 +104,7 @@ def _excerpt(text: Text, paragraphs: Iterable[int], id_: str) -> MinedText:
         start, end = text.paragraphs[paragraph]
         for key in by_paragraph[paragraph]:
             mark, shift = text.components[key], len(content) - start
-            marks[key] = mark.but(start=mark.start + shift, end=mark.end + shift)
+            marks[key] = mark.but(start=mark.start + shift, end=mark.end + shift, attributes={})
         content += on_one_line(text.text[start:end]) + _BETWEEN
     return _mined(id_, content[:-1], marks)
 
@@ -114,5 +114,7 @@ def _mined(id_: str, content: str, marks: Mapping[str, Mark]) -> MinedText:
         Component(id=key, score=1, text=content[m.start : m.end], **m.model_dump(exclude={"target", "link"}))
         for key, m in marks.items()
     )
-    links = tuple(Link(key, m.target, m.link, 1) for key, m in marks.items() if m.link and m.target in marks)
+    links = tuple(
+        Link(key, m.target, m.link, 1) for key, m in marks.items() if m.link and m.target and m.target in marks
+    )
     return MinedText(id=id_, text=content, components=components, relations=links)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from argora._mining.sequences import sequences_of
 from argora._mining.suggesting import suggestions
@@ -49,5 +50,5 @@ def ranking_in(store: ProjectFile, tagger: Tagger) -> list[Passage] | None:
 
 def next_passage(corrections: Corrections, ranking: Sequence[Passage], after: int) -> Passage | None:
     """The first unchecked one below the rank `after`. Those that were passed over come round again."""
-    waiting = (p for p in [*ranking[after:], *ranking[:after]] if p.paragraph not in corrections.checked(p.document))
-    return next(waiting, None)
+    checked = cache(corrections.checked)
+    return next((p for p in [*ranking[after:], *ranking[:after]] if p.paragraph not in checked(p.document)), None)

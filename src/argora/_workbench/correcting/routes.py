@@ -194,5 +194,5 @@ def _commit(
 ) -> Corrected:
     opened.store.commit(revision, description, changes, {}, reverts)
     ids = [key for kind, key in changes if kind.startswith("components ")]
-    place = place_of(changes) or (None, None)
-    return Corrected(opened.store.revision, description, *place, ids[0] if len(ids) == 1 else None)
+    document, paragraph = place_of(changes) or (None, None)
+    return Corrected(opened.store.revision, description, document, paragraph, ids[0] if len(ids) == 1 else None)

@@ -1,8 +1,9 @@
 """A document under correction, and the facts that store it. Offsets count code points, as everywhere in Argora."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -73,7 +74,12 @@ class Text:
         return words[0][0], words[-1][1]
 
     def overlapping(self, start: int, end: int) -> list[str]:
-        return [id_ for id_, mark in self.components.items() if mark.start < end and start < mark.end]
+        first = bisect_right(self._ids, start, key=lambda id_: self.components[id_].end)
+        return self._ids[first : bisect_left(self._ids, end, key=lambda id_: self.components[id_].start)]
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return list(self.components)
 
     def above(self, id_: str | None) -> Iterator[str]:
         """The component, the one that it links to, and so on to the top of its tree."""
@@ -161,7 +167,7 @@ def _paragraphs(text: str, marks: list[Mark]) -> list[Range]:
             if start + offset - cuts[-1] > _LONGEST_PARAGRAPH / 2:
                 cuts.append(start + offset)
         for first, last in pairwise([*cuts, end]):
-            n_begun = bisect_right(marks, first - 1, key=lambda mark: mark.start)
+            n_begun = bisect_left(marks, first, key=lambda mark: mark.start)
             if found and n_begun and marks[n_begun - 1].end > first:
                 first = found.pop()[0]
             found.append((first, last))

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel
 
+from argora._errors import ArgoraError
 from argora._records.documents import Range
 from argora._text.layout import sentence_starts
 from argora._text.passages import on_one_line
@@ -18,10 +19,14 @@ PAGE = 40
 
 
 class Place(BaseModel):
-    """The address's query. `start` and `end` are selected words. While a link is made, `source` is where it begins."""
+    """The address's query. A component is chosen by its id, or by the `number` that is shown on it.
+
+    `start` and `end` are selected words. While a link is being made, `source` is where it begins.
+    """
 
     paragraph: int = 0
     component: str | None = None
+    number: int | None = None
     start: int | None = None
     end: int | None = None
     source: str | None = None
@@ -43,6 +48,10 @@ class View:
         self.numbers = {id_: number for number, id_ in enumerate(text.components, start=1)}
         self.source = place.source if place.source in self.numbers else None
         self.chosen = place.component if place.component in self.numbers else None
+        if place.number is not None:
+            if not 1 <= place.number <= len(self.numbers):
+                raise ArgoraError(f"There is no component {place.number}. This document has {len(self.numbers):,}.")
+            self.chosen = list(self.numbers)[place.number - 1]
         self.selection: Range | None = None
         self.paragraph = min(max(place.paragraph, 0), len(text.paragraphs) - 1)
         if place.start is not None and place.end is not None:

@@ -2,6 +2,7 @@
 // The server draws every screen, selections included. This sends what the data- attributes describe, and swaps in the answer.
 const one = (selector) => document.querySelector(selector);
 const state = () => one("#screen").dataset;
+const FIELDS = "#actor, #number";
 const MINED = ["mining.json", "arguments.jsonl"];
 
 function say(message, where = "#said") {
@@ -32,7 +33,8 @@ async function ask(address, method = "GET", body = undefined) {
 }
 const change = (path, body) => ask(state().api + path, "POST", { revision: Number(state().revision), ...body });
 
-async function draw(address) {
+// The text does not scroll under the mouse.
+async function draw(address, { byMouse = false } = {}) {
   const page = await ask(address);
   const [focused, scroll] = [document.activeElement, one("#panel")?.scrollTop];
   // Moving within a document is no step for the Back button.
@@ -40,19 +42,22 @@ async function draw(address) {
   history[isElsewhere ? "pushState" : "replaceState"](null, "", address);
   one("#screen").replaceWith(page.querySelector("#screen"));
   document.title = page.title;
+  one("#fault").textContent = "";
   const same = focused.id && document.getElementById(focused.id);
   (same && !same.disabled && !isElsewhere ? same : one("#here"))?.focus({ preventScroll: true });
   if (scroll && one("#panel")) one("#panel").scrollTop = scroll;
   one("#told").textContent = one("[data-told]")?.textContent ?? "";
-  settle(isElsewhere);
+  settle(isElsewhere, byMouse);
 }
 
-function settle(isNew) {
+function settle(isNew, byMouse) {
   if (!one("#here")) return isNew && scrollTo(0, 0);
   one("#keys").checked = usesKeys();
   const shown = one(".selected") ?? one(".chosen") ?? one("#here");
   const { top, bottom } = shown.getBoundingClientRect();
-  shown.scrollIntoView({ block: isNew || bottom < 0 || top > innerHeight ? "center" : "nearest" });
+  if (byMouse) return;
+  one("#here").scrollIntoView({ block: isNew || bottom < 0 || top > innerHeight ? "center" : "nearest" });
+  shown.scrollIntoView({ block: "nearest" });
 }
 
 function addressOf({ document: number, paragraph, component }) {
@@ -152,7 +157,7 @@ async function remine() {
 }
 
 function perform({ dataset: data }) {
-  if (data.go) return draw(`?${data.go}`).then(() => say(""));
+  if (data.go) return draw(`?${data.go}`);
   if (data.edit) return correct(JSON.parse(data.edit));
   if (data.step) return revert(data.step);
   if (data.delete) return remove(data.delete);
@@ -190,9 +195,9 @@ addEventListener("mousedown", (event) => (beganInText = event.button === 0 && Bo
 addEventListener("mouseup", ({ target }) => {
   if (!beganInText) return;
   const [words, clicked, linking] = [selectedWords(), target.closest?.("#text [data-go]"), one("#text").dataset.linking];
-  if (words) enqueue(() => draw(`?${new URLSearchParams(words)}`));
+  if (words) enqueue(() => draw(`?${new URLSearchParams(words)}`, { byMouse: true }));
   else if (linking && clicked?.dataset.id) enqueue(() => correct({ ...JSON.parse(linking), target: clicked.dataset.id }));
-  else if (clicked) enqueue(() => perform(clicked));
+  else if (clicked) enqueue(() => draw(`?${clicked.dataset.go}`, { byMouse: true }));
 });
 
 addEventListener("click", ({ target, detail }) => {
@@ -207,6 +212,7 @@ const usesKeys = () => localStorage.getItem("argora-keys") !== "off";
 addEventListener("change", ({ target }) => {
   if (target.id === "keys") localStorage.setItem("argora-keys", target.checked ? "on" : "off");
   else if (target.id === "actor") enqueue(() => correct({ ...JSON.parse(target.dataset.label), actor: target.value }));
+  else if (target.id === "number") enqueue(() => draw(`?${target.dataset.query}&number=${encodeURIComponent(target.value)}`));
   else if (target.files?.length) {
     const files = [...target.files];
     target.value = "";
@@ -217,7 +223,7 @@ addEventListener("change", ({ target }) => {
 let isLeaving = false;
 addEventListener("keydown", (event) => {
   const { target, key, shiftKey } = event;
-  if (target.id === "actor") {
+  if (target.matches(FIELDS)) {
     if (key === "Escape") target.value = target.defaultValue;
     if ((key === "Escape" || key === "Enter") && !event.isComposing) one("#here").focus({ preventScroll: true });
     return;
@@ -235,8 +241,8 @@ addEventListener("keydown", (event) => {
   isLeaving = (queue && isLeaving) || moves || bare === "n";
   enqueue(() => {
     const control = owner();
-    if (!control || control.disabled || document.activeElement.id === "actor") return;
-    if (control.id === "actor") return control.focus(), control.select();
+    if (!control || control.disabled || document.activeElement.matches(FIELDS)) return;
+    if (control.matches(FIELDS)) return control.focus(), control.select();
     one("#here")?.focus({ preventScroll: true });
     return perform(control);
   });
