@@ -247,6 +247,15 @@ def test_only_checked_paragraphs_are_exported_as_labels(letter, tmp_path):
     assert [LETTER[span.start : span.end] for span in draft.spans] == list(MARKED)
 
 
+def test_four_documents_are_exported_as_one_file_each(begin, tmp_path):
+    opened = begin(*(record(f"letter {n}", f"{LETTER.rstrip()} Signed, {n}.") for n in range(4)))
+    for document in range(4):
+        for paragraph in (1, 3):
+            opened.edit("check", document=document, paragraph=paragraph)
+    exported = [[one.text[s.start : s.end] for s in one.spans] for one in opened.export(tmp_path / "checked")]
+    assert exported == [[CLOSE, CRACKED, FERRY, PIER]] * 4
+
+
 def test_the_next_passage_is_what_suggest_ranks_first(begin, submissions, tmp_path):
     files = sorted(submissions.glob("*.txt"))[:2]
     opened = begin(*(record(file.stem, file.read_text(encoding="utf-8"), [], []) for file in files))
