@@ -27,6 +27,8 @@ SENTENCES = (
     "Councillor {last} promised to fix it.",
     "This is the third time that {first} {last} has written to you.",
     "Nurse {first} explained everything.",
+    "Tell {first} that the bus is late.",
+    "Thanks {first}!",
 )
 
 

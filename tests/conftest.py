@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
@@ -145,6 +146,18 @@ def browser():
     system = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=system)
+
+
+@pytest.fixture(scope="session")
+def accessible():
+    """Check a page by axe-core's rules for WCAG 2.2 AA."""
+    rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
+
+    def check(page):
+        found = Axe().run(page, options=rules).response["violations"]
+        assert [(fault["id"], fault["nodes"][0]["html"], fault["nodes"][0]["failureSummary"]) for fault in found] == []
+
+    return check
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
 from playwright.sync_api import expect
 
 import argora
+from argora._statistics.audit_sample import Sample
+from argora._statistics.counting import recounted
+from argora._statistics.tally import Tally
 
 HOSTILE = [
     "<script>document.title='run'</script> buses are late",
@@ -25,15 +28,45 @@ def test_the_keyboard_opens_a_theme_and_its_point_and_shows_shaded_quotes(show, 
     assert point.locator(".quotes li:visible").count() > 8
 
 
-def test_search_leaves_only_answers_with_the_word(show, survey):
+def test_search_puts_its_hits_first_however_they_were_typed(show, survey_rows):
+    texts = [*(row["answer"] for row in survey_rows), "The café’s bus stop isn’t lit", "My cafe's bus is late"]
+    page = show(argora.summarize(texts, key_points=["Buses are late", "There are too many potholes"]))
+    for typed in ("cafe's", "CAFÉ’S"):
+        page.fill("#search", typed)
+        assert sorted(page.locator("#results blockquote").all_inner_texts()) == sorted(texts[-2:])
+        assert page.locator("#results li").first.bounding_box()["y"] < 400
+        assert page.evaluate("CSS.highlights.get('found').size") == 2
+    expect(page.locator(".point", has_text="too many potholes")).to_be_hidden()
+
+
+def test_an_opened_list_is_printed_whole(show, survey):
     page = show(survey)
-    page.fill("#search", "pothole")
-    expect(page.locator("#found")).to_contain_text("answer")
-    for panel in page.locator("details.point:visible").all():
-        panel.evaluate("element => element.open = true")
-    shown = page.locator("details.point:visible").all_inner_texts()
-    assert 0 < len(shown) < len(survey.key_points)
-    assert all("pothole" in text.lower() for text in shown)
+    page.locator("#unmatched summary").click()
+    quotes = page.locator("#unmatched .quotes li")
+    expect(quotes.locator("visible=true")).to_have_count(8)
+    page.emulate_media(media="print")
+    assert quotes.locator("visible=true").count() == quotes.count() > 8
+
+
+def test_a_group_tables_labels_stay_on_a_phone(show, survey):
+    page = show(survey, viewport={"width": 360, "height": 700})
+    assert page.locator(".scroll").evaluate("element => (element.scrollLeft = 500, element.scrollLeft)") > 0
+    assert page.locator(".groups tbody th").first.bounding_box()["x"] >= 0
+
+
+def test_a_small_audit_shows_its_size_and_both_figures_and_no_note_for_the_analyst(show, survey, accessible):
+    sample = Sample(Tally(survey.responses))
+    labels = {point.id: dict.fromkeys(sample.drawn(30, survey.key_points), False) for point in survey.key_points}
+    audited = recounted(survey, sample.applied(survey.responses, labels))
+    page = show(audited.for_publishing(redact=True, find_names=False))
+    figure = page.locator(".figure").first.inner_text()
+    assert (
+        figure.startswith("<") and "0 of 30 in sample" in figure and f"model: {survey.key_points[0].people}" in figure
+    )
+    assert "sample of 30 people" in page.inner_text("header") and "masked" not in page.inner_text("header")
+    assert "before you publish" not in page.inner_text("body")
+    page.evaluate("document.querySelectorAll('details').forEach(element => element.open = true)")
+    accessible(page)
 
 
 def test_a_phone_needs_no_sideways_scrolling(show, survey):

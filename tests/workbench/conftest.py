@@ -102,3 +102,21 @@ def start():
     yield serve
     for one in started:
         one.kill()
+
+
+@pytest.fixture
+def visit(browser, server):
+    """No page may raise an error, break its policy or reach another address."""
+    context, faults = browser.new_context(viewport={"width": 1300, "height": 900}), []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda message: "Failed to load" in message.text or faults.append(message.text))
+    context.on("request", lambda request: server.address in request.url or faults.append(request.url))
+
+    def open_page(path="/"):
+        page = context.new_page()
+        page.goto(f"{server.address}{path}{'&' if '?' in path else '?'}token={server.token}")
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []

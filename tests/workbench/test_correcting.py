@@ -10,7 +10,6 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import argora
@@ -100,20 +99,8 @@ def letter(begin):
 
 
 @pytest.fixture
-def visit(browser, server):
-    """No page may raise an error or break its policy."""
-    context, faults = browser.new_context(viewport={"width": 1300, "height": 900}), []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda message: "Failed to load" in message.text or faults.append(message.text))
-
-    def open_page(path):
-        page = context.new_page()
-        page.goto(f"{server.address}/documents{path}?token={server.token}")
-        return page
-
-    yield open_page
-    context.close()
-    assert faults == []
+def visit(visit):
+    return lambda path: visit(f"/documents{path}")
 
 
 def idle(page):
@@ -147,11 +134,6 @@ def drag_over(page, words):
     page.mouse.move(boxes[-1][1], boxes[-1][2], steps=3)
     page.mouse.up()
     idle(page)
-
-
-def assert_accessible(page):
-    found = Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]})
-    assert found.violations_count == 0, found.generate_report()
 
 
 def test_edits_that_break_a_rule_are_refused_and_change_nothing(letter):
@@ -305,22 +287,22 @@ def test_a_long_document_is_shown_a_part_at_a_time(begin):
     assert ("4321 claim · the mayor" in page, page.count("<mark ")) == (True, 40)
 
 
-def test_correcting_by_keyboard_alone(letter, visit):
+def test_correcting_by_keyboard_alone(accessible, letter, visit):
     page = visit(f"/{letter.name}/0")
     keys(page, "j", "j", "a")
     expect(page.locator(".selected")).to_have_text("Traders reply that")
     keys(page, "ArrowDown", "ArrowRight", "Shift+ArrowLeft")
     expect(page.locator(".selected")).to_have_text("has counted the")
-    assert_accessible(page)
+    accessible(page)
     keys(page, "c", "m", "e", "ArrowLeft", "Shift+ArrowRight", "Enter", "w")
     page.keyboard.type("<i>the mayor</i>")
     keys(page, "Enter", "s", "ArrowLeft")
-    assert_accessible(page)
+    accessible(page)
     keys(page, "Enter", "f", "r")
     wanted = {"type": "claim", "actor": "<i>the mayor</i>", "main": True, "rejected": True, "link": "attack"}
     assert letter.marks()[COUNTED] == {**at(COUNTED), **wanted, "target": FALL, "attributes": {}}
     expect(page.locator("#screen i, #text b")).to_have_count(0)
-    assert_accessible(page)
+    accessible(page)
 
     keys(page, "p", "x", "y")
     assert [letter.marks()[COUNTED][name] for name in ("type", "main", "target")] == ["premise", False, None]
@@ -358,7 +340,7 @@ def test_correcting_by_mouse_in_two_tabs(letter, visit):
     assert letter.get("/documents/0")["states"] == {"1": "edited"}
 
 
-def test_from_documents_to_the_next_passage(visit, server, submissions, tmp_path):
+def test_from_documents_to_the_next_passage(accessible, visit, server, submissions, tmp_path):
     folder = tmp_path / "Stellungnahmen für uns"
     folder.mkdir()
     for name in ("bakery.txt", "college.txt"):
@@ -368,7 +350,7 @@ def test_from_documents_to_the_next_passage(visit, server, submissions, tmp_path
     page.locator("#folder").set_input_files(folder)
     expect(page.locator(".shelf a")).to_have_text(["bakery", "college"], timeout=60_000)
     idle(page)
-    assert_accessible(page)
+    accessible(page)
     keys(page, "n")
     first = page.locator("#here").text_content()
     keys(page, "y", "n")
@@ -380,11 +362,11 @@ def test_from_documents_to_the_next_passage(visit, server, submissions, tmp_path
     assert download.value.suggested_filename == "Stellungnahmen-für-uns-checked-2.zip"
     with zipfile.ZipFile(download.value.path()) as archive:
         assert [archive.read(n).decode().strip() for n in archive.namelist() if n.endswith(".txt")] == [first.strip()]
-    assert_accessible(page)
+    accessible(page)
 
     page.get_by_role("link", name="All corrections").click()
     page.wait_for_url("**/documents")
-    assert_accessible(page)
+    accessible(page)
     for answer, is_left in (("Keep it", True), ("Delete for good", False)):
         page.get_by_role("button", name="Delete Stellungnahmen-für-uns").click()
         click(page, answer)

@@ -24,7 +24,7 @@ from argora._workbench import cards, facts
 from argora._workbench.exports import EXPORTS, command_for
 from argora._workbench.project import Project
 from argora._workbench.project_folder import ProjectFolder
-from argora._workbench.routes import Number, Offset, RowNumber, Wanted, rescoring
+from argora._workbench.routes.looking import Number, Offset, RowNumber, Wanted, rescoring
 from argora._workbench.uploads import Upload, Uploads
 
 _PAGE, _MOST_GROUPS = 20, 500

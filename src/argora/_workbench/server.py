@@ -19,13 +19,15 @@ from argora._reporting.pages import render
 from argora._storage.projects import ConflictError
 from argora._text.characters import valid_text
 from argora._version import __version__
-from argora._workbench import routes
 from argora._workbench.correcting import routes as correcting
 from argora._workbench.correcting.corrections import CorrectionsFolder
 from argora._workbench.correcting.screens import screens as correcting_screens
 from argora._workbench.guard import Guard
 from argora._workbench.jobs import Jobs
 from argora._workbench.project_folder import MissingError, ProjectFolder
+from argora._workbench.routes.editing import editing
+from argora._workbench.routes.looking import looking
+from argora._workbench.routes.starting import starting
 from argora._workbench.screens import screens
 from argora._workbench.uploads import TooLargeError, Uploads
 
@@ -91,9 +93,9 @@ def _app(projects: ProjectFolder, corrections: CorrectionsFolder, uploads: Uploa
         redoc_url=None,
         lifespan=lifespan,
     )
-    app.include_router(routes.starting(projects, uploads, jobs))
-    app.include_router(routes.editing(projects, uploads, jobs))
-    app.include_router(routes.looking(projects))
+    app.include_router(starting(projects, uploads, jobs))
+    app.include_router(editing(projects, uploads, jobs))
+    app.include_router(looking(projects))
     app.include_router(screens(projects, uploads))
     app.include_router(correcting.starting(corrections, uploads, jobs))
     app.include_router(correcting.correcting(corrections))

@@ -9,7 +9,7 @@ from argora._errors import ArgoraError
 from argora._storage.projects import Changes
 from argora._text.characters import valid_text
 from argora._workbench.correcting.texts import LinkType, Mark, Text
-from argora._workbench.edits import Request
+from argora._workbench.requests import Request
 
 Outcome = tuple[str, Changes]
 

@@ -21,8 +21,8 @@ from argora._workbench.correcting.edits import Correction
 from argora._workbench.correcting.ranking import Passage, next_passage, rank, ranking_in
 from argora._workbench.correcting.remining import remined
 from argora._workbench.correcting.texts import Text, place_of
-from argora._workbench.edits import Request
 from argora._workbench.jobs import Job, Jobs
+from argora._workbench.requests import Request
 from argora._workbench.uploads import Uploads
 
 

@@ -1,0 +1,1 @@
+"""The JSON routes. /openapi.json describes them."""

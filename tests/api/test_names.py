@@ -1,0 +1,33 @@
+"""All names here are made up."""
+
+import argora
+
+TEXTS = [
+    "Nurse Siobhan Okafor was kind, but the bus is late.",
+    "the bus is late and siobhan knows it",
+    "PLEASE THANK PRIYA FOR THE HELP",
+    "Will the bus ever come? Ask Dr Lindqvist at Blue Heron.",
+]
+
+
+def test_names_are_masked_in_every_file_and_can_be_corrected(command, tmp_path):
+    argora.summarize(TEXTS, key_points=["Buses are late", "Siobhan was kind"]).save(tmp_path / "run")
+    command("names", tmp_path / "run", "--out", listing := tmp_path / "names.csv")
+    lines = listing.read_text("utf-8-sig").splitlines()
+    assert lines[1].startswith("Siobhan,yes,3,")
+    listing.write_text("\n".join([*lines, "blue heron,,,"]).replace("Lindqvist,yes", "Lindqvist,no"))
+    command("recount", tmp_path / "run", "--redact", "--names", listing, "--out", tmp_path / "public")
+    written = b"".join(file.read_bytes() for file in (tmp_path / "public").iterdir()).lower()
+    assert not [name for name in (b"siobhan", b"okafor", b"priya", b"heron") if name in written]
+    assert (
+        argora.Summary.load(tmp_path / "public")
+        .responses[3]
+        .text.startswith("Will the bus ever come? Ask ██ Lindqvist")
+    )
+
+
+def test_without_the_model_only_listed_names_are_masked_and_that_is_said():
+    summary = argora.summarize(TEXTS, key_points=["Buses are late"])
+    public = summary.for_publishing(redact=True, find_names=False, names={"Priya": True})
+    assert "Siobhan" in public.responses[0].text and "PRIYA" not in public.responses[2].text
+    assert "Other names" in public.warnings[-1]
