@@ -21,6 +21,8 @@ PARTS = (
     "Response",
     "Match",
     "Share",
+    "RatingEffect",
+    "FoundName",
     "Taught",
     "Teaching",
     "Source",
@@ -43,7 +45,7 @@ COMMANDS = """## Commands
 
 `argora --version` prints the version, and every command has `--help`. These variables are read:
 [`ARGORA_CACHE` and `OMP_NUM_THREADS`](scale.md),
-[`ARGORA_ENCODER` and `ARGORA_MULTILINGUAL_ENCODER`](privacy.md#the-network),
+[`ARGORA_ENCODER`, `ARGORA_MULTILINGUAL_ENCODER` and `ARGORA_NAMES_MODEL`](privacy.md#the-network),
 [`ARGORA_LLM_KEY`](teaching.md#a-language-model), and [`ARGORA_TOKEN`](workbench.md#the-server)."""
 
 

@@ -83,6 +83,7 @@ def test_a_masked_run_opens_with_its_counts_and_knows_its_rows(summarized, start
     summary = summarized(cases / "workbench/pii.csv", "--redact")
     project = start("out", tmp_path / "out", "--projects", tmp_path / "projects")
     assert {id_: p["people"] for id_, p in project.points().items()} == {p.id: p.people for p in summary.key_points}
+    project.edit("rescore")
     assert plan(project, "pii.csv", (cases / "workbench/pii.csv").read_bytes())[2][:2] == (0, 0)
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from argora._errors import ArgoraError
+from argora._inputs.decisions import Texts
 from argora._keypoints.topics import with_topics
 from argora._mining.mining import with_claims
 from argora._models.taggers.loading import load_tagger
@@ -14,6 +15,7 @@ from argora._records.responses import NOT_GIVEN, WAVE, Response
 from argora._records.sources import ReadingLog
 from argora._statistics.waves import waves_in
 from argora._storage.projects import Changes
+from argora._text.masks import MASK
 from argora._workbench import facts
 from argora._workbench.project import Project
 from argora._workbench.repeats import Comparison, FileRow, compared
@@ -90,6 +92,8 @@ def addition(project: Project, uploads: Uploads, answers: Answers) -> Addition:
     for what, has in (("weights", "weight"), ("topics", "topic"), ("stances", "stance")):
         if len({any(getattr(row, has) is not None for row in part) for part in (earlier, rows)}) > 1:
             raise ArgoraError(f"Either both or neither of the project and the new file must have {what}.")
+    masked = Texts(row.text for row in earlier if MASK in row.text)  # As in a run that was opened after --redact.
+    rows = [replace(row, text=next(iter(masked.like(row.text)), row.text)) for row in rows]
     if answers.wave_name and answers.wave_name not in waves:  # Another year's people can have the same ids.
         earlier = []
     return Addition(name, log, compared(earlier, rows), [column for column in groups if column not in rows[0].groups])
