@@ -43,8 +43,9 @@ def main(data: Path) -> None:
         for sentence in SENTENCES
         for first in FIRST.split()
     ]
-    for way, typed in (("as written", str), ("in lower case", str.lower), ("in capitals", str.upper)):
-        texts = [typed(before + sentence.format(**parts)) for before, sentence, parts in made]
+    ways = {"as written": (str, str), "in lower case": (str.lower,) * 2, "in capitals": (str.upper,) * 2}
+    for way, (whole, typed) in (ways | {"with only the name in lower case": (str, str.lower)}).items():
+        texts = [whole(before + own.format(**{n: typed(parts[n]) for n in parts})) for before, own, parts in made]
         found, n_found = names_in(texts, silent), 0
         for text, (_, sentence, parts) in zip(texts, made, strict=True):
             n_found += {typed(parts[n]) for n in parts if f"{{{n}}}" in sentence} <= {text[a:b] for a, b in found[text]}

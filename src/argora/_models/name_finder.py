@@ -46,7 +46,7 @@ class _Network:
 
     width: int = 9
     window: int = 128
-    key: str = short_digest(f"{NAMES.revision} 1".encode())
+    key: str = short_digest(f"{NAMES.revision} 2".encode())
 
     def tokenizer_file(self) -> Path:
         return NAMES.file("tokenizer.json")
@@ -79,19 +79,28 @@ def names_in(texts: Iterable[str], progress: Progress, kept: LastingVectors | No
 
 def _read(texts: Sequence[str]) -> Iterator[tuple[str, list[Range]]]:
     """The model tags a word by its first piece."""
-    for index, spans, odds in _encoder().states([NAME_WORD.sub(_recased, text) for text in texts]):
+    for index, spans, odds in _encoder().states(list(map(_recased, texts))):
         chances = softmax(odds, axis=1)[:, _PERSON].sum(axis=1).tolist()
         starts = {start for (start, end), chance in zip(spans, chances, strict=True) if end and chance >= _LIKELY}
         yield texts[index], [word.span() for word in NAME_WORD.finditer(texts[index]) if word.start() in starts]
 
 
-def _recased(word: re.Match[str]) -> str:
-    """The model learned from newspapers. So a word in one case gets a capital only if it is no common word."""
-    if not (word[0].islower() or word[0].isupper()) or len(word[0]) < 2:
-        return word[0]
-    is_common = all(_encoder().tokenizer.token_to_id(part) is not None for part in word[0].lower().split("-"))
-    recased = word[0].lower() if is_common else word[0].title()
-    return recased if len(recased) == len(word[0]) else word[0]
+def _recased(text: str) -> str:
+    """The model learned from newspapers, and goes by capitals. So a word that it knows only with a capital gets one.
+
+    In a text that is all in one case, so does every word that it does not know, and the others lose theirs.
+    """
+    is_flat, number_of = text.islower() or text.isupper(), _encoder().tokenizer.token_to_id
+
+    def spelled(found: re.Match[str]) -> str:
+        word = found[0]
+        if len(word) < 2 or not (is_flat or word.islower()):
+            return word
+        is_common = all(map(number_of, word.lower().split("-")))
+        recased = word.title() if not is_common and (is_flat or number_of(word.title())) else word.lower()
+        return recased if len(recased) == len(word) else word
+
+    return NAME_WORD.sub(spelled, text)
 
 
 @cache

@@ -14,7 +14,8 @@ from argora._records.sources import FoundName
 from argora._text.characters import searchable
 from argora._text.edited import Range
 
-_CONTEXT = 40
+_CONTEXT = 8
+"""Words on either side."""
 
 
 class PersonNames:
@@ -65,7 +66,11 @@ class PersonNames:
         for text in self._found:
             for start, end in sorted(set(self.spans(text))):
                 times[key := searchable(text[start:end])] += 1
-                around = re.sub(r"\s+", " ", text[max(0, start - _CONTEXT) : end + _CONTEXT])
+                before, after = (
+                    text[max(0, start - 200) : start].split(" ")[-_CONTEXT:],
+                    text[end : end + 200].split(" ")[:_CONTEXT],
+                )
+                around = re.sub(r"\s+", " ", " ".join(before) + text[start:end] + " ".join(after))
                 firsts.setdefault(key, (text[start:end], around.strip()))
         return [
             FoundName(firsts[key][0], times[key], firsts[key][1]) for key in sorted(times, key=lambda k: (-times[k], k))

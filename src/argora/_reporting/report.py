@@ -43,6 +43,11 @@ class Section:
     points: list[KeyPoint]
     waves: list[str]
 
+    @property
+    def leading(self) -> list[KeyPoint]:
+        """Those at the top of the frame, and those in which some group differs."""
+        return [p for p in self.points if not p.parent or any(s.differs for g in p.groups.values() for s in g.values())]
+
 
 def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> str:
     responses, evidence, points = summary.responses, summary._evidence(), _fitting_points(summary.key_points)
@@ -127,7 +132,7 @@ def report_values(summary: SummaryData) -> dict[str, Any]:
 def _drawn(summary: SummaryData, points: Sequence[KeyPoint], kind: str, ending: str) -> bytes:
     from argora._reporting.charts import chart_of
 
-    return chart_of(summary, points, kind).to_bytes(ending)
+    return chart_of(summary, points, kind, 20 if kind == "rating" else 12).to_bytes(ending)
 
 
 def _section(
@@ -138,6 +143,7 @@ def _section(
     ordered = [point for point, _ in in_outline(points, stances_given=summary.stances_given)]
     disputes = [(p, by_id[other]) for p in points for other in p.opposes if other in by_id]
     columns = sorted({column for point in points for column in point.groups} - {WAVE})
+    groups = ((column, _largest_groups(points, column, most_groups)) for column in columns)
     waves = waves_in(summary.responses) if any(point.waves for point in points) else []
     return Section(
         topic=topic,
@@ -148,7 +154,7 @@ def _section(
         disputes=[
             (b, a) if a.stance == -1 else (a, b) for a, b in disputes if points.index(a) < points.index(b) and b.people
         ],
-        comparisons=[(column, *_largest_groups(points, column, most_groups)) for column in columns],
+        comparisons=[(column, values, more) for column, (values, more) in groups if values[1:] or summary.min_group],
         points=ordered,
         waves=[wave for wave in waves if any(wave in point.waves for point in points)],
     )

@@ -13,7 +13,7 @@ _STYLES = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3
 _STYLES |= {"p": "Normal", "li": "List Bullet", "caption": "Caption"}
 _PAGE_MM, _MARGIN_MM = (210, 297), 20
 _TEXT_MM = _PAGE_MM[0] - 2 * _MARGIN_MM
-_CELL_MM, _NARROWEST_FIRST_MM = 26, 46
+_CELL_MM, _NARROWEST_FIRST_MM = 30, 42
 
 
 def word_bytes(html: str, pictures: Mapping[str, bytes] = MappingProxyType({})) -> bytes:

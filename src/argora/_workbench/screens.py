@@ -96,9 +96,9 @@ def screens(projects: ProjectFolder, uploads: Uploads) -> APIRouter:
             return _screen("more", project, candidates=facts.candidates_in(project.store.facts))
 
     @router.get("/projects/{name}/compare")
-    def compare(name: str) -> str:
+    def compare(name: str, question: Offset = 0) -> str:
         with projects.open(name).current() as project:
-            return _screen("compare", project, **report_values(project.summary(shade=False)))
+            return _screen("compare", project, question=question, **report_values(project.summary(shade=False)))
 
     @router.get("/projects/{name}/names")
     def names(name: str) -> str:

@@ -44,8 +44,12 @@ class Chart(Figure):
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
-    return textwrap.fill(xml_text(text), width, max_lines=lines, placeholder=" …")
+    return textwrap.fill(xml_text(text), width, max_lines=lines, placeholder="…")
 
 
 def label_of(point: KeyPoint, width: int, lines: int = 2) -> str:
     return wrapped(f"{point.name} ({STANCE_NAMES[point.stance]})" if point.stance else point.name, width, lines)
+
+
+def percent_tick(share: float, place: int) -> str:
+    return f"{100 * share:g}%"

@@ -1,9 +1,8 @@
 """Each theme's association with the rating, against how often it is raised."""
 
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
-from argora._reporting.charts.chart import BLUE, GREY, INK, Chart, Topics, label_of, wrapped
+from argora._reporting.charts.chart import BLUE, GREY, INK, Chart, Topics, label_of, percent_tick, wrapped
 from argora._reporting.trends import by_effect
 
 
@@ -15,7 +14,7 @@ def rating_chart(topics: Topics, most: int) -> Chart:
         panel.axhline(0, color=INK, linewidth=0.6)
         for number, point in enumerate(points := by_effect(largest)[::-1], start=1):
             assert point.rating and point.rating.interval and point.rating.effect is not None
-            (low, high), share = point.rating.interval, (point.audit or point).share
+            (low, high), share = point.rating.interval, point.share
             colour = GREY if low <= 0 <= high else BLUE
             panel.vlines(share, low, high, color=colour, linewidth=1)
             circle = {"boxstyle": "circle,pad=0.15", "facecolor": colour, "edgecolor": "white", "linewidth": 0.5}
@@ -30,11 +29,11 @@ def rating_chart(topics: Topics, most: int) -> Chart:
         for text in key.get_texts():
             text.set_parse_math(False)
         panel.set_title(wrapped(topic, 70), loc="left", size=11, parse_math=False)
-        panel.set_xlabel("Share who raise it", size=9)
+        panel.set_xlabel("Share who raise it, by the model's estimate", size=9)
         panel.set_ylabel(
             "Difference in rating, given the other themes\n(95% interval; an association, not a cause)", size=9
         )
         panel.set_xlim(left=0)
-        panel.xaxis.set_major_formatter(PercentFormatter(1))
+        panel.xaxis.set_major_formatter(percent_tick)
         panel.spines[["top", "right"]].set_visible(False)
     return chart

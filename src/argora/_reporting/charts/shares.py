@@ -1,9 +1,7 @@
 """The bar chart of a summary's key points."""
 
-from matplotlib.ticker import PercentFormatter
-
 from argora._records.summary import SummaryData
-from argora._reporting.charts.chart import BLUE, INK, ORANGE, Chart, Topics, label_of, wrapped
+from argora._reporting.charts.chart import BLUE, INK, ORANGE, Chart, Topics, label_of, percent_tick, wrapped
 from argora._reporting.outline import in_outline
 from argora._reporting.pages import percent
 
@@ -49,7 +47,7 @@ def shares_chart(summary: SummaryData, largest: Topics, most: int) -> Chart:
         panel.set_xlabel("Share who make the point or raise the theme (bold). Estimates, unless audited.", size=9)
         panel.set_xlim(0, 1.4 * max(p.audit.interval[1] if p.audit else p.share for p in points) or 1)
         panel.set_xticks([tick for tick in panel.get_xticks()[:-1] if tick <= 1])
-        panel.xaxis.set_major_formatter(PercentFormatter(1))
+        panel.xaxis.set_major_formatter(percent_tick)
         panel.invert_yaxis()
         panel.spines[["top", "right"]].set_visible(False)
     return chart
