@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import argora
-from argora._keypoints.matching import scope_answers
+from argora._keypoints.matching import people, scope_answers
 from argora._mining import mining
 from argora._models.encoders import vectors
 
@@ -43,6 +43,7 @@ def test_results_are_the_same_as_here_even_if_a_worker_is_killed(cluster, submis
     monkeypatch.setattr(vectors, "_CHUNK", 12)
     monkeypatch.setattr(scope_answers, "_BLOCK", 200)
     monkeypatch.setattr(mining, "_CHARACTERS_SENT", 2000)
+    monkeypatch.setattr(people, "MOST_SAMPLED", 250)
     (address, head), killed = cluster, []
 
     def kill_a_worker(stage, done, total):

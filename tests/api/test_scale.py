@@ -9,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import argora
+from argora._keypoints import streaming
+from argora._keypoints.matching import people as sampling
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Match, Response
-from argora._reporting import workbook
+from argora._reporting import sheets
 from argora._statistics.counting import count
 from argora._text.campaigns import campaign_ids
 
@@ -91,15 +93,15 @@ def test_a_report_stays_small_however_much_there_is(survey):
 
 
 def test_past_excels_limits_sheets_are_split_and_shortened_cells_flagged(survey, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "_SHEET_ROWS", 101)
+    monkeypatch.setattr(sheets, "_SHEET_ROWS", 101)
     long = replace(survey.responses[-1], text="🚌" * 20_000, matches=(), near_misses=())
     replace(survey, responses=(*survey.responses[:-1], long)).save(tmp_path)
     book = openpyxl.load_workbook(tmp_path / "results.xlsx")
-    sheets = [list(sheet.values) for sheet in book if sheet.title.startswith("Responses")]
-    assert (len(sheets) > 1, max(map(len, sheets))) == (True, 101)
-    assert [row[0] for rows in sheets for row in rows[1:]] == [response.id for response in survey.responses]
-    assert sheets[-1][-1][1].endswith("[shortened: the whole text is in responses.jsonl]")
-    assert len(sheets[-1][-1][1].encode("utf-16-le")) <= 2 * 32_767
+    tables = [list(sheet.values) for sheet in book if sheet.title.startswith("Responses")]
+    assert (len(tables) > 1, max(map(len, tables))) == (True, 101)
+    assert [row[0] for rows in tables for row in rows[1:]] == [response.id for response in survey.responses]
+    assert tables[-1][-1][1].endswith("[shortened: the whole text is in responses.jsonl]")
+    assert len(tables[-1][-1][1].encode("utf-16-le")) <= 2 * 32_767
     assert "shortened" in dict(book["About"].values)
 
 
@@ -138,6 +140,24 @@ def test_offsets_point_into_the_text_and_results_survive_saving(tmp_path_factory
         assert all(text[a:b] == text[a:b].strip() != "" for a, b in [(start, end), *(word[:2] for word in words)])
     result.save(folder)
     assert type(result).load(folder) == result
+
+
+@pytest.mark.parametrize("topic", [None, "We should spend more on buses"])
+def test_answers_that_stream_past_the_sample_are_scored_as_if_all_were_held(survey_rows, topic, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_SAMPLED", 100)
+    monkeypatch.setattr(streaming, "_BATCH", 64)
+    texts, stages = [row["answer"] for row in survey_rows], set()
+    points = [{"id": "t", "text": "Transport"}, {"text": "Buses are late", "parent": "t", "never_contain": "wait"}]
+    streamed = argora.summarize(texts, topic=topic, key_points=points, progress=lambda stage, *_: stages.add(stage))
+    held = argora.rescore(streamed)
+    assert "Matching the rest" in stages
+    for ours, theirs in zip(streamed.responses, held.responses, strict=True):
+        assert (ours.stance, [m.key_point for m in ours.matches]) == (
+            theirs.stance,
+            [m.key_point for m in theirs.matches],
+        )
+        assert [m.score for m in ours.near_misses] == pytest.approx([m.score for m in theirs.near_misses], abs=2e-4)
+    assert argora.summarize(texts[::-1], topic=topic, key_points=points).key_points == streamed.key_points
 
 
 def test_a_campaign_hides_neither_its_opposite_nor_what_many_senders_add():

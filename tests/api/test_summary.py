@@ -44,7 +44,7 @@ def test_format_1_with_sources_and_withheld_groups_opens(root):
     folder = root / "tests/fixtures/published-run-format-1"
     summary, stored = Summary.load(folder), json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     added = {"kind": "point", "description": None, "theme_only": None, "sentiment": {}, "taught": None}
-    added |= {"group_audits": {}}
+    added |= {"group_audits": {}, "label": None, "waves": {}, "rating": None}
     added |= {name: [] for name in ("examples", "quotes", "check", "must_contain", "never_contain")}
     stored["key_points"] = [added | point for point in stored["key_points"]]
     assert json.loads(json.dumps(summary.to_dict())) == {name: stored[name] for name in summary.to_dict()}

@@ -17,7 +17,7 @@ from argora._keypoints.languages import Model
 from argora._models.matcher import matcher_of_run
 from argora._progress import Progress
 from argora._records.key_points import KeyPoint
-from argora._reporting.workbook import write_row
+from argora._reporting.sheets import write_row
 from argora._statistics.audit_sample import Sample
 from argora._statistics.counting import check_countable, recounted
 from argora._statistics.shares import FEWEST_AUDITED

@@ -27,6 +27,7 @@ from argora._keypoints.languages import Model, matcher_for
 from argora._keypoints.llm_tasks import LLM_REMARKS, assisted
 from argora._keypoints.newcomers import with_newcomers
 from argora._keypoints.scored_answers import ScoredAnswers
+from argora._keypoints.streaming import Stream
 from argora._keypoints.teaching.labels import DecisionsOf
 from argora._keypoints.topics import points_for, with_topics
 from argora._mining.mining import component_type, with_claims
@@ -34,6 +35,7 @@ from argora._models.encoders.vector_cache import VectorCache, vector_cache
 from argora._models.encoders.vectors import Vectors
 from argora._models.language_model import LanguageModel
 from argora._models.matcher import successor_of
+from argora._models.runtime import one_thread_each
 from argora._models.taggers.loading import Tagger, load_tagger
 from argora._progress import Progress, checked_progress
 from argora._publishing.redacting import MASKED
@@ -193,6 +195,7 @@ def match(
         )
 
 
+@one_thread_each()
 def rescore(run: Summary | Folder, *, model: Model | None = None, progress: Progress | None = None) -> Summary:
     """Score a run's answers against its key points again, with this release and model.
 
@@ -228,8 +231,9 @@ def with_labels(
     return coding.applied(rows, points) if coding else rows, given._replace(points=points)
 
 
+@one_thread_each()
 def summarize_rows(
-    rows: Sequence[Response],
+    rows: list[Response],
     given: PointsFile,
     log: ReadingLog,
     *,
@@ -247,6 +251,7 @@ def summarize_rows(
     title: str | None,
     progress: Progress,
 ) -> Summary:
+    """The list of `rows` is emptied, since a large run has no room to keep them twice."""
     kind = checked_kind(topic_kind or given.topic_kind)
     matcher, remarks = matcher_for((row.text for row in rows if not row.reason), model)
     strictness = check_strictness(
@@ -259,7 +264,10 @@ def summarize_rows(
     with on_ray(ray):
         rows = with_claims(miner, rows, progress) if miner else rows
         vectors = Vectors(matcher.encoder, SHADING_ROOM, cache=None if matcher.given_encoder else cache)
-        analysis = Analysis(rows, matcher, vectors, progress, topic_kind=kind)
+        is_taught = llm or any(row.decisions for row in rows)
+        stream = None if is_taught else Stream(rows, matcher, vectors, progress, kind)
+        analysis = stream.sample if stream else Analysis(rows, matcher, vectors, progress, topic_kind=kind)
+        rows.clear()
         points = analysis.key_points(given.points, request if discover_more or not given.points else None, progress)
         if discover_more or not given.points:
             points = with_newcomers(analysis, points, request, progress)
@@ -267,7 +275,7 @@ def summarize_rows(
             points, said = assisted(analysis, points, llm, strictness, progress)
             remarks = [*remarks, *said]
         progress("Matching", 0, 1)
-    summary = replace(summary_of(analysis, points, strictness, log, remarks), title=title)
+        summary = replace(summary_of(analysis, points, strictness, log, remarks, stream=stream), title=title)
     return replace(summary, tagger=miner.name, tagger_digest=miner.digest) if miner else summary
 
 
@@ -281,12 +289,14 @@ def summary_of(
     labels: Labels | None = None,
     *,
     shade: bool = True,
+    stream: Stream | None = None,
 ) -> Summary:
     """Words are shaded, and can later be explained, only if the model that gave the scores is at hand."""
-    responses, scorers, teaching = answers.matched(points, strictness, decisions, labels), {}, None
+    responses = stream.matched(points, strictness) if stream else answers.matched(points, strictness, decisions, labels)
+    scorers, teaching = {}, None
     responses = answers.sample.applied(responses, labels) if labels else responses
     if isinstance(answers, Analysis):
-        responses = shaded_responses(responses, answers) if shade else responses
+        responses = shaded_responses(responses, (stream or answers).contents, answers) if shade else responses
         teaching = answers.teacher.teaching(strictness)
         points = [answers.teacher.taught(point, strictness) for point in points]
         if any(point._lesson and point._lesson.space != answers.matcher.space for point in points):
@@ -315,6 +325,7 @@ def summary_of(
     )
 
 
+@one_thread_each()
 def match_rows(
     rows: Sequence[Response],
     given: PointsFile,

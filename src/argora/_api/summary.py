@@ -19,7 +19,7 @@ from argora._reporting.explanation import in_notebook
 from argora._reporting.frames import coded_columns, key_point_columns, match_columns
 from argora._reporting.outline import in_outline
 from argora._reporting.report import render_report, word_report
-from argora._reporting.workbook import workbook_bytes
+from argora._reporting.workbook import workbook_pieces
 from argora._statistics.counting import check_strictness, decide, recounted
 from argora._statistics.topic_shares import topic_shares
 from argora._statistics.waves import is_new
@@ -195,7 +195,8 @@ class Summary(SummaryData):
         runs.write(Path(folder), self._files(show_contacts=show_contacts, show_ids=show_ids))
 
     def _files(self, **shown: bool) -> dict[str, Content]:
-        readable = {"report.html": self.to_html(**shown).encode(), "results.xlsx": workbook_bytes(self)}
+        readable: dict[str, Content] = {"report.html": self.to_html(**shown).encode()}
+        readable["results.xlsx"] = workbook_pieces(self)
         data = runs.data_files(self.to_dict(), self.responses, self._scorers, CodedTable(self).as_csv())
         if mined := [response.mined for response in self.responses if response.mined]:
             readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=DOCUMENT_PAGES)

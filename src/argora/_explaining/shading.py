@@ -4,22 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from heapq import nsmallest
+from functools import lru_cache
 
 import numpy as np
 
-from argora._explaining.tokens import passage_shares, split_over_words
+from argora._explaining.tokens import passage_shares, words_of_tokens
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.matching.scoring import Scorer
 from argora._models.encoders.encoder import Tokens
 from argora._models.encoders.vectors import Vectors
 from argora._records.responses import Match, Response, Scope
+from argora._statistics.best import Best
 from argora._text.edited import Edited
 from argora._text.markup import without_markup
 from argora._text.words import word_spans
 
 SHADING_ROOM = 1_200_000
-"""For how many characters a run keeps token vectors (230 MB). Beyond that, only each point's best quotes are shaded."""
+"""For how many characters a run keeps token vectors (115 MB). Beyond that, only each point's best quotes are shaded."""
 _BEST_QUOTES = 30
 _TELLING_WORDS = 5
 _FUNCTION_WORD = re.compile(
@@ -29,18 +30,18 @@ _FUNCTION_WORD = re.compile(
 )
 
 
-def shaded_responses(responses: Sequence[Response], analysis: Analysis) -> list[Response]:
+def shaded_responses(responses: Sequence[Response], contents: Sequence[Edited], analysis: Analysis) -> list[Response]:
     """With the words of their matches, which are those of the analysis's latest scores."""
     vectors, scorers = analysis.vectors, analysis.scorers
-    places = _places(responses, analysis) if scorers and vectors.encoder.has_tokens else {}
+    places = _places(responses, contents, vectors) if scorers and vectors.encoder.has_tokens else {}
     passages, changed = sorted(places, key=len), dict[int, list[Match]]()
-    for passage, tokens in zip(passages, vectors.tokens(passages), strict=True):
-        shaded: dict[tuple[Scope, Match, int], Match] = {}
-        for row, number in places[passage]:
-            response, content = responses[row], analysis.contents[row]
+    for text, tokens in zip(passages, vectors.tokens(passages), strict=True):
+        passage, shaded = ShadedPassage(text, tokens, vectors), dict[tuple[Scope, Match, int], Match]()
+        for row, number in places[text]:
+            response, content = responses[row], contents[row]
             scope, match = response._scope, response.matches[number]
             if (key := (scope, match, id(content.starts))) not in shaded:
-                shaded[key] = with_words(match, content, tokens, vectors, scorers[scope])
+                shaded[key] = passage.with_words(match, content, scorers[scope])
             changed.setdefault(row, list(response.matches))[number] = shaded[key]
     return [replace(r, matches=tuple(changed[row])) if row in changed else r for row, r in enumerate(responses)]
 
@@ -51,29 +52,40 @@ def passage_of(match: Match, content: Edited) -> str:
     return content.text[start:end]
 
 
-def with_words(match: Match, content: Edited, tokens: Tokens, vectors: Vectors, scorer: Scorer) -> Match:
-    """Weighed against the point's nearest wording."""
-    (vector,), own = vectors.with_words([passage := passage_of(match, content)])
-    columns = (column for column, wording in enumerate(scorer.wordings) if wording.id == match.key_point)
-    shares = max((passage_shares(scorer, column, tokens, vector, own) for column in columns), key=np.sum)
-    spans, start = word_spans(passage), content.own(match.start, match.end)[0]
-    weights = split_over_words(spans, tokens.spans, shares).round(3).tolist()
-    words = ((*content.original(start + a, start + b), weight) for (a, b), weight in zip(spans, weights, strict=True))
-    return replace(match, words=tuple(words))
+class ShadedPassage:
+    def __init__(self, text: str, tokens: Tokens, vectors: Vectors) -> None:
+        (self._vector,), self._words = vectors.with_words([text])
+        self._tokens, self._spans = tokens, word_spans(text)
+        self._owners = np.array(words_of_tokens(self._spans, tokens.spans), dtype=int) + 1
+
+    def with_words(self, match: Match, content: Edited, scorer: Scorer) -> Match:
+        """Weighed against the point's nearest wording."""
+        columns = (column for column, wording in enumerate(scorer.wordings) if wording.id == match.key_point)
+        each = [passage_shares(scorer, column, self._tokens, self._vector, self._words) for column in columns]
+        weights = np.bincount(self._owners, max(each, key=np.sum) if each[1:] else each[0], len(self._spans) + 1)
+        start, pairs = (
+            content.own(match.start, match.end)[0],
+            zip(self._spans, weights[1:].round(3).tolist(), strict=True),
+        )
+        words = tuple((*content.original(start + a, start + b), weight) for (a, b), weight in pairs)
+        return Match(match.key_point, match.start, match.end, match.score, words, match.sentiment)
 
 
-def _places(responses: Sequence[Response], analysis: Analysis) -> Mapping[str, list[tuple[int, int]]]:
+def _places(
+    responses: Sequence[Response], contents: Sequence[Edited], vectors: Vectors
+) -> Mapping[str, list[tuple[int, int]]]:
     """For each passage to be shaded, its rows and its places among their matches."""
-    quotes, places, vectors = defaultdict(set), defaultdict(list), analysis.vectors
-    for response, content in zip(responses, analysis.contents, strict=True):
+    quotes, places, shadeable = defaultdict[str, Best](lambda: Best(_BEST_QUOTES)), defaultdict(list), vectors.shadeable
+    for response, content in zip(responses, contents, strict=True):
         for match in response.matches:
-            quotes[match.key_point].add((-match.score, passage_of(match, content)))
-    best = {text for theirs in quotes.values() for _, text in nsmallest(_BEST_QUOTES, theirs)}
-    for row, response in enumerate(responses):
+            if (own := quotes[match.key_point]).may_take((-match.score,)):
+                own.offer(passage := passage_of(match, content), (-match.score, passage))
+    best = {text for own in quotes.values() for text in own.ranks()}
+    for row, (response, content) in enumerate(zip(responses, contents, strict=True)):
         for number, match in enumerate(response.matches):
-            if (passage := passage_of(match, analysis.contents[row])) in best or passage in vectors.shadeable:
+            if (passage := passage_of(match, content)) in best or passage in shadeable:
                 places[passage].append((row, number))
-    vectors.of(list(places))
+    vectors.read(list(places))
     return places
 
 
@@ -88,9 +100,15 @@ def telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for (point, _), (text, words) in passages.items():
         for start, end, weight in words:
-            if not _FUNCTION_WORD.fullmatch(word := without_markup(text[start:end]).text.casefold().replace("’", "'")):
+            if word := _telling(text[start:end]):
                 totals[point][word] += round(1000 * weight)
     return {
         point: tuple(sorted((w for w in total if total[w] > 0), key=lambda w: (-total[w], w))[:_TELLING_WORDS])
         for point, total in totals.items()
     }
+
+
+@lru_cache(maxsize=1 << 14)
+def _telling(word: str) -> str | None:
+    plain = without_markup(word).text.casefold().replace("’", "'")
+    return None if _FUNCTION_WORD.fullmatch(plain) else plain

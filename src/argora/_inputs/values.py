@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from argora._errors import ArgoraError
 from argora._inputs.ratings import parse_ratings
 from argora._inputs.stances import parse_stances
 from argora._inputs.tables.cells import cell_text, is_spreadsheet_error
-from argora._records.responses import NOT_GIVEN, WAVE, Response
+from argora._records.responses import NOT_GIVEN, WAVE, Response, Shared
 from argora._text.non_answers import is_non_answer
 
 _WEIGHT = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -63,6 +64,11 @@ def rows_from_values(
         raise ArgoraError(
             f"{where}: the comma in the weight {commas[0]!r} could mark thousands or decimals. Use a point, or none."
         )
+
+    @cache
+    def groups_of(*values: str) -> Shared:
+        return Shared((name, value or NOT_GIVEN) for name, value in zip(by_group, values, strict=True))
+
     return [
         Response(
             id=id_ or str(first_number + index),
@@ -70,7 +76,7 @@ def rows_from_values(
             author=author or None,
             topic=topic or None,
             stance=stance,
-            groups={name: values[index] or NOT_GIVEN for name, values in by_group.items()},
+            groups=groups_of(*(values[index] for values in by_group.values())),
             weight=None if weights is None else _weight(weight_cells[index], text, f"{where}, data row {index + 1}"),
             rating=rated[index] if rated else None,
         )

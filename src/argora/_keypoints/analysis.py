@@ -31,6 +31,7 @@ from argora._records.responses import Response, Scope, TopicKind
 from argora._statistics.shares import FEWEST_AUDITED
 from argora._statistics.tally import Labels
 from argora._text.content import content_of
+from argora._text.edited import Edited
 from argora._text.hashing import distinct
 from argora._text.screening import screened
 
@@ -53,11 +54,17 @@ def _ruled(last: _Scored, scored: ScopeScores) -> ScopeScores:
     return rolled_up(replace(scored, scores=scores))
 
 
+def screening(rows: Sequence[Response], topic_kind: TopicKind | None) -> tuple[list[Response], Sequence[Edited]]:
+    """The rows with their statuses, and what each says."""
+    contents = [content_of(row.text) for row in rows]
+    return screened(rows, [content.text for content in contents], topic_kind), contents
+
+
 class Analysis(ScoredAnswers):
     """Rows that have been screened, cut into passages and encoded.
 
     Two parts can be replaced: the encoder of `vectors`, and the `scorer` that is made for each scope and its wordings.
-    Scores are rounded to `digits`.
+    Scores are rounded to `digits`. Rows that come with their `contents` have been screened already.
     """
 
     def __init__(
@@ -70,11 +77,11 @@ class Analysis(ScoredAnswers):
         topic_kind: TopicKind | None = None,
         scorer: Callable[[ScopeAnswers, Sequence[KeyPoint]], PairScorer] = ScopeAnswers.scorer,
         digits: int = 4,
+        contents: Sequence[Edited] | None = None,
     ) -> None:
         self.matcher, self.vectors = matcher, vectors
         self._scorer_for, self._digits = scorer, digits
-        self.contents = [content_of(row.text) for row in rows]
-        responses = screened(rows, [content.text for content in self.contents], topic_kind)
+        responses, self.contents = screening(rows, topic_kind) if contents is None else (list(rows), contents)
         super().__init__(responses, ModelName.of(matcher), topic_kind)
         self.scopes = {scope: self._answers(scope) for scope in self.rows}
         vectors.add(distinct(text for answers in self.scopes.values() for text in answers.passages.texts), progress)

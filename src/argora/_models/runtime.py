@@ -1,12 +1,14 @@
 """Open an ONNX model so that its results do not depend on the number of cores."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 Reader = Callable[[np.ndarray], np.ndarray]
 """From token ids (texts, tokens), with no padding, to their states (texts, tokens, width)."""
@@ -39,6 +41,13 @@ def has_gpu() -> bool:
     import onnxruntime
 
     return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+
+
+@contextmanager
+def one_thread_each() -> Iterator[None]:
+    """For matrix products. Argora's own threads fill the cores, and on a busy machine BLAS's would wait by spinning."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def workers() -> ThreadPoolExecutor:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, NoReturn
 
 from argora._records.arguments import MinedText
 
@@ -40,6 +40,25 @@ class Origin(NamedTuple):
 NO_ORIGIN = Origin()
 
 
+class Shared(dict[str, Any]):
+    """A mapping that many rows have in common, and that therefore cannot be changed."""
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise TypeError("Rows share this mapping. Change a copy of it.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shared, (dict(self),)
+
+
+_EMPTY = Shared()
+
+
+def _nothing() -> Shared:
+    return _EMPTY
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     """The passage `text[start:end]` makes the key point, with probability `score`.
@@ -54,6 +73,10 @@ class Match:
     score: float
     words: tuple[tuple[int, int, float], ...] = ()
     sentiment: Sentiment | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster sends millions, and a frozen dataclass's own way is slow."""
+        return Match, (self.key_point, self.start, self.end, self.score, self.words, self.sentiment)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -79,19 +102,19 @@ class Response:
     author: str | None = None
     topic: str | None = None
     stance: int | None = None
-    groups: Mapping[str, str] = field(default_factory=dict)
+    groups: Mapping[str, str] = field(default_factory=_nothing)
     votes: tuple[int, int] | None = None
     reason: str | None = None
     copies: int = 1
     campaign: str | None = None
     weight: float | None = None
     rating: float | None = None
-    decisions: Mapping[str, bool] = field(default_factory=dict)
-    audit: Mapping[str, bool] = field(default_factory=dict)
+    decisions: Mapping[str, bool] = field(default_factory=_nothing)
+    audit: Mapping[str, bool] = field(default_factory=_nothing)
     mined: MinedText | None = field(default=None, repr=False)
     bare: Bare | None = None
-    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    model_labels: Mapping[str, bool] = field(default_factory=dict)
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=_nothing)
+    model_labels: Mapping[str, bool] = field(default_factory=_nothing)
     is_coded: bool = False
     _stance_is_inferred: bool = field(default=False, repr=False)
     _origin: Origin = field(default=NO_ORIGIN, repr=False, compare=False)

@@ -1,7 +1,7 @@
 """The data of a summary."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -87,12 +87,18 @@ class SummaryData:
     def _is_weighted(self) -> bool:
         return self.withheld_weights or any(response.weight is not None for response in self.responses)
 
-    def _evidence(self) -> dict[str, list[tuple[Response, Match]]]:
-        evidence: dict[str, list[tuple[Response, Match]]] = {point.id: [] for point in self.key_points}
-        pairs = [(response, match) for response in self.responses for match in response.matches]
-        for response, match in sorted(pairs, key=lambda pair: (-pair[1].score, pair[0].text, pair[0].id)):
-            evidence[match.key_point].append((response, match))
-        return evidence
+    def _evidence(self) -> dict[str, Iterator[tuple[Response, Match]]]:
+        """Each point's matches, the best first. They are paired and sorted only when they are asked for."""
+        rows: dict[str, list[Response]] = {point.id: [] for point in self.key_points}
+        for response in self.responses:
+            for id_ in {match.key_point for match in response.matches}:
+                rows[id_].append(response)
+
+        def best_first(id_: str) -> Iterator[tuple[Response, Match]]:
+            pairs = [(response, m) for response in rows.pop(id_) for m in response.matches if m.key_point == id_]
+            yield from sorted(pairs, key=lambda pair: (-pair[1].score, pair[0].text, pair[0].id))
+
+        return {point.id: best_first(point.id) for point in self.key_points}
 
 
 AnySummary = TypeVar("AnySummary", bound=SummaryData)

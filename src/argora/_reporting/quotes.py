@@ -1,7 +1,7 @@
 """The evidence that a report shows under each point, within a limit on the page's size."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -39,20 +39,21 @@ class Quotes:
     left_out: int
 
 
-Evidence = Sequence[tuple[Response, Match | None]]
+Evidence = Iterable[tuple[Response, Match | None]]
 
 
-def quotes_within_room(lists: Sequence[Evidence], grounds: PremiseIndex) -> list[Quotes]:
+def quotes_within_room(lists: Sequence[Evidence], sizes: Sequence[int], grounds: PremiseIndex) -> list[Quotes]:
     """Each list's first quotes, and at least one. What room the short lists leave goes to the long ones."""
     remaining, found = _ROOM, {}
-    for n_done, index in enumerate(sorted(range(len(lists)), key=lambda index: len(lists[index]))):
+    for n_done, index in enumerate(sorted(range(len(lists)), key=sizes.__getitem__)):
         found[index], spent = _fitting(lists[index], grounds, remaining // (len(lists) - n_done))
         remaining -= spent
     return [found[index] for index in range(len(lists))]
 
 
-def _fitting(pairs: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quotes, int]:
+def _fitting(evidence: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quotes, int]:
     """One quote for each distinct text or campaign, or for each claim of it, in the order given. And their bytes."""
+    pairs = list(evidence)
     copies = Counter(_source(response) for response in {id(response): response for response, _ in pairs}.values())
     shown: list[Quote] = []
     seen, spent, is_full = set(), 0, False
@@ -64,7 +65,7 @@ def _fitting(pairs: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quotes,
             quote = Quote(
                 response,
                 readable(before).lstrip(),
-                [piece._replace(text=readable(piece.text)) for piece in passage],
+                [p if (text := readable(p.text)) == p.text else p._replace(text=text) for p in passage],
                 readable(after).rstrip(),
                 match.score if match else None,
                 copies[_source(response)],

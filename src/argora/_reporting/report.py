@@ -55,7 +55,8 @@ def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> s
     unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
     grounds = PremiseIndex(responses)
     lists: list[Evidence] = [*(evidence[id_] for id_ in points), [(response, None) for response in unmatched]]
-    *quotes, left_over = quotes_within_room(lists, grounds)
+    sizes = [*(point.mentions for point in points.values()), len(unmatched)]
+    *quotes, left_over = quotes_within_room(lists, sizes, grounds)
     return render(
         "report.html",
         **report_values(summary),

@@ -1,15 +1,11 @@
-"""Write a summary as an Excel workbook in which every user's text stays text."""
+"""The sheets of a summary's workbook."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import astuple
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
-from typing import Any
-
-import xlsxwriter
+from tempfile import TemporaryFile, gettempdir
 
 from argora._inputs.key_points import KEY_POINTS_SHEET
 from argora._records.key_points import DOUBTS, STANCE_NAMES
@@ -18,17 +14,15 @@ from argora._records.summary import SummaryData
 from argora._reporting.coded_table import CodedTable
 from argora._reporting.outline import in_outline
 from argora._reporting.premises import PremiseIndex
+from argora._reporting.sheets import Sheet, fitted, write_sheets
 from argora._reporting.trends import NO_CAUSE, rating_scale
 from argora._statistics.topic_shares import set_aside, topic_shares
 from argora._storage import writing
-from argora._storage.runs import WORKBOOK_DATE
 from argora._text.campaigns import campaigns_in
 
-_SHEET_ROWS = 1_048_576
+_HUGE = 400_000_000
 _MOST_CODED_CELLS = 1_000_000
 """A larger table is only in coded.csv."""
-_CELL_CHARACTERS = 32_767
-_SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _WIDE = {"key_point", "key_points", "text", "passage", "topic", "value", "telling_words", "claim", "premise", "also"}
 _WIDE |= {"description", "examples", "check", "quotes"}
 _AUDIT = ("audited_share", "audited_low", "audited_high", "audit_found", "audit_size")
@@ -38,39 +32,36 @@ _WITHOUT_CAMPAIGNS = tuple(f"{name}_without_campaigns" for name in ("people", "b
 _PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", *_AUDIT[:3], *_SUBTREE, *_TAUGHT[3:]}
 
 
-@contextmanager
-def _book(content: io.BytesIO) -> Iterator[Any]:
-    """Its rows wait on disk, in a private folder that is removed whatever happens."""
-    with writing(Path(gettempdir())), TemporaryDirectory(prefix="argora-") as scratch:
-        book = xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        yield book
-        try:
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
+def workbook_pieces(summary: SummaryData) -> Iterator[bytes]:
+    """It waits on disk, in a file without a name."""
+    size = sum(len(response.text) * (1 + len(response.matches)) for response in summary.responses)
+    with writing(Path(gettempdir())), TemporaryFile() as file:
+        write_sheets(file, _sheets(summary), wide=_WIDE, percent=_PERCENT, is_huge=size > _HUGE)
+        file.seek(0)
+        yield from iter(partial(file.read, 1 << 20), b"")
 
 
-def workbook_bytes(summary: SummaryData) -> bytes:
-    content = io.BytesIO()
-    with _book(content) as book:
-        book.set_properties({"created": WORKBOOK_DATE})
-        _add(book, KEY_POINTS_SHEET, _key_points(summary))
-        _add(book, "Responses", _responses(summary))
-        _add(book, "Matches", _matches(summary))
-        if len((table := CodedTable(summary)).places) * len(table.header) <= _MOST_CODED_CELLS and table.codes:
-            _add(book, "Coded", chain([table.header], table.rows()))
-        if any(point.rating for point in summary.key_points):
-            _add(book, "Rating", _ratings(summary))
-        if summary.tagger:
-            _add(book, "Premises", _premises(summary))
-        if any(point.groups for point in summary.key_points):
-            _add(book, "Groups", _groups(summary))
-        if campaigns := campaigns_in(summary.responses):
-            _add(book, "Campaigns", iter([list(vars(campaigns[0])), *map(astuple, campaigns)]))
-        if non_answers := set_aside(summary.responses):
-            _add(book, "Set aside", iter([("text", "rows"), *non_answers]))
-        _add(book, "About", _about(summary))
-    return content.getvalue()
+def _sheets(summary: SummaryData) -> Iterator[Sheet]:
+    def whole(name: str, rows: Iterable[Sequence[object]]) -> Sheet:
+        return Sheet(name, iter(listed := list(rows)), len(listed) - 1)
+
+    points, responses = summary.key_points, summary.responses
+    yield whole(KEY_POINTS_SHEET, _key_points(summary))
+    yield Sheet("Responses", _responses(summary), len(responses))
+    yield Sheet("Matches", _matches(summary), sum(len(response.matches) for response in responses))
+    if points and len(responses) <= _MOST_CODED_CELLS // len(points):
+        yield Sheet("Coded", chain([(table := CodedTable(summary)).header], table.rows()), len(table.places))
+    if any(point.rating for point in points):
+        yield whole("Rating", _ratings(summary))
+    if summary.tagger:
+        yield whole("Premises", _premises(summary))
+    if any(point.groups for point in points):
+        yield whole("Groups", _groups(summary))
+    if campaigns := campaigns_in(responses):
+        yield whole("Campaigns", [list(vars(campaigns[0])), *map(astuple, campaigns)])
+    if non_answers := set_aside(responses):
+        yield whole("Set aside", [("text", "rows"), *non_answers])
+    yield whole("About", _about(summary))
 
 
 def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
@@ -212,55 +203,6 @@ def _about(summary: SummaryData) -> Iterator[Sequence[object]]:
         yield "teaching", str(summary.teaching)
     if summary.min_group:
         yield "min_group", summary.min_group
-    if n_long := sum(_fitted(response.text) != response.text for response in summary.responses):
+    if n_long := sum(fitted(response.text) != response.text for response in summary.responses):
         yield "shortened", f"Answers too long for a cell: {n_long:,}. Each ends in a note that says so."
     yield from (("warning", warning) for warning in summary.warnings)
-
-
-def _add(book: Any, name: str, rows: Iterator[Sequence[object]]) -> None:
-    """Write a header and its rows, going on to further sheets when one is full."""
-    header = next(rows)
-    sheet, n_sheets, n_rows = _new_sheet(book, name, header), 1, 0
-    for row in rows:
-        if n_rows == _SHEET_ROWS - 1:
-            n_sheets += 1
-            sheet, n_rows = _new_sheet(book, f"{name} {n_sheets}", header), 0
-        n_rows += 1
-        write_row(sheet, n_rows, row)
-
-
-def _new_sheet(book: Any, name: str, header: Sequence[object]) -> Any:
-    sheet = book.add_worksheet(name)
-    for column, title in enumerate(header):
-        style = {"valign": "top", "text_wrap": title in _WIDE}
-        if title in _PERCENT:
-            style["num_format"] = "0.0%"
-        elif title == "value":
-            style["align"] = "left"
-        sheet.set_column(column, column, 56 if title in _WIDE else max(12, len(str(title)) + 4), book.add_format(style))
-    write_row(sheet, 0, header, book.add_format({"bold": True, "bg_color": "#E8EEF5", "bottom": 1}))
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, _SHEET_ROWS - 1, len(header) - 1)
-    return sheet
-
-
-def write_row(sheet: Any, row: int, cells: Iterable[object], style: Any = None) -> None:
-    for column, cell in enumerate(cells):
-        if isinstance(cell, int | float):
-            sheet.write_number(row, column, cell, style)
-        elif cell:
-            text = _fitted(str(cell))
-            if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup.
-                sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
-            else:
-                sheet.write_string(row, column, text, style)
-
-
-def _fitted(text: str) -> str:
-    """Excel counts UTF-16 units."""
-    if 2 * len(text) <= _CELL_CHARACTERS:
-        return text
-    units = text.encode("utf-16-le")
-    if len(units) <= 2 * _CELL_CHARACTERS:
-        return text
-    return units[: 2 * (_CELL_CHARACTERS - len(_SHORTENED))].decode("utf-16-le", "ignore") + _SHORTENED

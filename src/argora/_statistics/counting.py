@@ -1,8 +1,10 @@
 """Decide which scored passages count, and count them."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -77,17 +79,14 @@ def audit_labels(tally: Tally) -> Labels:
 def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[KeyPoint, ...]:
     """The points with their counts, largest first within each topic."""
     tally = Tally(responses)
-    made, scored, scores = (defaultdict[str, list[float]](list) for _ in range(3))
+    made, scored, scores = (defaultdict[str, "array[Any]"](partial(array, code)) for code in "iid")
     for index, response in enumerate(responses):
         for match in response.matches:
             made[match.key_point].append(index)
         for match in (*response.matches, *response.near_misses):
-            scored[match.key_point].append(index)
-            scores[match.key_point].append(response.decisions.get(match.key_point, match.score))
-    findings = {
-        id_: Finding(np.array(made[id_], dtype=int), np.array(rows, dtype=int), np.array(scores[id_], dtype=float))
-        for id_, rows in scored.items()
-    }
+            scored[id_ := match.key_point].append(index)
+            scores[id_].append(response.decisions.get(id_, match.score))
+    findings = {id_: Finding(*(np.asarray(own[id_]) for own in (made, scored, scores))) for id_ in scored}
     labels = audit_labels(tally)
     counted = with_groups(tally.count(points, findings, labels), tally, findings, labels)
     counted = with_ratings(with_wave_shares(counted, responses), tally, findings)

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from heapq import nsmallest
+from itertools import chain
 
 from argora._records.key_points import KeyPoint
-from argora._records.responses import SENTIMENTS, Response, Sentiment
+from argora._records.responses import SENTIMENTS, Match, Response, Sentiment
+from argora._statistics.best import Best
 from argora._text.markup import readable
 
 _QUOTES = 3
@@ -21,14 +22,19 @@ def overall(voiced: set[Sentiment | None]) -> Sentiment | None:
 
 
 def with_sentiment(points: Sequence[KeyPoint], responses: Sequence[Response]) -> list[KeyPoint]:
-    voiced: dict[tuple[str, str | int], set[Sentiment | None]] = defaultdict(set)
-    for index, response in enumerate(responses):
-        for match in response.matches:
-            if match.sentiment:
-                voiced[match.key_point, response.author or index].add(match.sentiment)
     people: dict[str, Counter[Sentiment | None]] = defaultdict(Counter)
-    for (id_, _), theirs in voiced.items():
-        people[id_][overall(theirs)] += 1
+    by_author = defaultdict[str, list[Match]](list)
+    for response in responses:
+        if response.author:
+            by_author[response.author] += response.matches
+    for matches in chain(by_author.values(), (r.matches for r in responses if not r.author)):
+        voiced: dict[str, Sentiment] = {}
+        for match in matches:
+            if own := match.sentiment:
+                earlier = voiced.get(match.key_point)
+                voiced[match.key_point] = overall({earlier, own}) or own if earlier else own
+        for id_, sentiment in voiced.items():
+            people[id_][sentiment] += 1
     return [replace(p, sentiment={name: people[p.id][name] for name in SENTIMENTS if people[p.id]}) for p in points]
 
 
@@ -37,13 +43,14 @@ def with_quotes(points: Sequence[KeyPoint], responses: Sequence[Response]) -> li
 
     A theme begins with one from each of its largest points, so that no side speaks for it alone.
     """
-    best: dict[str, dict[str, tuple[bool, float, str]]] = defaultdict(dict)
+    best = defaultdict[str, Best](lambda: Best(_QUOTES))
     for response in responses:
         for match in response.matches:
-            passage, source = response.text[match.start : match.end], response.campaign or response.author
-            rank, theirs = (len(passage) not in _QUOTE_CHARACTERS, -match.score, passage), best[match.key_point]
-            theirs[source or response.text] = min(rank, theirs.get(source or response.text, rank))
-    own = {p.id: [text for *_, text in nsmallest(_QUOTES, set(best[p.id].values()))] for p in points}
+            rank = match.end - match.start not in _QUOTE_CHARACTERS, -match.score
+            if best[match.key_point].may_take(rank):
+                source = response.campaign or response.author or response.text
+                best[match.key_point].offer(source, (*rank, response.text[match.start : match.end]))
+    own = {p.id: [text for *_, text in best[p.id].ranks().values()] for p in points}
     below: dict[str | None, list[str]] = defaultdict(list)
     for point in sorted(points, key=lambda point: (-point.people, point.text)):
         below[point.parent] += own[point.id][-1:]

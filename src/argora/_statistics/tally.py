@@ -56,7 +56,9 @@ class Tally:
     def share(self, making: np.ndarray, among: np.ndarray) -> Share:
         """Of the people in the rows `among`, those in the rows `making`."""
         base = self.people_in(among)
-        return weighted_share(np.isin(base, self.person[making]), self.weights[base])
+        makes = np.zeros(len(self.weights), dtype=bool)
+        makes[self.person[making]] = True
+        return weighted_share(makes[base], self.weights[base])
 
     def count(self, points: Sequence[KeyPoint], findings: Mapping[str, Finding], labels: Labels) -> list[KeyPoint]:
         """The points with their shares, largest first within each topic."""
@@ -92,7 +94,10 @@ class Tally:
     def _only(self, family: Sequence[str], findings: Mapping[str, Finding], theme: KeyPoint) -> int:
         """How many raise the theme, and nothing under it."""
         below = np.concatenate([NOTHING.made, *(findings.get(id_, NOTHING).made for id_ in family if id_ != theme.id)])
-        return len(np.setdiff1d(self.person[findings.get(theme.id, NOTHING).made], self.person[below]))
+        raises = np.zeros(len(self.weights), dtype=bool)
+        raises[self.person[findings.get(theme.id, NOTHING).made]] = True
+        raises[self.person[below]] = False
+        return int(raises.sum())
 
     def _doubts(self, point: KeyPoint, finding: Finding, rows: np.ndarray) -> tuple[Doubt, ...]:
         if len(people := self.people_in(finding.made)) < _FEWEST_CHECKED:

@@ -9,10 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import orjson
 from safetensors import SafetensorError
 
 from argora._errors import ArgoraError
 
+_LINE_ENDS = "\x85\u2028\u2029"
+"""Some readers of JSON Lines end a line at these."""
 _HALF_PAIR = re.compile(r"(?<!\\)((?:\\\\)*)(?:\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f]..)")
 
 
@@ -54,9 +57,17 @@ def short_digest(content: bytes) -> str:
 
 def json_bytes(value: object, indent: int | None = None) -> bytes:
     text = json.dumps(value, ensure_ascii=False, check_circular=False, indent=indent)
-    for separator in "\x85\u2028\u2029":  # Some readers of JSON Lines end a line at these.
+    for separator in _LINE_ENDS:
         text = text.replace(separator, f"\\u{ord(separator):04x}")
     return text.encode() + b"\n"
+
+
+def json_line(value: object) -> bytes:
+    """Several times as fast, for the files that have a line for each row."""
+    line = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
+    for separator in "" if line.isascii() else _LINE_ENDS:
+        line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line
 
 
 def stored_json(text: str) -> Any:

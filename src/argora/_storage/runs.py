@@ -18,7 +18,7 @@ from argora._records.responses import Response, Scope
 from argora._records.sources import Notice
 from argora._records.summary import SavedScorer, ScorerState
 from argora._records.teaching import Teaching
-from argora._storage import code_frames, json_bytes, read_versioned, reading, stored_json
+from argora._storage import code_frames, json_bytes, json_line, read_versioned, reading, stored_json
 from argora._storage.results import Content, check_replaceable, file_digest, strangers_in, write_results
 from argora._storage.serialising import (
     built,
@@ -67,7 +67,7 @@ def data_files(
         for name, array in saved.state._asdict().items()
     }
     return {
-        "responses.jsonl": (json_bytes(response_record(response)) for response in responses),
+        "responses.jsonl": (json_line(response_record(response)) for response in responses),
         "scorers.safetensors": safetensors.numpy.save(arrays),
         CODED: digested(),
         "summary.json": described(),

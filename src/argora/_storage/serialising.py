@@ -104,9 +104,17 @@ def mined_from(record: Mapping[str, Any], excluded: str | None) -> MinedText:
 
 
 def _match_record(match: Match) -> dict[str, Any]:
-    record = {"key_point": match.key_point, "start": match.start, "end": match.end, "score": match.score}
-    record |= {"sentiment": match.sentiment} if match.sentiment else {}
-    return record | {"words": match.words} if match.words else record
+    record: dict[str, Any] = {
+        "key_point": match.key_point,
+        "start": match.start,
+        "end": match.end,
+        "score": match.score,
+    }
+    if match.sentiment:
+        record["sentiment"] = match.sentiment
+    if match.words:
+        record["words"] = match.words
+    return record
 
 
 def _match(record: Mapping[str, Any]) -> Match:

@@ -27,6 +27,8 @@ def without_markup(text: str) -> Edited:
 
 def readable(text: str) -> str:
     """For a quotation: entities and garbled letters are put right, and tags that only break a line do so."""
+    if text.isascii() and "&" not in text and "<" not in text:
+        return text
     return _decoded(Edited(_BARE_BREAKS.sub("\n", text))).text
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from argora._errors import ArgoraError
-from argora._explaining.shading import passage_of, with_words
+from argora._explaining.shading import ShadedPassage, passage_of
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.discovery.candidates import best_wording_of
 from argora._keypoints.matching.context import residuals
@@ -224,8 +224,8 @@ def _card(project: Project, pair: _Cell, *, shade: bool) -> Card:
     match, analysis = scored.best_match(answer, column, bare.text), project.answers
     if shade and isinstance(analysis, Analysis):
         content, scope = analysis.contents[scored.rows[answer]], analysis.responses[scored.rows[answer]]._scope
-        (tokens,) = project.matcher.encoder.tokens([passage_of(match, content)])
-        match = with_words(match, content, tokens, analysis.vectors, analysis.scorers[scope])
+        (tokens,) = analysis.vectors.tokens([passage := passage_of(match, content)])
+        match = ShadedPassage(passage, tokens, analysis.vectors).with_words(match, content, analysis.scorers[scope])
     decision = scored.decisions.get((answer, column))
     return Card(
         bare.answer, bare.id, bare.text, bare.copies, id_, match.start, match.end, match.score, decision, match.words

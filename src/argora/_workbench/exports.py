@@ -11,7 +11,7 @@ from argora._inputs.decisions import csv_bytes
 from argora._records.key_points import STANCE_NAMES
 from argora._records.sources import Source
 from argora._reporting.coded_table import CodedTable
-from argora._reporting.workbook import workbook_bytes
+from argora._reporting.workbook import workbook_pieces
 from argora._storage.code_frames import frame_bytes
 from argora._text.masks import MASK
 from argora._workbench.facts import ProjectSettings
@@ -42,6 +42,10 @@ class Export(NamedTuple):
 
 def _report(summary: Summary, settings: ProjectSettings) -> bytes:
     return summary.to_html(show_contacts=settings.show_contacts, show_ids=settings.show_ids).encode()
+
+
+def _workbook(summary: Summary, settings: ProjectSettings) -> bytes:
+    return b"".join(workbook_pieces(summary))
 
 
 def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:
@@ -131,9 +135,7 @@ EXPORTS = {
         for chart, title in _CHARTS.items()
         for ending in (".svg", ".png")
     },
-    "results.xlsx": Export(
-        _DATA, "Workbook", "The counts, the groups, and every row and match.", lambda run, _: workbook_bytes(run), True
-    ),
+    "results.xlsx": Export(_DATA, "Workbook", "The counts, the groups, and every row and match.", _workbook, True),
     "coded.csv": Export(
         _DATA, "Coded rows", "A 0/1 column for each code.", lambda run, _: b"".join(CodedTable(run).as_csv())
     ),

@@ -15,6 +15,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from argora._errors import ArgoraError
+from argora._models.runtime import one_thread_each
 from argora._reporting.pages import render
 from argora._storage.projects import ConflictError
 from argora._text.characters import valid_text
@@ -70,7 +71,7 @@ def run(
         address = address_with(guard.ticket, listener, first)
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     config = uvicorn.Config(guard, log_level="warning", proxy_headers=False, ws="none")
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), one_thread_each():
         uvicorn.Server(config).run([listener])
 
 

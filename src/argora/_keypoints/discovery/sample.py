@@ -9,11 +9,11 @@ import numpy as np
 
 from argora._keypoints.discovery.lexicon import Lexicon
 from argora._keypoints.matching.context import residuals
+from argora._keypoints.matching.people import hashed_people
 from argora._keypoints.matching.scope_answers import ScopeAnswers
 from argora._models.encoders.encoder import unit_length
 from argora._records.responses import Scope
 from argora._text.campaigns import usual_text
-from argora._text.hashing import stable_hash
 
 
 class _Said(NamedTuple):
@@ -74,7 +74,7 @@ def _passages(answers: ScopeAnswers, most: int) -> Iterator[_Said]:
 
     What only one sender adds to a campaign's text is left out, since the variants would crowd out everyone else.
     """
-    pieces, people = answers.passages, _people(answers)
+    pieces, people = answers.passages, hashed_people(answers.texts, answers.author_names, answers.scope.stance)
     is_used = answers.is_fair & ~(pieces.is_joined | (pieces.is_part if answers.is_proposition else pieces.is_split))
     rows = np.flatnonzero(is_used)
     owners = pieces.owners[rows]
@@ -90,13 +90,3 @@ def _passages(answers: ScopeAnswers, most: int) -> Iterator[_Said]:
         text, campaign = pieces.texts[row], answers.campaigns[owner]
         if not campaign or uses[text] > 1 or answers.texts[owner] == usual[campaign]:
             yield _Said(int(people[owner]), text, bool(pieces.is_part[row]), bool(sizes[owner] == 1), campaign or "")
-
-
-def _people(answers: ScopeAnswers) -> np.ndarray:
-    """For each answer, a hash of its author, or else of its text and of which copy it is."""
-    seen, hashes = Counter[str](), []
-    for text, author in zip(answers.texts, answers.author_names, strict=True):
-        is_named = author and not author.startswith("row ")
-        hashes.append(stable_hash(author if author and is_named else f"{answers.scope.stance} {seen[text]} {text}"))
-        seen[text] += not is_named
-    return np.array(hashes, dtype=np.uint64)

@@ -12,6 +12,7 @@ import numpy as np
 from argora._keypoints.matching.context import shared_context
 from argora._keypoints.matching.kinds import with_kinds
 from argora._keypoints.matching.passages import split_passages, unsplit
+from argora._keypoints.matching.people import are_sampled
 from argora._keypoints.matching.reading import Reading, read
 from argora._keypoints.matching.sample import PassageSample
 from argora._keypoints.matching.scoring import Scorer, Setting, scorer_for
@@ -31,7 +32,7 @@ from argora._text.hashing import distinct, stable_hash
 from argora._text.passages import Passage
 from argora._text.propositions import is_proposition
 
-_BLOCK = 2048
+_BLOCK = 1024
 _MOST_ADAPTED = 12_000
 """A scorer learns its context from a fair sample of so many passages."""
 _LONG_ANSWER = 8
@@ -53,7 +54,7 @@ class PairScorer(Protocol):
 
 
 def _score(scorer: PairScorer, digits: int, reading: Reading) -> np.ndarray:
-    return scorer.probabilities(reading).round(digits)
+    return scorer.probabilities(reading).astype(float).round(digits)
 
 
 class ScopeAnswers:
@@ -110,7 +111,8 @@ class ScopeAnswers:
     def is_fair(self) -> np.ndarray:
         """Of each passage, whether it may shape what is learned from the answers. One person has only so many."""
         people = self.authors[self.passages.owners]
-        sizes, is_fair = np.bincount(people), np.ones(len(people), dtype=bool)
+        is_fair = are_sampled(self.texts, self.author_names, self.scope.stance)[self.passages.owners]
+        sizes = np.bincount(people, is_fair)
         most = _LONG_ANSWER * int(np.median(sizes[sizes > 0])) if len(people) else 0
         by_person = defaultdict(list)
         for row in np.flatnonzero(sizes[people] > most).tolist():
@@ -124,7 +126,7 @@ class ScopeAnswers:
         """Answers like these, each of which is one passage."""
         some = ScopeAnswers(self.matcher, self.vectors, scope, [])
         some.is_proposition, some.texts, some.passages = self.is_proposition, list(texts), unsplit(texts)
-        some.authors = some.passages.owners
+        some.authors, some.author_names = some.passages.owners, [None] * len(texts)
         return some
 
     def scorer(self, wordings: Sequence[KeyPoint]) -> Scorer:

@@ -84,9 +84,11 @@ class Scorer:
 
     def factors(self, evidence: Evidence, texts: Sequence[str] = ()) -> tuple[np.ndarray, np.ndarray]:
         """Given the passages' `texts`, a cross-encoder decides afresh whether each candidate is the same point."""
-        point_terms, side_terms = self.terms(evidence)
-        same_point = sigmoid(np.asarray(sum(point_terms.values())))
-        same_side = np.where(self.is_theme, 1, sigmoid(np.asarray(sum(side_terms.values()))))
+        point_weights, side_weights = self._coefficients(evidence)
+        same_point = sigmoid(_weighted_sum(evidence.point, point_weights))
+        same_side = np.ones_like(same_point)
+        if not self.is_theme.all():
+            same_side = np.where(self.is_theme, same_side, sigmoid(_weighted_sum(evidence.side, side_weights)))
         if texts and self.has_rivals and (cross_encoder := self.matcher.cross_encoder):
             rows, columns = (axis.tolist() for axis in np.nonzero(same_point * same_side >= _LEAST_CANDIDATE))
             topic = self.setting.topic or ""
@@ -96,14 +98,18 @@ class Scorer:
 
     def terms(self, evidence: Evidence) -> Evidence:
         """Each feature times its coefficient."""
+        pairs = zip(evidence, self._coefficients(evidence), strict=True)
+        return Evidence(*({name: own * features[name] for name, own in weights.items()} for features, weights in pairs))
+
+    def _coefficients(self, evidence: Evidence) -> Evidence:
+        """Of the features that have any, for each column."""
         calibration = self.matcher.calibration
         own = calibration.point[self.kind]
-        themes = calibration.point.get("theme", own)
+        themes, side = calibration.point.get("theme", own), calibration.side[self.kind]
         by_column = {name: np.where(self.is_theme, themes.get(name, 0), own.get(name, 0)) for name in evidence.point}
-        side = calibration.side[self.kind]
         return Evidence(
-            {name: weights * evidence.point[name] for name, weights in by_column.items() if weights.any()},
-            {name: side[name] * values for name, values in evidence.side.items() if name in side},
+            {name: weights.astype(np.float32) for name, weights in by_column.items() if weights.any()},
+            {name: np.full(len(self.wordings), side[name], dtype=np.float32) for name in evidence.side if name in side},
         )
 
     def evidence(self, reading: Reading) -> Evidence:
@@ -115,7 +121,8 @@ class Scorer:
             "reported": -roles.reports[:, None],
             "rejected": -reading.rejected(roles)[:, None],
         }
-        contest, n_sentences = self._contest(similarity, agreement), reading.over_answer(np.ones(len(vectors)))
+        contest = self._contest(similarity, agreement) if self.has_rivals else similarity
+        n_sentences = reading.over_answer(np.ones(len(vectors)))
         if self.kind != "one_side":  # Under a proposition, more agreement says nothing new, but a contradiction does.
             side["agreement"] = agreement if self.kind == "open" else np.minimum(agreement, 0)
             side["contradiction"] = np.minimum(agreement, 0) * np.maximum(similarity, 0)
@@ -127,18 +134,22 @@ class Scorer:
             contest = contest + log_sigmoid(side["stance"]) / SHARPNESS * np.abs(self._stances)
         odds = SHARPNESS * (similarity - self._floor)
         rivals = self._rivals.pressure(contest, self._floor) if self.has_rivals else np.float32(0)
+        odds = odds - np.log1p(rivals)
+        moves = self.targets - residuals(self.points, context) if pull.any() else pull
         point: dict[str, Any] = {
             "constant": 1.0,
             "similarity": similarity,
             "coverage": 0.0 if covered is None else covered.meaning - similarity,
             "wording": 0.0 if covered is None else covered.wording,
             "look-alike": 0.0 if covered is None else covered.wording * covered.gap,
-            "feedback": residual_products(vectors, context, self.targets - residuals(self.points, context)),
-            "peers": residual_products(vectors, context, regression[:, :-1]) + regression[:, -1],
+            "feedback": residual_products(vectors, context, moves) if moves.any() else 0.0,
+            "peers": residual_products(vectors, context, regression[:, :-1]) + regression[:, -1]
+            if regression.any()
+            else 0.0,
             "context": self.points @ context,
             "pull": np.linalg.norm(pull, axis=1),
-            "lead": log_sigmoid(odds - np.log1p(rivals)),
-            "margin": np.maximum(odds - np.log1p(rivals), 0) / SHARPNESS,
+            "lead": log_sigmoid(odds),
+            "margin": np.maximum(odds, 0) / SHARPNESS,
             "part": pieces.is_part[:, None],
             "joined": pieces.is_joined[:, None],
             "length": np.log(np.maximum(n_sentences, 1))[:, None],
@@ -228,6 +239,17 @@ def scorer_for(
 
 def logits(features: Mapping[str, np.ndarray], coefficients: Coefficients) -> np.ndarray:
     return np.sum([coefficients[name] * values for name, values in features.items()], axis=0)
+
+
+def _weighted_sum(features: Features, weights: Features) -> np.ndarray:
+    """In single precision and in place, since a trial of many labels spends most of its time here."""
+    total = np.zeros(next(iter(features.values())).shape, dtype=np.float32)
+    term = np.empty_like(total)
+    for name, own in weights.items():
+        values = features[name]
+        values = values[:, :1] if not values.strides[1] else values[:1] if not values.strides[0] else values
+        total += np.multiply(values.astype(np.float32, copy=False), own, out=term)
+    return total
 
 
 def _mean(cosines: np.ndarray, covered: Covered | None) -> np.ndarray:

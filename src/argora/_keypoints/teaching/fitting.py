@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq, minimize
+import scipy  # Its packages load on first use.
 from scipy.special import expit, log_expit
 
 from argora._keypoints.teaching.features import Features
@@ -116,7 +116,9 @@ def _first_step(examples: Examples, prior: Correction, centre: np.ndarray) -> Co
         return flat @ flat / 2 - log_expit(np.where(labels, odds, -odds))[is_labelled].sum(), slopes.ravel() + flat
 
     nothing = np.zeros((n_dense + len(used) + 1) * len(taught))
-    own = minimize(loss, nothing, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-7}).x
+    own = scipy.optimize.minimize(
+        loss, nothing, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-7}
+    ).x
     own = own.reshape(-1, len(taught))
     weights, slope, bias = (part.copy() for part in prior[:3])
     weights[: len(centre), taught] += (meaning := _MEANING**0.5 * own[: n_dense - 1])
@@ -129,7 +131,7 @@ def _first_step(examples: Examples, prior: Correction, centre: np.ndarray) -> Co
 def _level(odds: np.ndarray, labels: np.ndarray, is_used: np.ndarray) -> float:
     """The shift of all codes' log odds at which as many pairs are expected as the coder gave."""
     wanted = np.clip(labels[is_used].sum(), 0.5, is_used.sum() - 0.5)
-    return float(brentq(lambda shift: expit(odds[is_used] + shift).sum() - wanted, -50, 50))
+    return float(scipy.optimize.brentq(lambda shift: expit(odds[is_used] + shift).sum() - wanted, -50, 50))
 
 
 def _second_step(examples: Examples, correction: Correction, unseen: np.ndarray) -> Correction:
@@ -143,7 +145,9 @@ def _second_step(examples: Examples, correction: Correction, unseen: np.ndarray)
             expit(odds) - labels
         ) + 4 * moved
 
-    fitted = minimize(loss, neutral, jac=True, method="L-BFGS-B", bounds=[(0.2, None), (None, None), (None, None)]).x
+    fitted = scipy.optimize.minimize(
+        loss, neutral, jac=True, method="L-BFGS-B", bounds=[(0.2, None), (None, None), (None, None)]
+    ).x
     parts = (np.where(is_used.any(axis=0), new, old) for new, old in zip(fitted, correction[3:], strict=True))
     return Correction(*correction[:3], *parts)
 

@@ -37,33 +37,36 @@ def embedding_tables(weights: Arrays) -> tuple[np.ndarray, np.ndarray]:
 def bert_layers(graph: Graph, embedded: str, weights: Arrays, *, int8: bool) -> str:
     """From summed embeddings to token states (Devlin et al. 2019). No text is padded, so nothing is masked."""
 
-    def linear(inputs: str, *layers: str) -> str:
+    def product(inputs: str, *layers: str) -> tuple[str, np.ndarray]:
+        """And the bias, which is added by the operation that follows."""
         weight, bias = (np.concatenate([weights[f"{one}.{part}"] for one in layers]) for part in ("weight", "bias"))
-        return (graph.int8_linear if int8 else graph.linear)(inputs, weight, bias)
+        return graph.int8_product(inputs, weight) if int8 else graph("MatMul", inputs, weight.T), bias
 
-    def normalised(inputs: str, layer: str) -> str:
-        scale, shift = (weights[f"{layer}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return graph("LayerNormalization", inputs, scale, shift, epsilon=1e-12)
+    def norm_of(layer: str) -> list[np.ndarray]:
+        return [weights[f"{layer}.LayerNorm.{part}"] for part in ("weight", "bias")]
 
     def added(inputs: str, before: str, layer: str) -> str:
-        return normalised(graph("Add", linear(inputs, f"{layer}.dense"), before), layer)
+        own, bias = product(inputs, f"{layer}.dense")
+        # ONNX Runtime's own fusion of these three is four times as slow.
+        return graph(
+            "LayerNormalization", graph("Add", graph("Add", own, bias), before), *norm_of(layer), epsilon=1e-12
+        )
 
     def attended(inputs: str, layer: str) -> str:
-        together = linear(inputs, *(f"{layer}.{name}" for name in ("query", "key", "value")))
-        by_head = graph(
-            "Transpose", graph("Reshape", together, np.array([0, 0, 3, _N_HEADS, -1])), perm=[2, 0, 3, 1, 4]
-        )
+        together = graph("Add", *product(inputs, *(f"{layer}.{name}" for name in ("query", "key", "value"))))
+        by_head = graph("Transpose", graph.by_text(together, 3, _N_HEADS, width // _N_HEADS), perm=[2, 0, 3, 1, 4])
         queries, keys, values = (graph("Gather", by_head, np.array(part)) for part in range(3))
-        scores = graph("MatMul", queries, graph("Transpose", keys, perm=[0, 1, 3, 2]))
-        attention = graph("Softmax", graph("Mul", scores, np.array((width / _N_HEADS) ** -0.5)))
-        mixed = graph("Transpose", graph("MatMul", attention, values), perm=[0, 2, 1, 3])
-        return graph("Reshape", mixed, np.array([0, 0, width]))
+        scores = graph("FusedMatMul", queries, keys, transB=1, alpha=(width / _N_HEADS) ** -0.5, **fused)
+        mixed = graph("MatMul", graph("Softmax", scores), values)
+        return graph.by_token(graph("Transpose", mixed, perm=[0, 2, 1, 3]), width)
 
-    width, states = len(weights["embeddings.LayerNorm.bias"]), normalised(embedded, "embeddings")
+    width, fused = len(weights["embeddings.LayerNorm.bias"]), {"domain": RUNTIME_OPERATIONS}
+    states = graph("LayerNormalization", graph.by_token(embedded, width), *norm_of("embeddings"), epsilon=1e-12)
     for layer in takewhile(
         lambda name: f"{name}.output.dense.bias" in weights, map("encoder.layer.{}".format, count())
     ):
         states = added(attended(states, f"{layer}.attention.self"), states, f"{layer}.attention.output")
-        inner = graph("Gelu", linear(states, f"{layer}.intermediate.dense"), domain=RUNTIME_OPERATIONS)
-        states = added(inner, states, f"{layer}.output")
-    return states
+        states = added(
+            graph("BiasGelu", *product(states, f"{layer}.intermediate.dense"), **fused), states, f"{layer}.output"
+        )
+    return graph.by_text(states, width)

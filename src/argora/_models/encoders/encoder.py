@@ -1,22 +1,24 @@
 """Turn texts into vectors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from argora._errors import ArgoraError
 from argora._models.encoders.features import Dense
-from argora._models.encoders.words import packed_words
+from argora._models.encoders.words import packed_words, stems_of
 from argora._models.hub import ENGLISH
 from argora._models.runtime import Reader, workers
 from argora._models.weights_file import digest_of
 from argora._progress import Progress, silent
+
+_T = TypeVar("_T")
 
 _ENCODING_FORMAT = 2
 """Part of the key under which encodings are stored."""
@@ -76,7 +78,16 @@ class Tokens:
     vectors: np.ndarray
 
 
-OnTokens = Callable[[str, Callable[[], Tokens]], None]
+class States(NamedTuple):
+    """A text's token states in a byte each, from which its `Tokens` follow. `steps` has each token's scale."""
+
+    numbers: np.ndarray
+    steps: np.ndarray
+
+
+def _compact(states: np.ndarray) -> States:
+    steps = np.maximum(states.max(axis=-1, keepdims=True), -states.min(axis=-1, keepdims=True)) / 127
+    return States(np.rint(states / steps).astype(np.int8), steps)
 
 
 def _tokens(spans: list[tuple[int, int]], vectors: np.ndarray) -> Tokens:
@@ -106,7 +117,7 @@ class Encoder:
     def __init__(self, network: Network, dense: Dense | None = None, projection: np.ndarray | None = None) -> None:
         """`projection` leads from token states to words. Without it, texts have none."""
         self.network, self._dense, self._projection = network, dense, projection
-        self.width = len(dense.bias) if dense else network.width
+        self.width, self.has_dense_layer = len(dense.bias) if dense else network.width, dense is not None
 
     @property
     def key(self) -> str:
@@ -115,23 +126,41 @@ class Encoder:
         layer |= {} if self._projection is None else {"words": self._projection}
         return digest_of(f"{_ENCODING_FORMAT} {self.network.key} {dense.features if dense else ''}", layer)
 
-    def encodings(self, texts: Sequence[str], on_tokens: OnTokens | None = None) -> list[bytes]:
-        """Each text's vector, followed by its words.
-
-        `on_tokens` may be handed a way to get a text's tokens, which saves reading it again.
-        """
+    def encodings(self, texts: Sequence[str], kept: dict[str, States | None] | None = None) -> list[bytes]:
+        """Each text's vector, followed by its words. The states of those that are keys of `kept` are put there."""
         if self._dense or not self.has_tokens:
             return [vector.tobytes() for vector in self.encode(texts).astype("<f4")]
-        encodings = [b""] * len(texts)
-        for index, spans, states in self.states(texts):
-            encodings[index] = unit_length(states.sum(axis=0)).astype("<f4").tobytes()
+        (opening, closing), kept = self.markers, {} if kept is None else kept
+        read = self.tokenizer.encode_batch_fast(list(map(encoder_input, texts)), add_special_tokens=False)
+        windows, encodings = [opening + own.ids + closing for own in read], [b""] * len(texts)
+        own_rows, stems = slice(len(opening), -len(closing) or None), self._stems
+
+        def pack(batch: Sequence[int], ids: np.ndarray, states: np.ndarray, rows: slice | list[int] = own_rows) -> None:
+            parts = [unit_length(states.sum(axis=1)).astype("<f4").view(np.uint8)]
             if self._projection is not None:
-                rows = word_rows(spans)
-                spellings = [texts[index][slice(*spans[row])] for row in rows]
-                encodings[index] += packed_words(states[rows], spellings, self._projection)
-            if on_tokens:
-                on_tokens(texts[index], partial(_tokens, spans, states))
+                parts.append(packed_words(states[:, rows], stems[ids[:, rows]], self._projection))
+            compact = _compact(states) if any(texts[index] in kept for index in batch) else None
+            for place, (index, row) in enumerate(zip(batch, np.hstack(parts), strict=True)):
+                encodings[index] = row.tobytes()
+                if compact and texts[index] in kept:
+                    kept[texts[index]] = States(compact.numbers[place], compact.steps[place])
+
+        n_markers = len(opening) + len(closing)
+        usual = {index: ids for index, ids in enumerate(windows) if n_markers < len(ids) <= self.network.window}
+        list(self._in_batches(usual, pack))
+        others = [index for index in range(len(texts)) if index not in usual]
+        for place, spans, states in self.states([texts[index] for index in others]):
+            ids, rows = np.zeros((1, len(spans)), dtype=int), word_rows(spans)
+            ids[0, rows] = windows[others[place]][own_rows][: len(rows)] or 0
+            pack([others[place]], ids, states[None], rows)
         return encodings
+
+    def tokens_from(self, texts: Sequence[str], states: Iterable[States]) -> Iterator[Tokens]:
+        """From states that `encodings` has kept."""
+        spans: list[list[tuple[int, int]]] = [[] for _ in texts]
+        for owner, window in zip(*self._windows(texts), strict=True):
+            spans[owner] += window.spans
+        return (_tokens(own, numbers * steps) for own, (numbers, steps) in zip(spans, states, strict=True))
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """Vectors of length 1, shaped (texts, width)."""
@@ -173,8 +202,9 @@ class Encoder:
         """Every window of every text, between its markers, and the index of the text that each comes from."""
         owners, windows, (opening, closing) = [], [], self.markers
         room = self.network.window - len(opening) - len(closing)
-        for owner, text in enumerate(texts):
-            whole = self.tokenizer.encode(encoder_input(text), add_special_tokens=False)
+        for owner, whole in enumerate(
+            self.tokenizer.encode_batch(list(map(encoder_input, texts)), add_special_tokens=False)
+        ):
             ids, spans = whole.ids, whole.offsets
             for first in range(0, max(len(ids), 1), room):
                 marked = [_NO_SPAN] * len(opening) + spans[first : first + room] + [_NO_SPAN] * len(closing)
@@ -184,8 +214,17 @@ class Encoder:
 
     def token_states(self, windows: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
         """The states (tokens, width) of each window of token ids, with its index, in any order."""
+        for pairs in self._in_batches(
+            dict(enumerate(windows)), lambda batch, _, states: zip(batch, states, strict=True)
+        ):
+            yield from pairs
+
+    def _in_batches(
+        self, windows: Mapping[int, Sequence[int]], then: Callable[[list[int], np.ndarray, np.ndarray], _T]
+    ) -> Iterator[_T]:
+        """`then` gets the indices, ids and states of each batch, on the thread that has read it."""
         by_length = defaultdict(list)
-        for index, window in enumerate(windows):
+        for index, window in windows.items():
             by_length[len(window)].append(index)
         batches = []
         for length, indices in by_length.items():
@@ -193,11 +232,10 @@ class Encoder:
             batches += [indices[start : start + size] for start in range(0, len(indices), size)]
         read = self._read
 
-        def run(batch: list[int]) -> np.ndarray:
-            return read(np.array([windows[index] for index in batch], dtype=np.int64))
+        def run(batch: list[int]) -> _T:
+            return then(batch, ids := np.array([windows[index] for index in batch], dtype=np.int64), read(ids))
 
-        for batch, states in zip(batches, (workers().map if len(batches) > 1 else map)(run, batches), strict=True):
-            yield from zip(batch, states, strict=True)
+        return (workers().map if len(batches) > 1 else map)(run, batches)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -209,6 +247,10 @@ class Encoder:
         sample = self.tokenizer.encode("a")
         own = [place for place, is_marker in enumerate(sample.special_tokens_mask) if not is_marker]
         return sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
+
+    @cached_property
+    def _stems(self) -> np.ndarray:
+        return stems_of(self.tokenizer.get_vocab())
 
     @cached_property
     def _read(self) -> Reader:

@@ -38,18 +38,31 @@ class Graph:
         """`weight` is (outputs, inputs), as PyTorch has it."""
         return self("Add", self("MatMul", inputs, weight.T), bias)
 
-    def int8_linear(self, inputs: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        """In 8-bit integers, with a scale for each token and each output, so that no token affects another.
+    def int8_product(self, inputs: str, weight: np.ndarray) -> str:
+        """Of (tokens, inputs), in 8-bit integers. Each token and each output has a scale, so no token affects another.
 
         Weights get 7 bits: with 8, a processor without VNNI can overflow, and would give other results.
         """
         steps = np.maximum(np.abs(weight).max(axis=1), 1e-9) / 63
         whole = np.ascontiguousarray((weight / steps[:, None]).round().T, dtype=np.int8)
-        step, zero = np.array(1 / 127), np.array(128, dtype=np.uint8)
-        largest = self("Max", self("ReduceMax", self("Abs", inputs), np.array([-1])), np.array(1e-9))
-        rounded = self("QuantizeLinear", self("Div", inputs, largest), step, zero)
-        product = self("MatMulIntegerToFloat", rounded, whole, step, steps, zero, domain=RUNTIME_OPERATIONS)
-        return self("Add", self("Mul", product, largest), bias)
+        zero, last = np.array(128, dtype=np.uint8), np.array([-1])
+        extremes = self("ReduceMax", inputs, last), self("Neg", self("ReduceMin", inputs, last))
+        step = self("Mul", self("Max", *extremes, np.array(1e-9)), np.array(1 / 127))
+        zeros = self("Expand", zero, self("Shape", step, end=1))
+        rounded = self("QuantizeLinear", inputs, self("Squeeze", step, last), zeros, axis=0)
+        return self(
+            "Mul",
+            self("MatMulIntegerToFloat", rounded, whole, np.array(1.0), steps, zero, domain=RUNTIME_OPERATIONS),
+            step,
+        )
+
+    def by_token(self, inputs: str, width: int) -> str:
+        """From (texts, tokens, width) to (all tokens, width)."""
+        return self("Reshape", inputs, np.array([-1, width]))
+
+    def by_text(self, inputs: str, *rest: int) -> str:
+        """Back to (texts, tokens, ...)."""
+        return self("Reshape", inputs, self("Concat", self("Shape", self.INPUT, end=2), np.array(rest), axis=0))
 
     def to_bytes(self, input_type: type[np.generic], output: str) -> bytes:
         from onnx import TensorProto, helper

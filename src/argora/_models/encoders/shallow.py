@@ -8,7 +8,7 @@ import numpy as np
 
 from argora._models.encoders.adapter import Adapted
 from argora._models.encoders.encoder import Encoder, unit_length
-from argora._models.encoders.graphs import Graph
+from argora._models.encoders.graphs import RUNTIME_OPERATIONS, Graph
 from argora._models.hub import WIDTH, WINDOW_TOKENS
 from argora._models.runtime import Reader, open_reader
 from argora._models.weights_file import digest_of
@@ -33,7 +33,7 @@ class Shallow:
 
     @property
     def key(self) -> str:
-        return digest_of(_BASE.key, self.weights)
+        return digest_of(f"{_BASE.key} int8", self.weights)
 
     def tokenizer_file(self) -> Path:
         return _BASE.tokenizer_file()
@@ -45,17 +45,25 @@ class Shallow:
         graph = Graph()
 
         def linear(inputs: str, layer: str) -> str:
-            return graph.linear(inputs, self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"])
+            weight, bias = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
+            if layer in ("whole", "gate"):
+                return graph.linear(inputs, weight, bias)
+            product = graph.int8_product(graph.by_token(inputs, weight.shape[1]), weight)
+            return graph.by_text(graph("Add", product, bias), len(bias))
 
         def with_neighbours(inputs: str) -> str:
             shifted = (graph("Pad", inputs, np.array([0, step, 0, 0, -step, 0])) for step in (1, -1))
             return graph("Concat", inputs, *shifted, axis=2)
 
-        rows = graph("Gather", token_table(), Graph.INPUT)
-        hidden = linear(rows, "down")
-        hidden = graph("Add", hidden, graph("Gelu", linear(with_neighbours(hidden), "near")))
+        lowered = (table := token_table()) @ self.weights["down.weight"].T + self.weights["down.bias"]
+        rows, hidden = (graph("Gather", own, Graph.INPUT) for own in (table, lowered))
+        hidden = graph("Add", hidden, graph("Gelu", linear(with_neighbours(hidden), "near"), domain=RUNTIME_OPERATIONS))
         whole = linear(graph("ReduceMean", hidden, np.array([1])), "whole")
-        hidden = graph("Add", hidden, graph("Gelu", graph("Add", linear(with_neighbours(hidden), "far"), whole)))
+        hidden = graph(
+            "Add",
+            hidden,
+            graph("Gelu", graph("Add", linear(with_neighbours(hidden), "far"), whole), domain=RUNTIME_OPERATIONS),
+        )
         gated = graph("Mul", graph("Softplus", linear(hidden, "gate")), rows)
         return graph.to_bytes(np.int64, graph("Add", gated, linear(hidden, "up")))
 

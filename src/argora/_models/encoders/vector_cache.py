@@ -26,26 +26,25 @@ class VectorCache:
     def __init__(self, prefix: str) -> None:
         self._prefix, self._is_writable = prefix, True
         self.used: set[Path] = set()
+        self._indexes: dict[str, tuple[list[Path], np.ndarray, np.ndarray]] = {}
 
     def find(self, encoder: str, texts: Iterable[str]) -> Iterator[dict[str, bytes]]:
-        """Those of the texts that it has, with their encodings, a batch at a time."""
-        paths = [*entries(_KIND, _UNFINISHED + encoder), *entries(_KIND, _KEPT + encoder)]
-        wanted = {_key(text): text for text in texts} if paths else {}
-        found: set[bytes] = set()
-        for path in paths:
-            try:
-                with safe_open(path, framework="np") as file:
-                    keys = [key.tobytes() for key in file.get_tensor("keys")]
-            except (OSError, SafetensorError, TypeError, ValueError):
-                read_entry(path)  # Which drops it, if it is damaged.
-                continue
-            if any(key in wanted for key in keys) and (content := read_entry(path)):
+        """Those of the texts that it had when it was first asked, with their encodings, a batch at a time."""
+        if encoder not in self._indexes:
+            self._indexes[encoder] = _index([*entries(_KIND, _UNFINISHED + encoder), *entries(_KIND, _KEPT + encoder)])
+        paths, openings, files = self._indexes[encoder]
+        wanted = {_key(text): text for text in texts} if len(openings) else {}
+        places = np.searchsorted(openings, own := np.frombuffer(b"".join(wanted), dtype="<u8")[::2]).clip(
+            max=len(files) - 1
+        )
+        for path in (paths[number] for number in np.unique(files[places][openings[places] == own]).tolist()):
+            if content := read_entry(path):
                 self.used.add(path)
-                rows = [row for row, key in enumerate(keys) if key in wanted and key not in found]
-                found.update(keys[row] for row in rows)
                 arrays = safetensors.numpy.load(content)
-                encodings = np.split(arrays["encodings"], arrays["ends"])
-                yield {wanted[keys[row]]: encodings[row].tobytes() for row in rows}
+                pairs = zip(
+                    map(np.ndarray.tobytes, arrays["keys"]), np.split(arrays["encodings"], arrays["ends"]), strict=False
+                )
+                yield {wanted.pop(key): encoding.tobytes() for key, encoding in pairs if key in wanted}
 
     def keep(self, encoder: str, encodings: Mapping[str, bytes]) -> None:
         if self._is_writable:
@@ -68,6 +67,20 @@ def vector_cache(keep: bool | None) -> Iterator[VectorCache | None]:
     for path in (path for path in cache.used if path.name.startswith(_UNFINISHED)):
         with suppress(OSError):
             path.replace(path.with_name(_KEPT + path.name.removeprefix(_UNFINISHED))) if keep else path.unlink()
+
+
+def _index(paths: list[Path]) -> tuple[list[Path], np.ndarray, np.ndarray]:
+    """The first half of every key in order, and the number of the file that has each."""
+    openings = [np.zeros(0, dtype="<u8")] * len(paths)
+    for number, path in enumerate(paths):
+        try:
+            with safe_open(path, framework="np") as file:
+                openings[number] = file.get_tensor("keys").view("<u8")[:, 0].copy()
+        except (OSError, SafetensorError, TypeError, ValueError):
+            read_entry(path)  # Which drops it, if it is damaged.
+    together = np.concatenate([np.zeros(0, dtype="<u8"), *openings])
+    order = np.argsort(together)
+    return paths, together[order], np.repeat(np.arange(len(paths)), list(map(len, openings)))[order]
 
 
 def _key(text: str) -> bytes:

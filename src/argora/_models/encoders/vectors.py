@@ -1,17 +1,17 @@
 """The one store of a run's vectors. It encodes each text once, as bytes: its vector, then its words."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
 
-from argora._models.encoders.encoder import Encoder, Tokens
+from argora._models.encoders.encoder import Encoder, States, Tokens
 from argora._models.encoders.vector_store import VectorStore
 from argora._models.encoders.words import Words
 from argora._progress import Progress, silent
 from argora._ray_cluster import is_on_ray, on_cluster
 
-_CHUNK = 1024
+_CHUNK = 2048
 """So many texts are encoded at a time, and at most so many are lost to an interruption."""
 _MARKERS = 10
 """The characters that would take as much room as a text's start and end markers do."""
@@ -34,15 +34,18 @@ class Vectors:
     """
 
     def __init__(self, encoder: Encoder, shading_room: int = 0, *, cache: LastingVectors | None = None) -> None:
-        self.encoder, self._room, self._cache = encoder, shading_room, cache
-        self.shadeable: set[str] = set()
+        self.encoder, self._room, self.cache = encoder, shading_room, cache
         self.known = VectorStore()
-        self._kept_tokens: dict[str, Tokens] = {}
+        self._states: dict[str, States | None] = {}
+
+    @property
+    def shadeable(self) -> Container[str]:
+        return self._states
 
     def add(self, texts: Iterable[str], progress: Progress = silent) -> None:
         """The bulk of a run's texts, which are worth the cache or a cluster."""
         new = self._new(texts)
-        cache = self._cache if self._cache and len(new) >= self._cache.fewest else None
+        cache = self.cache if self.cache and len(new) >= self.cache.fewest else None
         for found in cache.find(self.encoder.key, new) if cache else ():
             self.known.add(found)
         missing = sorted((text for text in new if text not in self.known), key=len)
@@ -76,9 +79,12 @@ class Vectors:
         """The same whether they were kept or are read again."""
         for first in range(0, len(texts), _CHUNK):
             chunk = texts[first : first + _CHUNK]
-            missing = [text for text in chunk if text not in self._kept_tokens]
-            read = dict(zip(missing, map(_compact, self.encoder.tokens(missing)), strict=True))
-            yield from (self._kept_tokens.get(text) or read[text] for text in chunk)
+            if self.encoder.has_dense_layer:
+                yield from self.encoder.tokens(chunk)
+                continue
+            states = {text: self._states.get(text) for text in chunk}
+            self.encoder.encodings([text for text, own in states.items() if own is None], states)
+            yield from self.encoder.tokens_from(chunk, filter(None, map(states.get, chunk)))
 
     def _encodings(self, texts: Sequence[str]) -> list[bytes]:
         self.read(texts)
@@ -94,16 +100,8 @@ class Vectors:
             if self._room <= 0:
                 break
             self._room -= len(text) + _MARKERS
-            self.shadeable.add(text)
+            self._states[text] = None
         return new
 
     def _encode(self, texts: Sequence[str]) -> list[bytes]:
-        return self.encoder.encodings(texts, on_tokens=self._keep if self.shadeable else None)
-
-    def _keep(self, text: str, tokens: Callable[[], Tokens]) -> None:
-        if text in self.shadeable:
-            self._kept_tokens[text] = _compact(tokens())
-
-
-def _compact(tokens: Tokens) -> Tokens:
-    return Tokens(tokens.spans, tokens.vectors.astype(np.float16))
+        return self.encoder.encodings(texts, self._states)

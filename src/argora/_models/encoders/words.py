@@ -1,7 +1,7 @@
 """A text's words, compact enough to keep for every passage: a byte for each of a few numbers to a token."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -15,14 +15,24 @@ _WORD = np.dtype([("numbers", "i1", WORD_WIDTH), ("stem", "<u2")])
 _COSINES_AT_ONCE = 500_000
 
 
-def packed_words(states: np.ndarray, spellings: Sequence[str], projection: np.ndarray) -> bytes:
-    """From the states of a text's own tokens. Each also keeps a hash of how it begins."""
-    numbers, words = states @ projection.T, np.empty(len(states), dtype=_WORD)
-    numbers[:, :-1] *= _DIRECTION_STEPS / np.maximum(np.linalg.norm(numbers[:, :-1], axis=1, keepdims=True), 1e-9)
-    numbers[:, -1] *= _WEIGHT_STEPS
-    words["numbers"] = numbers.round().clip(-127, 127)
-    words["stem"] = [zlib.crc32(spelling[:_STEM_LETTERS].casefold().encode()) & 0xFFFF for spelling in spellings]
-    return words.tobytes()
+def packed_words(states: np.ndarray, stems: np.ndarray, projection: np.ndarray) -> np.ndarray:
+    """From the states and stems of some texts' own tokens, (texts, tokens, ...), to a row of bytes for each text."""
+    numbers, words = states @ projection.T, np.empty(stems.shape, dtype=_WORD)
+    directions = numbers[..., :-1]
+    directions *= (
+        _DIRECTION_STEPS / np.maximum(np.sqrt(np.einsum("...i,...i", directions, directions)), 1e-9)[..., None]
+    )
+    numbers[..., -1] *= _WEIGHT_STEPS
+    words["numbers"], words["stem"] = np.rint(numbers, out=numbers).clip(-127, 127, out=numbers), stems
+    return words.view(np.uint8)
+
+
+def stems_of(vocabulary: Mapping[str, int]) -> np.ndarray:
+    """For each token id, a hash of how it begins."""
+    stems = np.zeros(max(vocabulary.values()) + 1, dtype=np.uint16)
+    spellings = (token.removeprefix("##").lstrip("▁Ġ")[:_STEM_LETTERS].casefold() for token in vocabulary)
+    stems[list(vocabulary.values())] = [zlib.crc32(spelling.encode()) & 0xFFFF for spelling in spellings]
+    return stems
 
 
 class Words:
@@ -57,15 +67,17 @@ class Words:
 
         Sums of such small integers are exact, so a text's result does not depend on the other texts.
         """
-        theirs = others._directions(slice(None)).T
+        theirs, places = others._directions(slice(None)).T, np.full(1 << 16, -1, dtype=np.int32)
+        places[others.stems] = np.arange(len(others))
         for length in np.unique(self.lengths).tolist():
             alike = np.flatnonzero(self.lengths == length)
             size = max(1, _COSINES_AT_ONCE // (length * len(others)))
             for texts in np.split(alike, range(size, len(alike), size)):
                 rows = self.starts[texts] + np.arange(length)[:, None]
                 products = (self._directions(rows.ravel()) @ theirs).reshape(length, len(texts), -1)
-                has_stem = (self.stems[rows, None] == others.stems).any(axis=0)
-                yield texts, products.max(axis=0) / _DIRECTION_STEPS**2, has_stem
+                has_stem = np.zeros((len(texts), len(others) + 1), dtype=bool)
+                has_stem[np.arange(len(texts)), places[self.stems[rows]]] = True
+                yield texts, products.max(axis=0) / _DIRECTION_STEPS**2, has_stem.take(places[others.stems], axis=1)
 
     def _directions(self, rows: np.ndarray | slice) -> np.ndarray:
         return self._packed[rows, :-1].astype(np.float32)

@@ -51,5 +51,5 @@ def label_of(point: KeyPoint, width: int, lines: int = 2) -> str:
     return wrapped(f"{point.name} ({STANCE_NAMES[point.stance]})" if point.stance else point.name, width, lines)
 
 
-def percent_tick(share: float, place: int) -> str:
+def percent_tick(share: float, place: float) -> str:
     return f"{100 * share:g}%"

@@ -1,0 +1,99 @@
+"""Match any number of answers while holding the passages, vectors and scores of only a few thousand."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from argora._keypoints.analysis import Analysis, screening
+from argora._keypoints.matching.people import are_sampled
+from argora._keypoints.matching.scoring import Scorer
+from argora._models.encoders.vectors import LastingVectors, Vectors
+from argora._models.matcher import Matcher
+from argora._progress import Progress
+from argora._ray_cluster import is_on_ray, on_cluster
+from argora._records.key_points import KeyPoint
+from argora._records.responses import Response, Scope, TopicKind
+from argora._text.edited import Edited
+from argora._text.hashing import stable_hash
+
+_BATCH = 2048
+_Batch = tuple[list[Response], list[Edited]]
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All that is needed to match a batch, here or on a cluster."""
+
+    matcher: Matcher
+    scorers: Mapping[Scope, Scorer]
+    points: Sequence[KeyPoint]
+    strictness: float
+    topic_kind: TopicKind | None
+    stances_given: bool
+    cache: LastingVectors | None
+
+    def __call__(self, batch: _Batch) -> list[Response]:
+        part = Analysis(
+            batch[0],
+            self.matcher,
+            Vectors(self.matcher.encoder, cache=self.cache),
+            topic_kind=self.topic_kind,
+            scorer=lambda answers, _: self.scorers[answers.scope],
+            contents=batch[1],
+        )
+        part.stances_given = self.stances_given
+        return part.matched(self.points, self.strictness)
+
+
+class Stream:
+    """The `sample` is an analysis of the people from whom the scorers learn. Those then score the rest in batches.
+
+    An analysis of all the rows learns from the same people, so it gives the same scores. Only that can be taught.
+    """
+
+    def __init__(
+        self, rows: Sequence[Response], matcher: Matcher, vectors: Vectors, progress: Progress, kind: TopicKind | None
+    ) -> None:
+        self._responses, self.contents = screening(rows, kind)
+        is_sampled, members = np.array([not r._is_scored for r in self._responses], dtype=bool), defaultdict(list)
+        for row in np.flatnonzero(~is_sampled).tolist():
+            members[self._responses[row]._scope].append(row)
+        for scope, theirs in members.items():
+            texts, authors = [self.contents[n].text for n in theirs], [self._responses[n].author for n in theirs]
+            is_sampled[theirs] = are_sampled(texts, authors, scope.stance)
+        self._sampled, self._rest, self._progress = np.flatnonzero(is_sampled), np.flatnonzero(~is_sampled), progress
+        responses, contents = self._batch(self._sampled)
+        self.sample = Analysis(responses, matcher, vectors, progress, topic_kind=kind, contents=contents)
+
+    def matched(self, points: Sequence[KeyPoint], strictness: float) -> list[Response]:
+        """Once only: the matched rows take the others' place."""
+        own, responses = self.sample, self._responses
+        for row, response in zip(self._sampled.tolist(), own.matched(points, strictness), strict=True):
+            responses[row] = response
+        cache = None if is_on_ray() else own.vectors.cache
+        job = _Job(own.matcher, own.scorers, points, strictness, own.topic_kind, own.stances_given, cache)
+        hashes = np.fromiter((stable_hash(self.contents[row].text) for row in self._rest.tolist()), dtype=np.uint64)
+        order = self._rest[np.argsort(hashes)]  # Copies are then read once, and the rows' order plays no part.
+        batches = [order[first : first + _BATCH] for first in range(0, len(order), _BATCH)]
+        for done, (rows, found) in enumerate(zip(batches, self._run(job, batches), strict=True)):
+            for row, response in zip(rows.tolist(), found, strict=True):
+                responses[row] = response
+            self._progress("Matching the rest", done * _BATCH + len(rows), len(order))
+        return responses
+
+    def _run(self, job: _Job, batches: Sequence[np.ndarray]) -> Iterator[list[Response]]:
+        """Two at a time, so that one is encoded while the other is cut or tallied. A user's encoder gets one."""
+        if is_on_ray():
+            yield from on_cluster(job, map(self._batch, batches))
+            return
+        pool = ThreadPoolExecutor(1 if job.matcher.given_encoder else 2)
+        try:
+            yield from pool.map(lambda rows: job(self._batch(rows)), batches)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _batch(self, rows: np.ndarray) -> _Batch:
+        return [self._responses[row] for row in rows.tolist()], [self.contents[row] for row in rows.tolist()]

@@ -1,0 +1,118 @@
+"""Write tables as an Excel workbook in which every user's text stays text.
+
+XlsxWriter makes the workbook with its headers and styles. The rows are streamed into its sheets here, since its own
+calls for each cell would be most of a large run's time.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from math import ceil
+from typing import IO, Any, NamedTuple
+
+import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name
+
+from argora._storage.runs import WORKBOOK_DATE
+
+_SHEET_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
+_ROWS_AT_ONCE = 2048
+_SHORTENED = " [shortened: the whole text is in responses.jsonl]"
+_SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+
+Rows = Iterator[Sequence[object]]
+
+
+class Sheet(NamedTuple):
+    """The first of its `rows` is the header. If it can be very long, `n_rows` says how many follow."""
+
+    name: str
+    rows: Rows
+    n_rows: int = 1
+
+
+def write_sheets(file: IO[bytes], sheets: Iterable[Sheet], *, wide: set[str], percent: set[str], is_huge: bool) -> None:
+    """Columns are `wide` or `percent` by their headings. A table goes on in further sheets when one is full.
+
+    If a sheet `is_huge`, it can pass 2 GB, which needs a kind of ZIP file that not every program reads.
+    """
+    bodies: dict[str, Rows] = {}
+    with xlsxwriter.Workbook(frame := io.BytesIO(), {"in_memory": True}) as book:
+        book.set_properties({"created": WORKBOOK_DATE})
+        for name, rows, n_rows in sheets:
+            header = next(rows)
+            for part in range(1, max(1, ceil(n_rows / (_SHEET_ROWS - 1))) + 1):
+                _add_header(book, name + f" {part}" * (part > 1), header, wide, percent)
+                bodies[f"xl/worksheets/sheet{len(bodies) + 1}.xml"] = islice(rows, _SHEET_ROWS - 1)
+    with zipfile.ZipFile(frame) as empty, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full:
+        for name in empty.namelist():
+            pieces: Iterable[bytes] = [content := empty.read(name)]
+            if name in bodies:
+                before, end, after = re.sub(rb"<dimension [^>]*>", b"", content, count=1).partition(b"</sheetData>")
+                pieces = chain([before], _body(bodies[name], before.decode()), [end, after])
+            with full.open(name, "w", force_zip64=is_huge) as member:
+                member.writelines(pieces)
+
+
+def _add_header(book: Any, name: str, header: Sequence[object], wide: set[str], percent: set[str]) -> None:
+    sheet = book.add_worksheet(name)
+    for column, title in enumerate(header):
+        style = {"valign": "top", "text_wrap": title in wide}
+        if title in percent:
+            style["num_format"] = "0.0%"
+        elif title == "value":
+            style["align"] = "left"
+        width = 56 if title in wide else min(40, max(12, len(str(title)) + 4))
+        sheet.set_column(column, column, width, book.add_format(style))
+    write_row(sheet, 0, header, book.add_format({"bold": True, "bg_color": "#E8EEF5", "bottom": 1}))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, _SHEET_ROWS - 1, len(header) - 1)
+
+
+def _body(rows: Rows, head: str) -> Iterator[bytes]:
+    """Each cell has the style that the sheet's `head` gives its column."""
+    spans = re.findall(r'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"', head)
+    columns = [(f'<c r="{xl_col_to_name(n)}', f'" s="{s}"') for a, b, s in spans for n in range(int(a) - 1, int(b))]
+    numbered = enumerate(rows, start=2)
+    while block := list(islice(numbered, _ROWS_AT_ONCE)):
+        parts = []
+        for number, row in block:
+            parts.append(f'<row r="{(at := str(number))}">')
+            for (opening, style), cell in zip(columns, row, strict=False):
+                if isinstance(cell, int | float):
+                    parts.append(f"{opening}{at}{style}><v>{cell + 0}</v></c>")
+                elif cell:
+                    text = _SPECIAL.sub(_escaped, fitted(str(cell)))
+                    parts.append(f'{opening}{at}{style} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>')
+            parts.append("</row>")
+        yield "".join(parts).encode()
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return _ENTITIES.get(found[0]) or f"_x{ord(found[0]):04X}_"
+
+
+def write_row(sheet: Any, row: int, cells: Iterable[object], style: Any = None) -> None:
+    for column, cell in enumerate(cells):
+        if isinstance(cell, int | float):
+            sheet.write_number(row, column, cell, style)
+        elif cell:
+            text = fitted(str(cell))
+            if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup.
+                sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+            else:
+                sheet.write_string(row, column, text, style)
+
+
+def fitted(text: str) -> str:
+    """Excel counts UTF-16 units."""
+    if 2 * len(text) <= _CELL_CHARACTERS:
+        return text
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _CELL_CHARACTERS:
+        return text
+    return units[: 2 * (_CELL_CHARACTERS - len(_SHORTENED))].decode("utf-16-le", "ignore") + _SHORTENED
