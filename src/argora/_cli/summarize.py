@@ -11,6 +11,7 @@ from argora._cli.checks import check_destination
 from argora._cli.overview import print_summary
 from argora._cli.terminal import showing_progress
 from argora._text.characters import valid_text
+from argora._text.language import load_early
 
 
 def summarize(
@@ -118,6 +119,7 @@ def summarize(
     if (llm or llm_model or llm_codes) and not (llm and llm_model):
         raise ArgoraError("A language model needs both its server, --llm, and its name, --llm-model.")
     check_destination(out, inputs)
+    load_early()
 
     from argora._api.summarizing import summarize_rows, with_labels
     from argora._inputs.key_points import PointsFile, read_key_points

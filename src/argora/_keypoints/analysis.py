@@ -216,7 +216,7 @@ class Analysis(ScoredAnswers):
         scores = last.plain.scores
         if taught := [n for n, point in enumerate(last.plain.points) if point.id in self.teacher.lessons]:
             scores = scores.copy()
-            scores[:, taught] = self.teacher.scores(scope)[:, taught]
+            scores[:, taught] = self.teacher.scores(scope, taught)
         if not (taught or decisions or last.allowed):
             return last.unruled
         return _ruled(last, replace(last.plain, scores=scores, decisions=decisions))

@@ -2,10 +2,12 @@
 
 import io
 import lzma
+import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
+_loading = threading.Lock()
 _OPENING = 400
 _LEAST_ODDS = 20
 """How much likelier than English another language must be. A word or two of English seldom comes near this."""
@@ -30,8 +32,18 @@ def _is_foreign(text: str) -> bool:
     return max(chances.values()) > _LEAST_ODDS * english
 
 
-@cache
+def load_early() -> None:
+    """Unpacking the model takes most of a second, which can pass on another core while the libraries are imported."""
+    threading.Thread(target=_identifier, daemon=True).start()
+
+
 def _identifier() -> Any:
+    with _loading:
+        return _loaded()
+
+
+@cache
+def _loaded() -> Any:
     """The library's own loader unpacks its model into a temporary file, which fails on a full disk."""
     import numpy as np
     from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier

@@ -35,6 +35,8 @@ from argora._storage.projects import MIGRATION, Changes, Facts, PackedScores, Pr
 from argora._text.characters import searchable
 from argora._workbench import facts
 
+_MOST_REMEMBERED = 150_000
+
 
 class Scoring:
     """Some rows under some model. `keys` are those of the rows' texts."""
@@ -43,6 +45,13 @@ class Scoring:
         self.answers, self._basis = answers, _basis(known)
         self._answers_key, self._scores_key = facts.answers_key(known), facts.scores_key(known)
         self.keys = [facts.text_key(response.text) for response in answers.responses]
+
+    def remember(self) -> None:
+        """So that an edit is quick, unless the project is too large to have room for it."""
+        scopes = self.answers.scopes.values() if isinstance(self.answers, Analysis) else ()
+        if sum(len(own.passages.texts) for own in scopes) <= _MOST_REMEMBERED:
+            for own in (own for own in scopes if own.passages.texts):
+                own.remember()
 
     def holds_for(self, known: Facts) -> bool:
         basis = _basis(known)
@@ -261,6 +270,7 @@ class Project:
             rows, model, kind = facts.rows_in(known), facts.model_in(known), self.settings.topic_kind
             if model.identity == self.matcher.identity:
                 found = Scoring(Analysis(rows, self.matcher, self._vectors, topic_kind=kind), known)
+                found.remember()
             elif packed := self.store.scores(facts.answers_key(known), facts.scores_key(known)):
                 found = Scoring(StoredScores(rows, packed, model, kind), known)
             else:

@@ -34,7 +34,7 @@ def residual_products(vectors: np.ndarray, context: np.ndarray, others: np.ndarr
     """`residuals(vectors, context) @ others.T`, without the cost of forming them."""
     along = vectors @ context
     squares = np.einsum("ij,ij->i", vectors, vectors) - (2 - context @ context) * along**2
-    return (vectors @ others.T - np.outer(along, others @ context)) / np.sqrt(np.maximum(squares, 1e-18))[:, None]
+    return (vectors @ without_context(others, context).T) / np.sqrt(np.maximum(squares, 1e-18))[:, None]
 
 
 def _common_direction(vectors: np.ndarray) -> np.ndarray:

@@ -34,6 +34,17 @@ class Coverage:
     topic: Words
 
     def of(self, passages: Words) -> Covered:
+        """A point's coverage does not depend on the others, so after an edit only the new ones need working out."""
+        if (known := passages.remembered) is None:
+            return self._of(passages)
+        each = self.words.each()
+        if new := [own for own in dict.fromkeys(each) if own not in known]:
+            found = np.stack(Coverage(Words(new), self.topic)._of(passages)).transpose(2, 0, 1)
+            known = known | {own: theirs.copy() for own, theirs in zip(new, found, strict=True)}
+        passages.remembered = {own: known[own] for own in each}
+        return Covered(*np.ascontiguousarray(np.stack([known[own] for own in each], axis=1).transpose(0, 2, 1)))
+
+    def _of(self, passages: Words) -> Covered:
         starts, weights = self.words.starts, self._weights
         found = Covered(*np.zeros((3, len(passages.lengths), len(starts)), dtype=np.float32))
         for rows, best, has_stem in passages.nearest(self.words):

@@ -11,6 +11,7 @@ from argora._records.documents import Range
 from argora._text.passages import Passage, leans_back, passages, passages_within
 
 _MOST_JOINED_WORDS = 40
+_SHORT_RUN = 16
 _Marked = tuple[Passage, bool]
 """With whether it is joined."""
 
@@ -93,8 +94,17 @@ def _with_joined(text: str, found: Sequence[Passage]) -> Iterator[_Marked]:
 
 def best_of_each(scores: np.ndarray, owners: np.ndarray, n_texts: int) -> np.ndarray:
     """A text scores as its best passage does, and 0 without any."""
-    best = np.zeros((n_texts, *scores.shape[1:]))
-    found, firsts = np.unique(owners, return_index=True)
-    if len(found):
-        best[found] = np.maximum.reduceat(scores, firsts)
+    best, firsts = np.zeros((n_texts, *scores.shape[1:])), np.flatnonzero(np.diff(owners, prepend=-1))
+    best[owners[firsts]] = greatest_from(scores, firsts)
     return best
+
+
+def greatest_from(values: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """As `np.maximum.reduceat`, which is slow on many short runs of rows."""
+    sizes, greatest = np.diff(firsts, append=len(values)), values[firsts]
+    for step in range(1, min(_SHORT_RUN, sizes.max(initial=0))):
+        longer = np.flatnonzero(sizes > step)
+        greatest[longer] = np.maximum(greatest[longer], values[firsts[longer] + step])
+    for run in np.flatnonzero(sizes > _SHORT_RUN).tolist():
+        greatest[run] = values[firsts[run] : firsts[run] + sizes[run]].max(axis=0)
+    return np.asarray(greatest)

@@ -80,6 +80,7 @@ class ScopeAnswers:
         self.passages = split_passages(texts, parts, english=matcher.reads_only_english)
         self.is_proposition = is_proposition(scope.topic, topic_kind)
         self.campaigns = campaigns or [None] * len(texts)
+        self._readings: dict[int, Reading] | None = None
         self.author_names = authors or [None] * len(texts)
         self.authors = numbered(author or index for index, author in enumerate(self.author_names))
 
@@ -175,15 +176,11 @@ class ScopeAnswers:
         """A row for every passage. Each distinct answer is read once, in blocks that the rows' order cannot change."""
         blocks, places = self._blocks
 
-        def reading(rows: np.ndarray) -> Reading:
-            owners = np.cumsum(np.diff(self.passages.owners[rows], prepend=-1) != 0) - 1
-            return replace(read(self.passages.at(rows, owners), self.vectors), rows=rows)
-
         if is_heavy and blocks[1:] and is_on_ray():
-            found = on_cluster(function, map(reading, blocks))
+            found = on_cluster(function, map(self._reading, blocks))
         else:
             at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
-            found = (workers().map if at_once else map)(lambda rows: function(reading(rows)), blocks)
+            found = (workers().map if at_once else map)(lambda rows: function(self._reading(rows)), blocks)
         result = np.empty(0)
         for rows, block in zip(blocks, found, strict=True):
             result = result if result.size else np.empty((len(places), *block.shape[1:]))
@@ -191,6 +188,20 @@ class ScopeAnswers:
         copies = np.flatnonzero(places != np.arange(len(places)))
         result[copies] = result[places[copies]]
         return result
+
+    def remember(self) -> None:
+        """From now on keep what an edit to the key points leaves as it was. That takes as much room as the vectors."""
+        self._readings = {}
+        self._passage_sample.words.remembered = {}
+
+    def _reading(self, rows: np.ndarray) -> Reading:
+        if self._readings and (kept := self._readings.get(int(rows[0]))):
+            return kept
+        owners = np.cumsum(np.diff(self.passages.owners[rows], prepend=-1) != 0) - 1
+        reading = replace(read(self.passages.at(rows, owners), self.vectors), rows=rows)
+        if self._readings is not None and len(rows):
+            self._readings[int(rows[0])], reading.words.remembered = reading, {}
+        return reading
 
     @cached_property
     def _blocks(self) -> tuple[list[np.ndarray], np.ndarray]:

@@ -1,6 +1,7 @@
 """An answer as teaching sees it: the direction of its sentences, its words by their hashes, and its length."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -29,7 +30,17 @@ class Features(NamedTuple):
         return np.vstack([self.dense.T @ errors, self.words.T @ errors])
 
 
+_known: WeakKeyDictionary[Reading, Features] = WeakKeyDictionary()
+
+
 def features_of(reading: Reading) -> Features:
+    """They last as long as the reading, which the workbench keeps."""
+    if reading not in _known:
+        _known[reading] = _features(reading)
+    return _known[reading]
+
+
+def _features(reading: Reading) -> Features:
     """Of each answer that has a passage in it."""
     pieces, words = reading.passages, reading.words
     starts = np.flatnonzero(is_first := np.diff(pieces.owners, prepend=-1) != 0)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from argora._errors import ArgoraError
+from argora._keypoints.matching.passages import greatest_from
 from argora._keypoints.matching.reading import Reading
 from argora._keypoints.matching.scope_answers import ScopeAnswers
 from argora._keypoints.teaching.features import BUCKETS, features_of
@@ -47,8 +48,8 @@ def corrected(answers: ScopeAnswers, scores: np.ndarray, correction: Correction)
     def of_block(reading: Reading) -> np.ndarray:
         odds, is_first = log_odds(scores[reading.rows]), np.diff(reading.passages.owners, prepend=-1) != 0
         starts, owners = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-        whole = correction.second_step(correction.first_step(features_of(reading), np.maximum.reduceat(odds, starts)))
-        evidence = odds + reading.vectors @ correction.weights[: reading.vectors.shape[1]]
-        return np.asarray((whole - np.maximum.reduceat(evidence, starts))[owners] + evidence)
+        whole = correction.second_step(correction.first_step(features_of(reading), greatest_from(odds, starts)))
+        evidence = odds + reading.vectors @ correction.weights[: reading.vectors.shape[1]].astype(np.float32)
+        return np.asarray((whole - greatest_from(evidence, starts))[owners] + evidence)
 
     return answers.of_each(of_block)

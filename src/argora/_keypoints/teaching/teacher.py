@@ -51,16 +51,16 @@ class Teacher:
         self._odds = {scope: self._corrected(scope) for scope in scopes} if self.lessons else {}
         self._set_thresholds()
 
-    def scores(self, scope: Scope) -> np.ndarray:
-        """(passages, points). Someone in the audit's sample is scored by what the others' labels taught."""
+    def scores(self, scope: Scope, taught: Sequence[int]) -> np.ndarray:
+        """(passages, those points). Someone in the audit's sample is scored by what the others' labels taught."""
         scored = self._scopes[scope].scored
-        lessons = [self.lessons.get(point.id) for point in scored.points]
-        odds, columns = self._odds[scope].copy(), [self._columns[point.id] for point in scored.points]
+        ids, odds = [scored.points[column].id for column in taught], self._odds[scope][:, taught]
+        columns = [self._columns[id_] for id_ in ids]
         for number, one in enumerate(self._labelled):
             if one.scope == scope and one.is_audited and self._unseen is not None:
                 own = odds[slice(*np.searchsorted(scored.owners, [one.answer, one.answer + 1]))]
                 own += self._unseen[number, columns] - own.max(axis=0)
-        return np.asarray(expit(odds + [lesson.shift if lesson else 0 for lesson in lessons]).round(4))
+        return np.asarray(expit(odds + [self.lessons[id_].shift for id_ in ids]).round(4))
 
     def taught(self, point: KeyPoint, strictness: float) -> KeyPoint:
         if not (lesson := self.lessons.get(point.id)):

@@ -41,8 +41,13 @@ class Words:
     def __init__(self, texts: Sequence[bytes]) -> None:
         self.lengths = np.array(list(map(len, texts)), dtype=int) // _WORD.itemsize
         self.starts = np.cumsum(self.lengths) - self.lengths
-        words = np.frombuffer(b"".join(texts), dtype=_WORD)
+        self._words = words = np.frombuffer(b"".join(texts), dtype=_WORD)
         self._packed, self.stems = words["numbers"], words["stem"]
+        self.remembered: dict[bytes, np.ndarray] | None = None
+        """If these texts are scored again and again: how they cover each key point so far."""
+
+    def each(self) -> list[bytes]:
+        return [self._words[start : start + n].tobytes() for start, n in zip(self.starts, self.lengths, strict=True)]
 
     def __len__(self) -> int:
         return len(self._packed)
