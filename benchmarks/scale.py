@@ -2,7 +2,8 @@
 
     python benchmarks/scale.py DATA_FOLDER [RUN ...]
 
-A run is TOOL-SIZE, such as default-3000, fast-1000000 or bertopic-30000. Each finished one goes to
+A run is TOOL-SIZE, such as default-30000. The tools are default, fast, bertopic, release (the fast model of an earlier
+commit), and ray1 or ray2 (the default on so many workers). Each finished run goes to
 benchmarks/results/scale.json and is not run again. Use an idle machine. The cache of vectors starts empty, and that of
 encoders full. BERTopic has compiled its code beforehand.
 
@@ -18,13 +19,14 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from speed import measure
+from speed import PEER, measure
 
 RESULTS = Path(__file__).parent / "results" / "scale.json"
-RUNS = [f"{tool}-{size}" for tool in ("default", "fast") for size in (3000, 30_000, 100_000)]
-RUNS += ["bertopic-3000", "bertopic-30000", "fast-1000000"]
+RUNS = ["default-30000", "bertopic-30000", "fast-100000", "release-100000", "fast-1000000", "ray1-15000", "ray2-15000"]
 MOST_WORDS, RARE_EVERY = 30, 200
 RARE = [
     ("", "Please ", "The city should ", "I wish you would ", "We need you to ", "It is time to "),
@@ -33,22 +35,16 @@ RARE = [
     ("", " at home", " in gardens", " on rooftops", " in yards", " on empty lots"),
     ("", " soon", " next year", " in my area", " on the east side", " downtown", " near the river", " up north"),
 ]
-TIMED = """
-import atexit, pathlib, sys, time, argora._cli
-from argora._models.encoders.encoder import Encoder
-inside = [0.0]
-def timed(method):
-    def run(*arguments, **options):
-        start = time.perf_counter()
-        try:
-            return method(*arguments, **options)
-        finally:
-            inside[0] += time.perf_counter() - start
-    return run
-Encoder.means, Encoder.tokens, log = timed(Encoder.means), timed(Encoder.tokens), pathlib.Path(sys.argv.pop(1))
-atexit.register(lambda: log.write_text(str(inside[0])))
-argora._cli.main()
+RELEASE = "97bfa40"
+HEAD = """
+import sys, ray, ray._private.node
+# Its API server would ask cloud metadata services where it runs.
+ray._private.node.Node.start_api_server = lambda *arguments, **options: None
+started = ray.init("local", num_cpus=int(sys.argv[1]), object_store_memory=500_000_000, include_dashboard=False)
+print(started.address_info["gcs_address"], flush=True)
+sys.stdin.read()
 """
+LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "disabled"}
 
 
 def write_answers(austin: Path, size: int, out: Path) -> None:
@@ -72,21 +68,41 @@ def write_answers(austin: Path, size: int, out: Path) -> None:
                 writer.writerow([text])
 
 
+@contextmanager
+def cluster(n_workers: str, environment: dict[str, str]) -> Iterator[list[str]]:
+    """On loopback, with one core for each worker."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", HEAD, n_workers], env=os.environ | environment, **pipes) as head:
+        yield ["--ray", head.stdout.readline().strip()]
+
+
 def run(tool: str, source: Path, work: Path) -> dict[str, object]:
+    (few := work / "few.csv").write_text("".join(source.read_text(encoding="utf-8").splitlines(keepends=True)[:300]))
     if tool == "bertopic":
-        peer = [sys.executable, str(Path(__file__).with_name("bertopic_peer.py"))]
-        (work / "few.csv").write_text("".join(source.read_text(encoding="utf-8").splitlines(keepends=True)[:300]))
-        measure(*peer, work / "few.csv", "text", work / "clusters.json")
-        return dict(measure(*peer, source, "text", work / "clusters.json"))
-    summarize = [sys.executable, "-c", TIMED, work / "inside", "summarize", "--model", tool, "--quiet", "--out"]
-    warming = {**os.environ, "ARGORA_CACHE": str(work / "cache")}
-    subprocess.run(
-        [*summarize, work / "warm", "-"], input=b"Buses are late", env=warming, capture_output=True, check=True
-    )
-    figures = measure(*summarize, work / "out", source, ARGORA_CACHE=str(work / "cache"))
+        return [dict(measure(sys.executable, PEER, own, "text", work / "clusters.json")) for own in (few, source)][-1]
+    environment = LOOPBACK | {"ARGORA_CACHE": str(work / "cache")}
+    if tool == "release":
+        packed = subprocess.run(
+            ["git", "archive", RELEASE, "src"], cwd=RESULTS.parents[2], capture_output=True, check=True
+        )
+        subprocess.run(["tar", "-x", "-C", work], input=packed.stdout, check=True)
+        environment["PYTHONPATH"] = str(work / "src")
+    model = "fast" if tool in ("fast", "release") else "default"
+    summarize = [
+        sys.executable,
+        "-c",
+        "import argora._cli as c; c.main()",
+        "summarize",
+        "-q",
+        "--model",
+        model,
+        "--out",
+    ]
+    measure(*summarize, work / "warm", few, **environment)
+    with cluster(tool[3:], environment) if tool.startswith("ray") else nullcontext([]) as more:
+        figures = measure(*summarize, work / "out", source, *more, **environment)
     points = json.loads((work / "out/summary.json").read_text(encoding="utf-8"))["key_points"]
     return figures | {
-        "encoder_seconds": round(float((work / "inside").read_text()), 2),
         "report_megabytes": round((work / "out/report.html").stat().st_size / 1e6, 1),
         "key_points": len(points),
         "rare_point_share": max(
@@ -105,7 +121,7 @@ def main(data: Path, names: list[str]) -> None:
         RESULTS.write_text(json.dumps(results, indent=1) + "\n")
     for name, figures in results.items():
         size, ratios = name.partition("-")[2], {}
-        for other in ("bertopic", "default"):
+        for other in ("bertopic", "release", "ray1"):
             if (theirs := results.get(f"{other}-{size}")) and theirs is not figures:
                 ratios[f"times_as_fast_as_{other}"] = round(theirs["seconds"] / figures["seconds"], 2)
         print(name, json.dumps(figures | ratios))

@@ -1,10 +1,9 @@
-"""Time and peak memory of whole processes on the Austin survey, against BERTopic.
+"""Time and peak memory on the Austin survey, against BERTopic; and the encoder alone, against sentence-transformers.
 
-python benchmarks/speed.py DATA_FOLDER
+    python benchmarks/speed.py DATA_FOLDER
 
-Run it on an idle machine, with both tools' models already downloaded. Argora's own cache starts empty. BERTopic
-compiles code on first use and keeps it, so it runs with that cache empty and again with it full. It gets the answers
-already cut into sentences, which Argora does for itself, and also whole.
+Run it on an idle machine. Both tools first run on 300 answers, so that their models are downloaded and compiled. No
+vectors are cached. BERTopic gets the answers whole, and also cut into sentences as Argora reads them.
 """
 
 import json
@@ -13,51 +12,81 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-ARGORA = Path(sys.executable).with_name("argora")
-WITHOUT_SHADING = """
-import argora._api.summarizing as summarizing, argora._cli
-summarizing.SHADING_ROOM, summarizing.shaded_responses = 0, lambda responses, _: responses
-argora._cli.main()
-"""
-WRITE_SENTENCES = """
+ARGORA, PEER = Path(sys.executable).with_name("argora"), Path(__file__).with_name("bertopic_peer.py")
+WRITE_INPUTS = """
 import sys, pandas
 from argora._text.passages import sentences
-cut = [text[start:end] for text in pandas.read_csv(sys.argv[1])["text"] for start, end in sentences(text)]
-pandas.DataFrame({"text": cut}).to_csv(sys.argv[2])
+texts = pandas.read_csv(sys.argv[1])["text"]
+pandas.DataFrame({"text": [t[start:end] for t in texts for start, end in sentences(t)]}).to_csv(sys.argv[2])
+texts.head(300).to_csv(sys.argv[3])
 """
 
 
 def measure(*command: str | Path, **environment: str) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as cache:
-        start = time.perf_counter()
-        environment = {**os.environ, "ARGORA_CACHE": cache, **environment}
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment).pid, 0)
-        if status:
-            sys.exit(f"Failed: {command}")
-        return {"seconds": round(time.perf_counter() - start, 2), "megabytes": round(usage.ru_maxrss / 1024)}
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, **environment})
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {command}")
+    seconds = {"seconds": time.perf_counter() - start, "processor_seconds": usage.ru_utime + usage.ru_stime}
+    return {name: round(value, 1) for name, value in seconds.items()} | {"megabytes": round(usage.ru_maxrss / 1024)}
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def encoders(sentences: Path) -> dict[str, float]:
+    """The peak is that of one large 8-bit matrix product, again and again on every core."""
+    import numpy as np
+    import pandas as pd
+    from sentence_transformers import SentenceTransformer
+
+    from argora._models.encoders.graphs import RUNTIME_OPERATIONS, Graph
+    from argora._models.hub import TORCH_REPOSITORY, WIDTH
+    from argora._models.matcher import load_matcher
+    from argora._models.runtime import one_thread_each, open_session, workers
+
+    texts = list(dict.fromkeys(pd.read_csv(sentences, keep_default_na=False)["text"]))
+    ours, theirs = load_matcher(None).encoder, SentenceTransformer(TORCH_REPOSITORY)
+    graph, one, inputs = Graph(), np.array(1.0), {Graph.INPUT: np.ones((384, 1536), dtype=np.uint8)}
+    product = graph(
+        "MatMulIntegerToFloat", Graph.INPUT, np.ones((1536, 1536), dtype=np.int8), one, one, domain=RUNTIME_OPERATIONS
+    )
+    session = open_session(graph.to_bytes(np.uint8, product))
+    ours.encodings(texts[:50]), theirs.encode(texts[:50])
+    with one_thread_each():
+        seconds = seconds_of(lambda: ours.encodings(texts))
+        peak = (
+            2 * 384 * 1536**2 * 400 / seconds_of(lambda: list(workers().map(session.run, [None] * 400, [inputs] * 400)))
+        )
+    operations = sum(len(own.ids) for own in ours.tokenizer.encode_batch(texts)) * 6 * 2 * 12 * WIDTH**2
+    figures = {"gops": operations / seconds / 1e9, "peak_gops": peak / 1e9}
+    return figures | {"encoder_times_faster": seconds_of(lambda: theirs.encode(texts)) / seconds}
 
 
 def main(data: Path) -> None:
-    austin, peer = data / "austin/dataset_austin.csv", Path(__file__).with_name("bertopic_peer.py")
-    with tempfile.TemporaryDirectory() as out:
-        summarize = ["summarize", str(austin), "--out", out, "--quiet"]
+    austin = data / "austin/dataset_austin.csv"
+    with tempfile.TemporaryDirectory() as folder:
+        sentences, few, out = (Path(folder, name) for name in ("sentences.csv", "few.csv", "out"))
         # In a process of its own: a child's peak memory starts from its parent's.
-        subprocess.run([sys.executable, "-c", WRITE_SENTENCES, austin, f"{out}/sentences.csv"], check=True)
-        runs = {
-            "help": measure(ARGORA, "--help"),
-            "argora": measure(ARGORA, *summarize),
-            "without_shading": measure(sys.executable, "-c", WITHOUT_SHADING, *summarize),
-        }
-        peers = {"first_use": f"{out}/sentences.csv", "again": f"{out}/sentences.csv", "whole_answers": str(austin)}
-        for name, source in peers.items():
-            command = [sys.executable, str(peer), source, "text", f"{out}/b"]
-            runs[f"bertopic_{name}"] = measure(*command, NUMBA_CACHE_DIR=f"{out}/numba")
-    ratios = {"extra_time_for_shading": runs["argora"]["seconds"] / runs["without_shading"]["seconds"] - 1}
-    for name in peers:
-        ratios[f"times_faster_{name}"] = runs[f"bertopic_{name}"]["seconds"] / runs["argora"]["seconds"]
-        ratios[f"share_of_memory_{name}"] = runs["argora"]["megabytes"] / runs[f"bertopic_{name}"]["megabytes"]
+        subprocess.run([sys.executable, "-c", WRITE_INPUTS, austin, sentences, few], check=True)
+        runs, ratios = {"help": measure(ARGORA, "--help")}, {}
+        for source in (few, austin):
+            runs["argora"] = measure(
+                ARGORA, "summarize", source, "--out", out, "--quiet", ARGORA_CACHE=f"{folder}/cache"
+            )
+        measure(sys.executable, PEER, few, "text", f"{out}.json")
+        for name, source in (("sentences", sentences), ("whole_answers", austin)):
+            runs[f"bertopic_{name}"] = theirs = measure(sys.executable, PEER, source, "text", f"{out}.json")
+            ratios[f"times_faster_{name}"] = theirs["seconds"] / runs["argora"]["seconds"]
+            ratios[f"share_of_memory_{name}"] = runs["argora"]["megabytes"] / theirs["megabytes"]
+        ratios |= encoders(sentences)
     print(json.dumps(runs | {name: round(ratio, 2) for name, ratio in ratios.items()}, indent=2))
 
 

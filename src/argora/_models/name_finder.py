@@ -16,7 +16,7 @@ from argora._models.encoders.encoder import Encoder
 from argora._models.encoders.graphs import Graph
 from argora._models.encoders.vectors import LastingVectors
 from argora._models.hub import NAMES
-from argora._models.runtime import Reader, open_reader
+from argora._models.runtime import Reader, has_gpu, open_reader
 from argora._progress import Progress
 from argora._storage import short_digest
 from argora._storage.cache import cached
@@ -52,14 +52,14 @@ class _Network:
         return NAMES.file("tokenizer.json")
 
     def open(self) -> Reader:
-        return open_reader(cached("encoders", self.key, self._graph))
+        return open_reader(cached("encoders", self.key + "0" * has_gpu(), self._graph))
 
     def _graph(self) -> bytes:
         graph, pattern = Graph(), re.compile("|".join(map(re.escape, _LAYERS)))
         published = load_file(NAMES.file("model.safetensors"))
         weights = {pattern.sub(lambda part: _LAYERS[part[0]], name): own for name, own in published.items()}
         embedded = graph.embedded(*(weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position")))
-        states = bert_layers(graph, embedded, weights, int8=True)
+        states = bert_layers(graph, embedded, weights, int8=not has_gpu())
         return graph.to_bytes(np.int64, graph.linear(states, weights["classifier.weight"], weights["classifier.bias"]))
 
 

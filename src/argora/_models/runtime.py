@@ -37,6 +37,7 @@ def open_session(model: str | bytes) -> Any:
     return onnxruntime.InferenceSession(model, options, providers=providers)
 
 
+@cache
 def has_gpu() -> bool:
     import onnxruntime
 

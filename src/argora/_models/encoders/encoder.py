@@ -14,7 +14,7 @@ from argora._errors import ArgoraError
 from argora._models.encoders.features import Dense
 from argora._models.encoders.words import packed_words, stems_of
 from argora._models.hub import ENGLISH
-from argora._models.runtime import Reader, workers
+from argora._models.runtime import Reader, has_gpu, workers
 from argora._models.weights_file import digest_of
 from argora._progress import Progress, silent
 
@@ -23,7 +23,8 @@ _T = TypeVar("_T")
 _ENCODING_FORMAT = 2
 """Part of the key under which encodings are stored."""
 _NO_SPAN = (0, 0)
-_BATCH_TOKENS = 384
+_BATCH_TOKENS, _GPU_BATCH_TOKENS = 384, 32_768
+"""A processor is fastest while a batch fits in its cache."""
 _TEXTS_AT_ONCE = 8192
 
 
@@ -226,9 +227,9 @@ class Encoder:
         by_length = defaultdict(list)
         for index, window in windows.items():
             by_length[len(window)].append(index)
-        batches = []
+        batches, room = [], _GPU_BATCH_TOKENS if has_gpu() else _BATCH_TOKENS
         for length, indices in by_length.items():
-            size = max(1, _BATCH_TOKENS // length)
+            size = max(1, room // length)
             batches += [indices[start : start + size] for start in range(0, len(indices), size)]
         read = self._read
 
