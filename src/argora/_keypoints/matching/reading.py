@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from argora._keypoints.matching.passages import Passages
+from argora._keypoints.matching.passages import Passages, greatest_from
 from argora._models.encoders.vectors import Vectors
 from argora._models.encoders.words import Words
 from argora._models.matcher import Roles
@@ -28,6 +28,17 @@ class Reading:
         """For each passage, the sum of the values of its answer's sentences."""
         owners = self.passages.owners
         return np.bincount(owners, values * self.passages.is_sentence)[owners]
+
+    def within_nearest_part(self, agreement: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+        """A sentence agrees with a point no more than its clause that is most about it, if that one disagrees."""
+        if not len(parts := np.flatnonzero(self.passages.is_part)):
+            return agreement
+        wholes, firsts, owners = np.unique(self.sentences[parts], return_index=True, return_inverse=True)
+        is_nearest = similarity[parts] == greatest_from(similarity[parts], firsts)[owners]
+        nearest = greatest_from(np.where(is_nearest, agreement[parts], -np.inf), firsts)
+        limited = agreement.copy()
+        limited[wholes] = np.where(nearest < 0, np.minimum(agreement[wholes], nearest), agreement[wholes])
+        return limited
 
     def rejected(self, roles: Roles) -> np.ndarray:
         """The chance that each passage reports a view, or holds a report, which the writer goes on to reject."""

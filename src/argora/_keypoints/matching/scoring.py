@@ -116,6 +116,7 @@ class Scorer:
         vectors, pieces, (context, pull, regression) = reading.vectors, reading.passages, self.state
         covered, agreement = self._covered(reading.words), self._agreement(vectors)
         similarity, roles = self._similarity(vectors, covered), self.matcher.roles(vectors)
+        own_agreement, agreement = agreement, reading.within_nearest_part(agreement, similarity)
         side: dict[str, Any] = {
             "constant": 1.0,
             "reported": -roles.reports[:, None],
@@ -126,7 +127,7 @@ class Scorer:
         if self.kind != "one_side":  # Under a proposition, more agreement says nothing new, but a contradiction does.
             side["agreement"] = agreement if self.kind == "open" else np.minimum(agreement, 0)
             side["contradiction"] = np.minimum(agreement, 0) * np.maximum(similarity, 0)
-            side["sentence"] = np.minimum(agreement[reading.sentences], 0) * pieces.is_part[:, None]
+            side["sentence"] = np.minimum(own_agreement[reading.sentences], 0) * pieces.is_part[:, None]
         if self.kind == "two_sides":
             own = logits(self._stance_features(vectors, similarity, agreement), self.matcher.calibration.stance)
             rest = (reading.over_answer(own) - own[reading.sentences]) / np.sqrt(n_sentences) * (n_sentences > 1)
