@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
+from argora._evaluation.rmu_echr import prepare_decisions
 from argora._inputs.corpora.brat import write_brat
 from argora._inputs.corpora.conll import read_conll, write_conll
 from argora._records.documents import Document, Relation, Span
@@ -86,4 +87,5 @@ PREPARATIONS: dict[str, Callable[[Path], Path]] = {
     "cdcp": prepare_comments,
     "echr": prepare_judgments,
     "essays": prepare_essays,
+    "rmu-echr": prepare_decisions,
 }

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import ClassVar, NamedTuple, TypedDict
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from argora._models.encoders.adapter import Adapted
 from argora._models.encoders.bert import adapter_in
@@ -15,6 +15,7 @@ from argora._models.encoders.encoder import Encoder
 from argora._models.runtime import workers
 from argora._models.taggers.layers import bilstm, linear
 from argora._models.taggers.outline import Outline, Placed
+from argora._models.taggers.speakers import Speaker, speakers_in
 from argora._models.taggers.tagger import TaggerParts
 from argora._models.taggers.trees import RELATIONS, grow
 from argora._models.taggers.viterbi import chain_in
@@ -54,6 +55,7 @@ class Found(NamedTuple):
     """A span over the words `first:last`. `score` is the probability that they lie in a span with this label.
 
     `weights`, for the words from `lead` on, and `context` add up to the label's lead in log odds over the next best.
+    `chances` has the probability of each value of each attribute.
     """
 
     lead: int
@@ -65,14 +67,19 @@ class Found(NamedTuple):
     link: Pointer | None
     weights: np.ndarray
     context: float
+    chances: Mapping[str, Mapping[str, float]] = {}
 
 
 class Parse(NamedTuple):
-    """Of one text. For each word: the probability that it lies in a span, and its attention."""
+    """Of one text. For each word: the probability that it lies in a span, and its attention.
+
+    `speakers` are the places where the text names someone whose view it reports.
+    """
 
     spans: list[Found]
     inside: np.ndarray
     attention: np.ndarray
+    speakers: Sequence[Speaker] = ()
 
 
 class _Read(NamedTuple):
@@ -83,6 +90,7 @@ class _Read(NamedTuple):
     inside: np.ndarray
     attention: np.ndarray
     votes: np.ndarray
+    voices: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,7 +111,7 @@ class EncoderTagger(TaggerParts):
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return Encoder(Adapted(adapter_in(self.weights), self.passing))
+        return Encoder(Adapted(adapter_in(self.weights), self.passing, int8=True))
 
     @cached_property
     def _heads(self) -> dict[str, np.ndarray]:
@@ -136,12 +144,16 @@ class EncoderTagger(TaggerParts):
             means = read[first:last].mean(axis=0), states[first:last].mean(axis=0)
             vectors.append(np.concatenate([read[first], read[last - 1], before, *means, features[first]]))
         attention, inside = expit(linear(heads, "attention", states)[:, 0]), 1 - chain.marginals(scores)[:, OUTSIDE]
-        return _Read(spans, np.array(vectors, dtype=np.float32), inside, attention, linear(heads, "votes", states))
+        voices = np.zeros(len(states), dtype=np.int64)
+        if "speakers.weight" in heads:
+            voices = linear(heads, "speakers", np.concatenate([read, states], axis=1)).argmax(axis=1)
+        votes = linear(heads, "votes", states)
+        return _Read(spans, np.array(vectors, dtype=np.float32), inside, attention, votes, voices)
 
     def _relate(self, text: Outline, paragraphs: Sequence[_Read]) -> Parse:
         if not paragraphs:
             return Parse([], np.zeros(0), np.zeros(0))
-        inside, attention, votes = (np.concatenate([p[field] for p in paragraphs]) for field in (2, 3, 4))
+        inside, attention, votes, voices = (np.concatenate([p[field] for p in paragraphs]) for field in (2, 3, 4, 5))
         spans = [(edge + a, edge + b) for edge, p in zip(text.edges, paragraphs, strict=False) for a, b in p.spans]
         if not spans:
             return Parse([], inside, attention)
@@ -156,7 +168,7 @@ class EncoderTagger(TaggerParts):
         scores = context + [share.sum(axis=0) for share in shares]
         roots = linear(heads, "root", vectors)[:, 0]
         trees = grow(scores, self._links(vectors, placed), roots, placed.targets, heads["allowed"])
-        values = [linear(heads, f"attributes.{n}", vectors) for n in range(len(self.attributes))]
+        values = [softmax(linear(heads, f"attributes.{n}", vectors), axis=1) for n in range(len(self.attributes))]
 
         found = []
         for index, (first, last) in enumerate(spans):
@@ -179,9 +191,13 @@ class EncoderTagger(TaggerParts):
                     link=link if target >= 0 else None,
                     weights=shares[index][:, label] - shares[index][:, rival],
                     context=float(context[index, label] - context[index, rival]),
+                    chances={
+                        name: dict(zip(known["values"], theirs[index, 1:].tolist(), strict=True))
+                        for (name, known), theirs in zip(self.attributes.items(), values, strict=True)
+                    },
                 )
             )
-        return Parse(found, inside, attention)
+        return Parse(found, inside, attention, speakers_in(voices, text))
 
     def _links(self, vectors: np.ndarray, placed: Placed) -> np.ndarray:
         heads = self._heads

@@ -67,13 +67,13 @@ class Outline:
 
     def leads(self, spans: Sequence[tuple[int, int]]) -> list[int]:
         """Where the words that introduce each span begin: with its sentence, or after the span before it."""
-        opens = self._sentences[np.searchsorted(self._sentences, [first for first, _ in spans], side="right") - 1]
+        opens = self.sentences[np.searchsorted(self.sentences, [first for first, _ in spans], side="right") - 1]
         return [max(start, last) for start, (_, last) in zip(opens.tolist(), [(0, 0), *spans], strict=False)]
 
     def place(self, spans: Sequence[tuple[int, int]]) -> Placed:
         first, last = np.array(spans, dtype=np.int64).reshape(-1, 2).T
         paragraph = np.searchsorted(self.edges, first, side="right")
-        opens, closes = (np.searchsorted(self._sentences, word, side="right") - 1 for word in (first, last - 1))
+        opens, closes = (np.searchsorted(self.sentences, word, side="right") - 1 for word in (first, last - 1))
         is_first, is_last = np.diff(paragraph, prepend=-1) > 0, np.diff(paragraph, append=-1) != 0
         is_joined = np.append(False, opens[1:] == closes[:-1])
         features = np.stack([is_first, is_last, is_joined, np.roll(is_joined, -1)], axis=1)
@@ -89,7 +89,8 @@ class Outline:
         return Placed(np.array(self.leads(spans)), first, last, features.astype(np.float32), targets, pairs)
 
     @cached_property
-    def _sentences(self) -> np.ndarray:
+    def sentences(self) -> np.ndarray:
+        """The first word of each sentence."""
         rows = zip(self.edges, self.paragraphs, strict=False)
         return np.array([edge + start for edge, paragraph in rows for start in paragraph.sentence_starts], dtype=int)
 

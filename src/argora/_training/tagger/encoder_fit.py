@@ -13,13 +13,12 @@ from argora._errors import ArgoraError
 from argora._evaluation.tagger import tagger_figures
 from argora._inputs.corpora.tags import tag_set
 from argora._mining.sequences import TokenSequence, documents_of
-from argora._mining.texts import marked_in, text_of
+from argora._mining.texts import text_of
 from argora._models.taggers.encoder_tagger import EncoderArchitecture, EncoderTagger
-from argora._models.taggers.word_pieces import pieces_of
 from argora._progress import Progress, silent
 from argora._training.tagger.averaging import RunningAverage
 from argora._training.tagger.checkpoint import History, restore_checkpoint, save_checkpoint
-from argora._training.tagger.encoder_examples import Example, allowed_links, attributes_in, batches
+from argora._training.tagger.encoder_examples import allowed_links, attributes_in, batches, example_of
 from argora._training.tagger.encoder_network import EncoderNetwork
 from argora._training.tagger.recipe import TaggerRecipe
 
@@ -40,10 +39,7 @@ def fit_encoder(
 
     The last epoch is kept. A small dev set can favour an early one by luck, before the network has learned much.
     """
-    examples = [
-        Example(text.outline, pieces_of([p.words for p in text.outline.paragraphs]), marked_in(text, recipe.task))
-        for text in map(text_of, documents_of(train))
-    ]
+    examples = [example_of(text_of(document), recipe.task) for document in documents_of(train)]
     labels = sorted({span.label for example in examples for span in example.spans})
     attributes, allowed = attributes_in(examples), {"allowed": allowed_links(examples, labels)}
     untrained = EncoderTagger(

@@ -13,7 +13,9 @@ from argora._inputs.corpora.tags import tag_set
 from argora._models.hub import WIDTH
 from argora._models.taggers.encoder_tagger import Attribute, EncoderArchitecture, EncoderTagger
 from argora._models.taggers.outline import OFFSETS, PAIR_FEATURES, REACH, SPAN_FEATURES, WORD_FEATURES, Placed
+from argora._models.taggers.speakers import NAMED, VOICE
 from argora._models.taggers.trees import RELATIONS
+from argora._records.arguments import FLAGS
 from argora._training.adapter import adapter_of, load_adapter
 from argora._training.packing import packed, token_states
 from argora._training.tagger.crf import CRF
@@ -47,6 +49,7 @@ class EncoderNetwork(nn.Module):
     a_w         = sigmoid(g . h_w)                  the attention on word w
     label(i)    = L z_i + sum_w a_w V h_w / sum_w a_w   over the span and the words that introduce it
     link(i, j)  = R relu(A z_i + B z_j + C z_i * D z_j + E [how far apart])   one softmax with root(z_i), for no link
+    speaker(w)  = S [r_w; h_w]                      whether the word names someone whose view is reported
     """
 
     def __init__(
@@ -74,6 +77,8 @@ class EncoderNetwork(nn.Module):
         self.ends, self.apart = nn.Linear(width, 4 * units), nn.Linear(PAIR_FEATURES, units)
         self.links = nn.Linear(units, len(RELATIONS))
         nn.init.normal_(self.apart.weight, std=0.5)
+        has_voices = VOICE in attributes and set(NAMED) & set(attributes[VOICE]["values"])
+        self.speakers = nn.Linear(width + WIDTH, 1 + len(NAMED)) if has_voices else None
 
     def read(self, batch: Sequence[Example]) -> tuple[list[Words], Tensor]:
         """Each example's words, and the boundary scores (paragraphs, words, 3)."""
@@ -102,6 +107,9 @@ class EncoderNetwork(nn.Module):
         for example, words in zip(batch, read, strict=True):
             said, true = self.word_labels(words.read), self._tensor(self._word_labels(example))
             total = total + F.cross_entropy(said, true, reduction="sum") / _WORDS_IN_SPAN
+            if self.speakers:
+                said = self.speakers(torch.cat([words.read, words.states], dim=1))
+                total = total + _SIDE_WEIGHT * F.cross_entropy(said, self._tensor(example.speakers), reduction="sum")
             total = total + (self._span_loss(example, words) if example.spans else 0)
         return total * _WORDS_IN_SPAN / sum(sizes)
 
@@ -113,14 +121,19 @@ class EncoderNetwork(nn.Module):
 
     @torch.no_grad()
     def start_from(self, tagger: EncoderTagger) -> None:
-        """Take over its adapter and layers. Those for labels and attributes are taken only if they are the same."""
+        """Take over its adapter and layers. Those for labels, and for each attribute, are taken only if they fit."""
         load_adapter(self.encoder, tagger.weights)
-        own = _FOR_LABELS * (tagger.labels != self.label_names) + ("attributes.",) * (
-            tagger.attributes != self.described
-        )
+        own = _FOR_LABELS * (tagger.labels != self.label_names)
         for name, weight in self.named_parameters():
-            if not name.startswith(("encoder.", *own)):
+            if not name.startswith(("encoder.", "attributes.", *own)) and name in tagger.weights:
                 weight.copy_(torch.from_numpy(tagger.weights[name].astype(np.float32)))
+        theirs = {name: (number, known["values"]) for number, (name, known) in enumerate(tagger.attributes.items())}
+        for head, (name, attribute) in zip(self.attributes, self.described.items(), strict=True):
+            number, values = theirs.get(name, (0, []))
+            if values and set(attribute["values"]) <= set(values):
+                rows = [0, *(1 + values.index(value) for value in attribute["values"])]
+                for part, weight in head.named_parameters():
+                    weight.copy_(torch.from_numpy(tagger.weights[f"attributes.{number}.{part}"][rows].astype(np.float32)))
 
     def _word_states(self, batch: Sequence[Example]) -> Tensor:
         """In training some pieces are masked, so that no one word can be leant on."""
@@ -156,7 +169,7 @@ class EncoderNetwork(nn.Module):
                 numbers.get(span.attributes.get(name), _UNKNOWN) if span.label in attribute["labels"] else _UNKNOWN
                 for span in example.spans
             ]
-            losses.append((_SIDE_WEIGHT, theirs, self._tensor(true)))
+            losses.append((1.0 if name in (VOICE, *FLAGS) else _SIDE_WEIGHT, theirs, self._tensor(true)))
         choices = [_choice(index, span.links) for index, span in enumerate(example.spans)]
         losses.append((1.0, links, self._tensor(choices)))
         return torch.stack([w * F.cross_entropy(said, true, reduction="sum") for w, said, true in losses]).sum()

@@ -30,6 +30,9 @@ from argora._version import __version__
 
 Record = dict[str, Any]
 
+_WORDS_FOR_CUES = 150_000
+"""Of a larger corpus, only some documents are read again to find the cue words."""
+
 _log = logging.getLogger(__name__)
 _read_vectors = lru_cache(maxsize=1)(read_vectors)
 
@@ -74,7 +77,8 @@ def fit_tagger(split: Split, recipe: TaggerRecipe, out: Path, progress: Progress
             tagger, history = fit(
                 train, dev, listed or derived_vectors(words), architecture, recipe, checkpoint, progress
             )
-        cue_words = known_cue_words(train, tag(tagger, train, progress)) if architecture.attention != "none" else []
+        read = sequences_of(split.train[:: 1 + len(words) // _WORDS_FOR_CUES], recipe.task)
+        cue_words = known_cue_words(read, tag(tagger, read, progress)) if architecture.attention != "none" else []
         earlier = recipe.start.seen if recipe.start else {}
         seen = {p: sorted({*earlier.get(p, ()), *(d.digest for d in getattr(split, p))}) for p in ("train", "dev")}
         tagger = replace(tagger, name=out.resolve().name, seen=seen, cue_words=cue_words)

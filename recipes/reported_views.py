@@ -1,0 +1,84 @@
+"""Put statements into any mouth, to be denied, endorsed or left. So voice and rejection are read from the frame."""
+
+import random
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+
+from marked_texts import unmarked, with_attributes
+from prepare_matcher_data import OWN_DATA
+
+from argora._records.documents import Document
+from argora._training.tagger.encoder_examples import UNKNOWN_VALUE
+
+FRAMES = tomllib.loads((OWN_DATA / "made-up/mining/reports.toml").read_text("utf-8"))
+
+
+class Writer:
+    """Writes marked sentences about the statements of some documents."""
+
+    def __init__(self, documents: Sequence[Document], rng: random.Random) -> None:
+        said = {d.text[s.start : s.end] for d in documents for s in d.spans if "main" not in s.attributes}
+        plain = sorted(text for text in said if re.fullmatch(r"(?:[^\s{}\[\]§]+ ){4,19}\w+", text))
+        openings = {text.split()[0] for text in plain if text[0].islower()} - {"see", "please"}
+        self.statements = [text[0].lower() + text[1:] for text in plain if text.split()[0].lower() in openings]
+        self.pick = rng.choice
+
+    def framed(self, frames: str, mark: str, speaker: str = "", statement: str = "") -> str:
+        frame = self.pick(FRAMES[frames])
+        parts = {"S": speaker, "X": f"{{{mark}{'>' * (frame.find('X') < frame.find(' S'))} "}
+        parts["X"] += f"{statement or self.pick(self.statements)}}}"
+        sentence = re.sub(r"\b[SX]\b", lambda slot: parts[slot[0]], frame)
+        return re.sub(r"^(\[\[\^?|\{\S+ )?(.)", lambda start: (start[1] or "") + start[2].upper(), sentence)
+
+    def reply(self, frames: str, mark: str) -> str:
+        return self.pick(FRAMES[frames]).replace("{", f"{{{mark} ")
+
+    def opinion(self, n: int) -> str:
+        """Ids begin at `n`."""
+        kind = self.pick(["denied"] * 5 + ["agreed", "agreed", "left", "dismissed", "asserted", "asserted", "negated"])
+        if kind == "negated":
+            return f"{{c{n} {self.pick(FRAMES['negated']).replace('X', self.pick(self.statements))}}}."
+        if kind in ("dismissed", "asserted"):
+            return self.framed(kind, f"c{n}~@?" if kind == "dismissed" else f"c{n}")
+        flag, speaker = "~" * (kind == "denied"), self.pick([f"[[{self.pick(FRAMES['people'])}]]", ""])
+        view = self.framed("said" if speaker else "rumoured", f"c{n}{flag}@{'' if speaker else '?'}", speaker)
+        if kind == "denied":
+            reason = self.pick(["", " " + self.framed("asserted", f"p{n + 2}>c{n + 1}")])
+            return f"{view} {self.reply('denials', f'c{n + 1}!c{n}')}{reason}"
+        return f"{view} {self.pick(FRAMES['agreements'])}" if kind == "agreed" else view
+
+    def ruling(self, n: int) -> str:
+        is_lower, outcome = self.pick([True, False, False]), self.pick(["overruled", "overruled", "upheld", ""])
+        speaker = f"[[^{self.pick(FRAMES['lower_courts'])}]]" if is_lower else f"[[{self.pick(FRAMES['parties'])}]]"
+        flag = "~" * (outcome == "overruled")
+        said = [self.framed("held" if is_lower else "submitted", f"c{n}{flag}@", speaker)]
+        for more in range(self.pick([0, 0, 1, 2])):
+            said.append(self.framed("held_further" if is_lower else "continued", f"p{n + 1 + more}>c{n}@"))
+        if outcome:
+            said.append(self.pick(["", "", f"\n{n + 1}. "]) + self.reply(outcome, f"c{n + 4}!c{n}"))
+            said.append(self.framed("reasoned", f"p{n + 5}>c{n + 4 * bool(flag)}"))
+        return " ".join(said).replace(" \n", "\n")
+
+    def requests(self, n: int) -> str:
+        bullets = self.pick([("(a)", "(b)"), ("1.", "2."), ("-", "-"), ("•", "•")])
+        items = [f"{bullet} {{c{n + i} {self.pick(FRAMES['requests'])}}}" for i, bullet in enumerate(bullets)]
+        return f"{self.pick(FRAMES['lead_ins'])}\n{items[0]}; and\n{items[1]}."
+
+
+def opinions(sources: Sequence[Document], count: int, rng: random.Random) -> Iterator[Document]:
+    writer = Writer(sources, rng)
+    for number in range(count):
+        parts = [writer.opinion(10 * n) for n in range(rng.choice([1, 1, 2, 3]))]
+        marked = rng.choice(["\n", " "]).join(parts) + f"\n{writer.requests(90)}" * (rng.random() < 0.12)
+        document = unmarked(f"opinion-{number}", marked)
+        yield with_attributes(document, lambda span: {} if "rejected" in span.attributes else {"main": UNKNOWN_VALUE})
+
+
+def rulings(sources: Sequence[Document], count: int, rng: random.Random) -> Iterator[Document]:
+    writer = Writer(sources, rng)
+    for number in range(count):
+        parts = [writer.ruling(10 * n) for n in range(1, rng.randint(2, 4))]
+        parts += [writer.framed("concluding", "c90*", statement=rng.choice(FRAMES["disposals"]))] * (number % 2)
+        numbered = [f"{10 * n}. " * (number % 3 > 0) + part for n, part in enumerate(parts, start=1)]
+        yield unmarked(f"judgment-ruling-{number}", "\n".join(numbered))
