@@ -2,7 +2,7 @@
 
 python benchmarks/mining.py PUBLIC_DATA WORK_FOLDER [RUN...]
 
-PUBLIC_DATA holds the folders that `argora data` writes for essays, echr and cdcp. WORK_FOLDER/data is what
+PUBLIC_DATA holds the folders that `argora data` writes for essays, echr, rmu-echr and cdcp. WORK_FOLDER/data is what
 recipes/prepare_tagger_data.py writes. Each finished run is added to results/mining.jsonl and is not run again. Several
 copies of this script share the work. A RUN is the start of some runs' names; the default is all.
 """
@@ -15,14 +15,26 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from mining_measures import Figures, agreement, eger_relation_f1, faithfulness, figures_of, sentence_baseline
+from mining_measures import (
+    Figures,
+    actor_recalls,
+    agreement,
+    eger_relation_f1,
+    faithfulness,
+    figures_of,
+    sentence_baseline,
+    thesis_figures,
+)
 
+from argora._evaluation.zones import zone_figures
 from argora._inputs.corpora.reader import read_corpus
+from argora._mining.components import settled
 from argora._mining.sequences import task_label
-from argora._mining.texts import marked_in, text_of
+from argora._mining.texts import Text, marked_in, text_of
 from argora._models.taggers.encoder_tagger import EncoderTagger
 from argora._models.taggers.loading import load_tagger
 from argora._models.taggers.tagger import Task
+from argora._models.taggers.zoner import load_zoner
 from argora._progress import silent
 from argora._records.documents import Document
 from argora._training.tagger.recipe import ENCODER_RECIPE
@@ -38,7 +50,7 @@ SEEDS = range(3)
 def measured(tagger: EncoderTagger, documents: Sequence[Document]) -> Figures:
     """The token F1 of the simpler tasks comes from the same spans, with labels merged or left out."""
     texts = list(map(text_of, documents))
-    found = [parse.spans for parse in tagger.parse([text.outline for text in texts])]
+    found = list(map(settled, texts, tagger.parse([text.outline for text in texts])))
     figures = figures_of(list(zip(texts, found, strict=True)), tagger.task)
     for task in (CLAIMS, BOTH):
         renamed = [[s._replace(label=task_label(task, s.label), link=None) for s in spans] for spans in found]
@@ -48,6 +60,8 @@ def measured(tagger: EncoderTagger, documents: Sequence[Document]) -> Figures:
         figures["eger_relation_f1"] = eger_relation_f1(
             [(marked_in(t, OWN), s) for t, s in zip(texts, found, strict=True)]
         )
+    elif any(span.label == "MajorClaim" for document in documents for span in document.spans):
+        figures |= thesis_figures([(marked_in(t, OWN), s) for t, s in zip(texts, found, strict=True)])
     n_marked = sum(span.last - span.first for spans in found for span in spans)
     return figures | {"marked": n_marked / sum(int(text.outline.edges[-1]) for text in texts)}
 
@@ -55,6 +69,15 @@ def measured(tagger: EncoderTagger, documents: Sequence[Document]) -> Figures:
 def trained(split: Split, out: Path, **settings: object) -> list[Figures]:
     fit_tagger(split, ENCODER_RECIPE.changed(settings), out, silent)
     return [measured(replace(load_tagger(out), passing=True), split.test)]
+
+
+def bare(document: Document) -> Document:
+    """Without the voices and flags that the ECHR corpus lacks."""
+    return replace(document, spans=tuple(replace(span, attributes={}) for span in document.spans))
+
+
+def decisions(public: Path) -> list[Text]:
+    return list(map(text_of, read_corpus([public / "rmu-echr/decisions/test"]).documents))
 
 
 def runs(public: Path, work: Path) -> Iterator[tuple[str, Callable[[], list[Figures]]]]:
@@ -67,7 +90,7 @@ def runs(public: Path, work: Path) -> Iterator[tuple[str, Callable[[], list[Figu
         yield f"echr {number}", partial(trained, split, work / f"echr-{number}")
     annotations = read_corpus([public / "echr/annotation"]).documents
     made_up = [
-        read_corpus(sorted((work / "data/corpus" / part).glob("judgments-*.ann"))).documents
+        list(map(bare, read_corpus(sorted((work / "data/corpus" / part).glob("judgments-*.ann"))).documents))
         for part in ("train", "dev")
     ]
     for number, split in enumerate(judgments, start=1):
@@ -82,6 +105,8 @@ def runs(public: Path, work: Path) -> Iterator[tuple[str, Callable[[], list[Figu
     held_out = {folder.name: read_corpus([folder]).documents for folder in sorted((work / "data/held-out").iterdir())}
     for name, documents in (held_out | {"essays": essays.test}).items():
         yield f"bundled-{name}", lambda documents=documents: [measured(load_tagger(None), documents)]
+    yield "bundled-zones", lambda: [zone_figures(load_zoner(), decisions(public))]
+    yield "bundled-actors", lambda: [actor_recalls(load_tagger(None), decisions(public))]
     argued = [document for name in ("everyday", "judgment", "comments") for document in held_out[name]]
     yield "bundled-words", lambda: [faithfulness(load_tagger(None), argued)]
 

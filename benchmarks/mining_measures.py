@@ -1,4 +1,4 @@
-"""Yardsticks for benchmarks/mining.py: Eger's relation F1, a sentence baseline, agreement, and faithfulness."""
+"""Yardsticks for benchmarks/mining.py: Eger's relation F1, theses, actors, a baseline, agreement, faithfulness."""
 
 import random
 from collections import defaultdict
@@ -11,8 +11,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from argora._evaluation.structure import Compared, structure_figures
+from argora._evaluation.structure import Compared, structure_figures, twins_of
 from argora._evaluation.tagger import scored
+from argora._mining.components import settled
 from argora._mining.sequences import sequences_of
 from argora._mining.tagging import tags_in
 from argora._mining.texts import Marked, Text, marked_in, text_of
@@ -45,6 +46,37 @@ def eger_relation_f1(texts: Compared) -> float:
         offered = set(links(said, [span.link and span.link[:2] for span in said]))
         hits, total = hits + len(wanted & offered), total + len(wanted) + len(offered)
     return 2 * hits / total
+
+
+def thesis_figures(texts: Compared) -> Figures:
+    """For essays. A claim's stance counts as a link to the thesis, and any major claim stands for the thesis."""
+    hits = total = 0
+    found, marked = [], []
+    for true, said in texts:
+        twins, major = twins_of(true, said, 0.5), [span for span in true if span.label == "MajorClaim"]
+        ends = {index: "thesis" if true[twin] in major else twin for index, twin in twins.items()}
+        wanted = {(index, *link) for index, span in enumerate(true) for link in span.links or ()}
+        stances = {index: span.attributes.get("Stance") for index, span in enumerate(true)}
+        wanted |= {(n, "thesis", "support" if side == "For" else "attack") for n, side in stances.items() if side}
+        offered = [(twins.get(n), ends.get(s.link.target), s.link.relation) for n, s in enumerate(said) if s.link]
+        hits, total = hits + len(wanted.intersection(offered)), total + len(wanted) + len(offered)
+        main = [span for span in said if "main" in span.attributes]
+        found.append(any(one.first < other.last and other.first < one.last for one in main for other in major))
+        marked.append(len(main))
+    return {"thesis_found": fmean(found), "main_marked": fmean(marked), "with_stances_f1": 2 * hits / total}
+
+
+def actor_recalls(tagger: EncoderTagger, decisions: Sequence[Text]) -> Figures:
+    """For applicant, government and court: of the claims found within their true arguments, the share given to them."""
+    rights = defaultdict(list)
+    for text, parse in zip(decisions, tagger.parse([text.outline for text in decisions]), strict=True):
+        true = marked_in(text, Task(name="own"))
+        actor_at = {word: span.attributes["actor"] for span in true for word in range(span.first, span.last)}
+        for claim in (span for span in settled(text, parse) if span.label == "claim"):
+            actor = actor_at.get((claim.first + claim.last) // 2)
+            rights[actor].append(claim.attributes.get("actor") == actor)
+    recalls = {actor: fmean(rights[actor]) for actor in ("applicant", "government", "court")}
+    return recalls | {"mean_recall": fmean(recalls.values()), "claims": sum(len(rights[actor]) for actor in recalls)}
 
 
 def figures_of(found: Sequence[tuple[Text, Sequence[Found]]], task: Task) -> Figures:

@@ -9,7 +9,8 @@ from itertools import accumulate
 
 from prepare_matcher_data import OWN_DATA
 
-from argora._models.taggers.speakers import AUTHOR, COURT, LOWER_COURT, OTHER, PARTY, VOICE
+from argora._models.taggers.speakers import AUTHOR, COURT, LOWER_COURT, OTHER, PARTY
+from argora._records.arguments import VOICE
 from argora._records.documents import Document, Relation, Span
 
 MARK = re.compile(
@@ -93,7 +94,9 @@ def renamed(document: Document, names: Mapping[str, Sequence[str]], rng: random.
     document = substituted(document, pattern, lambda old: like(old[0], new[old[0].casefold()]))
     return with_attributes(
         document,
-        lambda s: {"actor": as_value(new[old.replace("_", " ").casefold()])} if (old := s.attributes.get("actor")) else {},
+        lambda s: (
+            {"actor": as_value(new[old.replace("_", " ").casefold()])} if (old := s.attributes.get("actor")) else {}
+        ),
     )
 
 

@@ -24,7 +24,8 @@ from train_zoner import decisions
 from argora._inputs.corpora.brat import write_brat
 from argora._inputs.corpora.reader import read_corpus
 from argora._models.taggers.loading import load_tagger
-from argora._models.taggers.speakers import AUTHOR, LOWER_COURT, PARTY, VOICE
+from argora._models.taggers.speakers import AUTHOR, LOWER_COURT, PARTY
+from argora._records.arguments import VOICE
 from argora._records.documents import Document, Span
 from argora._training.tagger.encoder_examples import UNKNOWN_VALUE
 

@@ -15,7 +15,8 @@ from marked_texts import as_value, substituted, with_attributes
 from argora._inputs.corpora.reader import read_corpus
 from argora._mining.texts import text_of
 from argora._models.taggers.encoder_tagger import EncoderTagger
-from argora._models.taggers.speakers import COURT, LOWER_COURT, OTHER, PARTY, VOICE
+from argora._models.taggers.speakers import COURT, LOWER_COURT, OTHER, PARTY
+from argora._records.arguments import VOICE
 from argora._records.documents import Document, Relation, Span
 from argora._training.tagger.encoder_examples import UNKNOWN_VALUE
 
@@ -55,7 +56,7 @@ def towards_holdings(document: Document) -> Document:
 
 
 def annotated(public: Path) -> Iterator[Document]:
-    """Every annotation of Teruel et al.'s judgments. A premise is the view of whoever makes the claim that it supports."""
+    """Every annotation of Teruel et al.'s judgments. A premise has the actor of the claim that it supports."""
     for document in read_corpus([public / "echr/annotation"]).documents:
         by_id = {span.id: span for span in document.spans}
         supported = {link.source: link.target for link in document.relations if link.label in ("Support", "Citation")}
@@ -64,7 +65,9 @@ def annotated(public: Path) -> Iterator[Document]:
             owner, steps = span, 0
             while "ACTOR" not in owner.attributes and owner.id in supported and (steps := steps + 1) < len(by_id):
                 owner = by_id[supported[owner.id]]
-            actor = {"ECHR": "court", "goverment": "government"}.get(named := owner.attributes.get("ACTOR") or "", named)
+            actor = {"ECHR": "court", "goverment": "government"}.get(
+                named := owner.attributes.get("ACTOR") or "", named
+            )
             attributes = speaker(actor, document.text[: span.start])
             attributes |= {"main": None} if span.label == "major-claim" and actor == "court" else {}
             spans.append(replace(span, attributes=attributes))
@@ -101,7 +104,8 @@ def self_trained(decisions: Sequence[Document], teacher: EncoderTagger, rng: ran
             Relation(f"R{index + 1}", link.relation.capitalize(), span.id, spans[link.target].id)
             for index, span in spans.items()
             if (link := parse.spans[index].link) and link.target in spans
-            if (link.relation == "support") == (span.attributes.get("actor") == spans[link.target].attributes.get("actor"))
+            if (link.relation == "support")
+            == (span.attributes.get("actor") == spans[link.target].attributes.get("actor"))
         ]
         yield towards_holdings(replace(document, spans=tuple(spans.values()), relations=tuple(links)))
 
@@ -131,6 +135,8 @@ def in_first_person(document: Document, rng: random.Random) -> Document:
         who = subject if old[1] == "T" or subject == "I" else subject.lower()
         return f"{who}{old[2] or ''} {forms.get(old[3], old[3].removesuffix('s'))}"
 
-    document = substituted(document, r"\b([Tt])he Court( also| further| therefore| \w+ly)? (\w+s|will|would|must)\b", said)
+    document = substituted(
+        document, r"\b([Tt])he Court( also| further| therefore| \w+ly)? (\w+s|will|would|must)\b", said
+    )
     document = substituted(document, r"(?<=In )the Court’s", lambda _: owner)
     return substituted(document, r"(?<=the )Convention\b", lambda _: "Act")

@@ -30,9 +30,9 @@ from argora._training.tagger.averaging import RunningAverage
 from argora._training.tagger.network import BiLSTM
 
 N_WORDS, WORD_WIDTH, N_FILTERS, UNITS = 5000, 64, 128, 96
-EPOCHS, RATE, DROPOUT, WORD_DROPOUT = 10, 3e-3, 0.25, 0.08
-SENTENCES_IN_STEP = 160
-BALANCE = 0.4
+EPOCHS, RATE, DROPOUT, WORD_DROPOUT = 16, 3e-3, 0.25, 0.08
+SENTENCES_IN_STEP = 200
+BALANCE = 0.5
 """A class weighs as its share of the sentences to the power of minus this."""
 UNKNOWN = -100
 SHINGLE = 12

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from argora._errors import ArgoraError
 from argora._records.arguments import Component, Link, MinedText
 from argora._records.sources import Source
 from argora._reporting.argument_map import map_pages
+from argora._reporting.brief import as_table, as_word
 from argora._reporting.exchange import as_brat, as_conll, as_xaif
 from argora._reporting.explanation import in_notebook
 from argora._storage import json_bytes, read_versioned, reading, stored_json
@@ -58,16 +60,19 @@ class Arguments:
         }
 
     def to_html(self) -> str:
-        """The text beside its argument map, in a page that loads nothing. Of many documents, the first page."""
+        """The brief, and the text beside its argument map, in a page that loads nothing. Of many documents, the first page."""
         return next(self._pages(self.documents))[1].decode()
 
     def save(self, folder: Folder, formats: Iterable[str] | None = None) -> None:
-        """Write arguments.jsonl and mining.json, and of "html", "brat", "conll" and "xaif" all or those named.
+        """Write arguments.jsonl and mining.json, and all or those named of the other formats.
+
+        They are "html", "docx" (the briefs), "csv" (a table of claims), "brat", "conll" and "xaif".
 
         An earlier result in the folder is replaced, unless one of its files has been edited since.
         """
         writers: dict[str, Callable[[Sequence[MinedText]], Iterator[tuple[str, bytes]]]]
-        writers = {"html": self._pages, "brat": as_brat, "conll": as_conll, "xaif": as_xaif}
+        writers = {"html": self._pages, "docx": partial(as_word, made=self._made), "csv": as_table}
+        writers |= {"brat": as_brat, "conll": as_conll, "xaif": as_xaif}
         chosen = {formats} if isinstance(formats, str) else set(writers if formats is None else formats)
         if unknown := chosen - writers.keys():
             raise ArgoraError(f"There is no format {min(unknown)!r}. There are: {', '.join(writers)}.")
@@ -100,17 +105,21 @@ class Arguments:
             raise ArgoraError(f"There are {len(self.documents):,} documents. Ask one of `documents` for its own.")
         return self.documents[0]
 
+    @property
+    def _made(self) -> str:
+        return ". Read ".join([f"Argora {self.version}, model {self.model}", *(str(s)[:-1] for s in self.sources)])
+
     def _pages(self, documents: Sequence[MinedText]) -> Iterator[tuple[str, bytes]]:
-        made = ". Read ".join([f"Argora {self.version}, model {self.model}", *(str(s)[:-1] for s in self.sources)])
-        return map_pages(documents, made, self.warnings)
+        return map_pages(documents, self._made, self.warnings)
 
     def __repr__(self) -> str:
         lines = []
         for document in self.documents[:_LINES_SHOWN]:
             lines += [f"{document.id}:"] * (len(self.documents) > 1)
             for component, link, depth in document._trees():
-                role = f"{component.type}, {link.type}s" if link else component.type
-                whose = f" ({component.actor})" if component.actor else ""
+                kind = "main " * component.main + "rejected " * component.rejected + component.type
+                role = f"{kind}, {link.type}s" if link else kind
+                whose = f" ({component.actor})" if component.actor not in (None, "author") else ""
                 lines.append(f"{'  ' * depth}{role}{whose}: {' '.join(component.text.split())}")
         is_cut = len(lines) > _LINES_SHOWN or len(self.documents) > _LINES_SHOWN
         return "\n".join(lines[:_LINES_SHOWN] + ["…"] * is_cut) or "No claims or premises were found."

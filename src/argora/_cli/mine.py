@@ -17,6 +17,8 @@ _WIDEST = 110
 
 class Format(StrEnum):
     html = "html"
+    docx = "docx"
+    csv = "csv"
     brat = "brat"
     conll = "conll"
     xaif = "xaif"

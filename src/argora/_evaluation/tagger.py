@@ -6,6 +6,7 @@ from statistics import fmean
 
 from argora._evaluation.structure import structure_figures
 from argora._inputs.corpora.tags import Stretch, stretches
+from argora._mining.components import settled
 from argora._mining.sequences import TokenSequence
 from argora._mining.tagging import parse_all, tag, tags_in
 from argora._mining.texts import marked_in
@@ -26,7 +27,10 @@ MEANINGS = {
     **TAG_MEANINGS,
     "relation_f1": "Relation F1, exact",
     "relation_overlap_f1": "Relation F1, 50% overlap",
+    "attack_f1": "Attack F1, 50% overlap",
     "actor_accuracy": "Actor accuracy",
+    "main_f1": "Main claim F1, 50% overlap",
+    "rejected_f1": "Rejected view F1, 50% overlap",
 }
 
 
@@ -39,7 +43,9 @@ def tagger_figures(
         return scored(true, [result.tags for result in tag(tagger, sequences, progress)])
     parsed = parse_all(tagger, sequences, progress)
     figures = scored(true, [result.tags for result in tags_in(parsed, sequences)])
-    figures["model"] |= structure_figures([(marked_in(text, tagger.task), parse.spans) for text, parse in parsed])
+    figures["model"] |= structure_figures(
+        [(marked_in(text, tagger.task), settled(text, parse)) for text, parse in parsed]
+    )
     return figures
 
 

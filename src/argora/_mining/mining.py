@@ -6,20 +6,20 @@ from functools import partial
 from itertools import accumulate, groupby
 
 from argora._inputs.corpora.tags import stretches
-from argora._mining.sequences import sequences_of, usual_label
+from argora._mining.components import Structure, component_type, structure_of
+from argora._mining.sequences import sequences_of
 from argora._mining.texts import text_of
 from argora._models.taggers.bilstm_tagger import BiLSTMTagger
-from argora._models.taggers.encoder_tagger import EncoderTagger, Found
+from argora._models.taggers.encoder_tagger import EncoderTagger
 from argora._models.taggers.loading import Tagger
 from argora._progress import Progress, silent
 from argora._ray_cluster import is_on_ray, on_cluster
-from argora._records.arguments import FLAGS, Component, Link, MinedText
-from argora._records.documents import Document, Range
+from argora._records.arguments import Component, MinedText
+from argora._records.documents import Document
 from argora._records.responses import Response
 from argora._text.layout import reflowed
 
 _CHARACTERS_SENT = 100_000
-_Structure = tuple[tuple[Component, ...], tuple[Link, ...]]
 
 
 def mine_rows(tagger: Tagger, rows: Sequence[Response], progress: Progress) -> list[MinedText]:
@@ -46,16 +46,16 @@ def with_claims(tagger: Tagger, rows: Sequence[Response], progress: Progress) ->
     return [replace(row, mined=mined) for row, mined in zip(rows, mine_rows(tagger, rows, progress), strict=True)]
 
 
-def _structures(tagger: Tagger, documents: Sequence[Document], progress: Progress = silent) -> dict[str, _Structure]:
+def _structures(tagger: Tagger, documents: Sequence[Document], progress: Progress = silent) -> dict[str, Structure]:
     if isinstance(tagger, EncoderTagger):
         return dict(_parsed(tagger, documents, progress))
     return dict(_tagged(tagger, documents, progress))
 
 
-def _on_cluster(tagger: Tagger, documents: Sequence[Document], progress: Progress) -> dict[str, _Structure]:
+def _on_cluster(tagger: Tagger, documents: Sequence[Document], progress: Progress) -> dict[str, Structure]:
     places = zip(accumulate(len(document.text) for document in documents), documents, strict=True)
     batches = [[d for _, d in theirs] for _, theirs in groupby(places, key=lambda place: place[0] // _CHARACTERS_SENT)]
-    found: dict[str, _Structure] = {}
+    found: dict[str, Structure] = {}
     for done, theirs in enumerate(on_cluster(partial(_structures, replace(tagger)), batches), start=1):
         found |= theirs
         progress("Mining", done, len(batches))
@@ -64,51 +64,13 @@ def _on_cluster(tagger: Tagger, documents: Sequence[Document], progress: Progres
 
 def _parsed(
     tagger: EncoderTagger, documents: Sequence[Document], progress: Progress
-) -> Iterator[tuple[str, _Structure]]:
+) -> Iterator[tuple[str, Structure]]:
     texts = list(map(text_of, documents))
-    for (document, rows, _), parse in zip(texts, tagger.parse([text.outline for text in texts], progress), strict=True):
-        words = [word for row in rows for word in row]
-        kept = {n: span for n, span in enumerate(parse.spans) if _says_something(document.text, words, span)}
-        ids = {index: f"T{number}" for number, index in enumerate(kept, start=1)}
-        components = tuple(_component(ids[index], span, document.text, words) for index, span in kept.items())
-        links = [
-            Link(ids[index], ids[link.target], link.relation, round(link.score, 3))
-            for index, span in kept.items()
-            if (link := span.link) and link.target in ids
-        ]
-        yield document.text, (components, tuple(links))
+    for text, parse in zip(texts, tagger.parse([text.outline for text in texts], progress), strict=True):
+        yield text.document.text, structure_of(text, parse)
 
 
-def _says_something(text: str, words: Sequence[Range], span: Found) -> bool:
-    return any(map(str.isalpha, text[words[span.first][0] : words[span.last - 1][1]]))
-
-
-def _component(id_: str, span: Found, text: str, words: Sequence[Range]) -> Component:
-    if text[slice(*words[span.last - 1])] in "([" and span.last - span.first > 1:  # It opens what follows.
-        span = span._replace(
-            last=span.last - 1, weights=span.weights[:-1], context=span.context + float(span.weights[-1])
-        )
-    start, end = words[span.first][0], words[span.last - 1][1]
-    weights = zip(words[span.lead : span.last], span.weights.astype(float).round(3).tolist(), strict=True)
-    return Component(
-        id=id_,
-        type=component_type(span.label),
-        start=start,
-        end=end,
-        score=round(span.score, 3),
-        text=text[start:end],
-        actor=span.attributes.get("actor"),
-        main="main" in span.attributes,
-        rejected="rejected" in span.attributes,
-        attributes={name: value for name, value in span.attributes.items() if name not in ("actor", *FLAGS)},
-        words=tuple((*word, weight) for word, weight in weights),
-        context=round(span.context, 3),
-    )
-
-
-def _tagged(
-    tagger: BiLSTMTagger, documents: Sequence[Document], progress: Progress
-) -> Iterator[tuple[str, _Structure]]:
+def _tagged(tagger: BiLSTMTagger, documents: Sequence[Document], progress: Progress) -> Iterator[tuple[str, Structure]]:
     """This network finds no links, and its attention does not weigh one label against another."""
     sequences = sequences_of(map(reflowed, documents), tagger.task)
     results = zip(sequences, tagger.tag([sequence.words for sequence in sequences], progress), strict=True)
@@ -124,7 +86,3 @@ def _tagged(
                     )
                 )
         yield text, (tuple(components), ())
-
-
-def component_type(label: str) -> str:
-    return usual_label(label) or label

@@ -1,8 +1,8 @@
 """A document as the encoder tagger reads it: paragraphs of words, and the structure that it is to find in them."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from argora._models.taggers.tagger import Task
 from argora._records.documents import Document, Range
 from argora._text.layout import paragraphs, sentence_starts
 
+_MOST_WORDS = 1000
 _RELATIONS = {
     "support": re.compile(r"support|reason|evidence|citation|for$|pro$|sup$", re.IGNORECASE),
     "attack": re.compile(r"attack|rebut|undercut|contradict|against|con$|reb$|und$", re.IGNORECASE),
@@ -27,6 +28,10 @@ class Text(NamedTuple):
     document: Document
     rows: list[list[Range]]
     outline: Outline
+
+    @property
+    def words(self) -> list[Range]:
+        return [word for row in self.rows for word in row]
 
 
 class Marked(NamedTuple):
@@ -47,9 +52,25 @@ def text_of(document: Document) -> Text:
     for start, end in paragraphs(document):
         if row := document.tokens(start, end):
             starts = {bisect_left(row, (start + offset,)) for offset in sentence_starts(document.text[start:end])}
-            rows.append(row)
-            read.append(Paragraph([document.text[a:b] for a, b in row], sorted({0, *starts} - {len(row)})))
+            for first, last, own_starts in _parts(len(row), sorted({0, *starts} - {len(row)})):
+                rows.append(row[first:last])
+                read.append(Paragraph([document.text[a:b] for a, b in rows[-1]], own_starts))
     return Text(document, rows, outline_of(read))
+
+
+def _parts(n_words: int, starts: list[int]) -> Iterator[tuple[int, int, list[int]]]:
+    """An endless paragraph is read as several, cut between sentences where it has any, so that memory is bounded."""
+    first = 0
+    while first < n_words:
+        last = min(first + _MOST_WORDS, n_words)
+        if last < n_words and (start := starts[bisect_right(starts, last) - 1]) > first:
+            last = start
+        yield (
+            first,
+            last,
+            [0, *(start - first for start in starts[bisect_right(starts, first) : bisect_left(starts, last)])],
+        )
+        first = last
 
 
 def relation_of(label: str) -> str | None:

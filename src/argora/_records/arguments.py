@@ -10,6 +10,8 @@ from typing import NamedTuple
 CLAIMS = ("claim", "major-claim")
 FLAGS = ("main", "rejected")
 """The fields of a component that brat holds as attributes without a value."""
+VOICE, LEGAL_TYPE = "voice", "legal-type"
+"""The attributes that say what kind of holder a view has, and what kind of legal argument it is part of."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +69,8 @@ class MinedText:
 
     @property
     def claims(self) -> tuple[Component, ...]:
-        return tuple(component for component in self.components if component.type in CLAIMS)
+        """Without those that the writer rejects."""
+        return tuple(component for component in self.components if component.type in CLAIMS and not component.rejected)
 
     def _page_of(self, offset: int) -> int | None:
         return bisect_right(self.pages, offset) or None

@@ -1,16 +1,19 @@
-"""The pages that show each document with its components marked, beside its argument map."""
+"""The pages that show each document's brief, and its text with the components marked beside its argument map."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from argora._records.arguments import CLAIMS, Component, Link, MinedText
 from argora._records.documents import Document
+from argora._reporting.brief import Brief, Statement, brief_of, claims_in, statements_of
 from argora._reporting.pages import Piece, render, shaded
 from argora._text.layout import paragraphs
 
 _CHARACTERS_IN_PAGE = 400_000
 _DOCUMENT_OVERHEAD = 600
+_MOST_ROWS = 5000
 _DEEPEST = 6
 _WORDS_NAMED = 4
 _SLIGHT = 0.1
@@ -32,7 +35,7 @@ class Node(NamedTuple):
     link: Link | None
     depth: int
     closes: int
-    page: int | None
+    statement: Statement
     telling: list[str]
 
 
@@ -42,6 +45,15 @@ class Sheet(NamedTuple):
     paragraphs: list[list[MarkedStretch]]
     nodes: list[Node]
     counts: Counter[str]
+    brief: Brief
+
+
+class Row(NamedTuple):
+    """In the table of all claims. `home` is the address of the document."""
+
+    document: str
+    home: str
+    statement: Statement
 
 
 def page_names(documents: Sequence[MinedText], stem: str) -> list[str]:
@@ -59,10 +71,13 @@ def map_pages(
 ) -> Iterator[tuple[str, bytes]]:
     members: dict[str, list[int]] = {f"{stem}.html": []}
     counts = Counter(component.type for document in documents for component in document.components)
-    for index, name in enumerate(page_names(documents, stem)):
+    names = page_names(documents, stem)
+    for index, name in enumerate(names):
         members.setdefault(name, []).append(index)
     for name, indices in members.items():
         sheets = [_sheet(index + 1, documents[index]) for index in indices]
+        rows = list(islice(_rows(documents, names), _MOST_ROWS + 1)) if len(documents) > 1 and name == names[0] else []
+        shown = [row.statement for row in rows] + [node.statement for sheet in sheets for node in sheet.nodes]
         page = render(
             "arguments.html",
             sheets=sheets,
@@ -73,20 +88,29 @@ def map_pages(
             model=model,
             warnings=warnings,
             claims=CLAIMS,
+            rows=rows[:_MOST_ROWS],
+            has_more_rows=len(rows) > _MOST_ROWS,
+            actors=[actor for actor, _ in Counter(one.holder for one in shown if one.holder).most_common()],
+            kinds=[kind for kind, _ in Counter(kind for one in shown for kind in one.kinds).most_common()],
         )
         yield name, page.encode()
 
 
+def _rows(documents: Sequence[MinedText], names: Sequence[str]) -> Iterator[Row]:
+    for number, (document, name) in enumerate(zip(documents, names, strict=True), start=1):
+        home = f"{name * (name != names[0])}#d{number}"
+        yield from (Row(document.id, home, statement) for statement in claims_in(statements_of(document)))
+
+
 def _sheet(number: int, document: MinedText) -> Sheet:
-    branches = list(document._trees())
+    branches, statements = list(document._trees()), statements_of(document)
     depths = [min(branch.depth, _DEEPEST) for branch in branches]
     nodes = [
-        Node(
-            component, link, depth, depth - after + 1, document._page_of(component.start), _telling(document, component)
-        )
+        Node(component, link, depth, depth - after + 1, statements[component.id], _telling(document, component))
         for (component, link, _), depth, after in zip(branches, depths, [*depths[1:], 0], strict=False)
     ]
-    return Sheet(number, document, list(_paragraphs(document)), nodes, Counter(c.type for c in document.components))
+    counts = Counter(component.type for component in document.components)
+    return Sheet(number, document, list(_paragraphs(document)), nodes, counts, brief_of(document, statements))
 
 
 def _paragraphs(document: MinedText) -> Iterator[list[MarkedStretch]]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from argora._models.taggers.bilstm_inputs import FILTER_WIDTH, Architecture, casing, character_ids
-from argora._models.taggers.layers import bilstm, linear
+from argora._models.taggers.layers import Recurrent, linear
 from argora._models.taggers.word_vectors import WordVectors
 
 _ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {"linear": np.asarray, "sigmoid": expit, "tanh": np.tanh}
@@ -17,6 +17,8 @@ class BiLSTM:
         self, architecture: Architecture, weights: Mapping[str, np.ndarray], vectors: WordVectors, alphabet: str
     ) -> None:
         self._architecture, self._weights, self._vectors, self._alphabet = architecture, weights, vectors, alphabet
+        names = ["layers.0", "layers.1"] + ["characters.lstm"] * (architecture.characters == "lstm")
+        self._recurrent = {name: Recurrent(weights, name) for name in names}
 
     def read(self, sequences: Sequence[Sequence[str]]) -> list[tuple[np.ndarray, np.ndarray]]:
         """For sequences no longer than the context: each tag's score (tokens, tags), and the attention (tokens,)."""
@@ -30,7 +32,7 @@ class BiLSTM:
             attention.append(self._attention(inputs))
             states[: len(words), index] = inputs * attention[-1][:, None]
         for layer in ("layers.0", "layers.1"):
-            both, _ = bilstm(self._weights, layer, states, lengths)
+            both, _ = self._recurrent[layer](states, lengths)
             states = np.concatenate([both[:, 0], both[:, 1]], axis=-1)
         scores = linear(self._weights, "classifier", states)
         return [(scores[:length, index], attention[index]) for index, length in enumerate(lengths)]
@@ -48,7 +50,7 @@ class BiLSTM:
             parts.append(np.where(ids[..., None] > 0, filtered, -np.inf).max(axis=1))
         else:
             lengths = (ids > 0).sum(axis=1, dtype=np.int32)
-            parts += list(bilstm(self._weights, "characters.lstm", letters.transpose(1, 0, 2), lengths)[1])
+            parts += list(self._recurrent["characters.lstm"](letters.transpose(1, 0, 2), lengths)[1])
         return np.concatenate(parts, axis=1)
 
     def _attention(self, inputs: np.ndarray) -> np.ndarray:

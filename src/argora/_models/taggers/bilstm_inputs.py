@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -34,6 +35,7 @@ class Architecture:
         return "No attention" if self.attention == "none" else f"{self.attention.capitalize()} + {self.activation}"
 
 
+@lru_cache(maxsize=20_000)
 def casing(word: str) -> int:
     digits = sum(map(str.isdigit, word))
     tests = (word.isdigit(), 2 * digits > len(word), word.islower(), word.isupper(), word[0].isupper(), digits, True)

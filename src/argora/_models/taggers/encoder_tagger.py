@@ -13,7 +13,7 @@ from argora._models.encoders.adapter import Adapted
 from argora._models.encoders.bert import adapter_in
 from argora._models.encoders.encoder import Encoder
 from argora._models.runtime import workers
-from argora._models.taggers.layers import bilstm, linear
+from argora._models.taggers.layers import Recurrent, linear
 from argora._models.taggers.outline import Outline, Placed
 from argora._models.taggers.speakers import Speaker, speakers_in
 from argora._models.taggers.tagger import TaggerParts
@@ -95,7 +95,7 @@ class _Read(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EncoderTagger(TaggerParts):
-    """A `passing` tagger, such as one epoch's, leaves nothing in the cache."""
+    """A `passing` tagger, such as one epoch's, leaves nothing in the cache. Without `int8` it is slower, and exact."""
 
     network: ClassVar[str] = "encoder"
     learned: ClassVar[str] = "attributes"
@@ -103,6 +103,7 @@ class EncoderTagger(TaggerParts):
     architecture: EncoderArchitecture
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     passing: bool = False
+    int8: bool = True
 
     def parse(self, texts: Sequence[Outline], progress: Progress = silent) -> Iterator[Parse]:
         read = self._read_all(texts, progress)
@@ -111,11 +112,15 @@ class EncoderTagger(TaggerParts):
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return Encoder(Adapted(adapter_in(self.weights), self.passing, int8=True))
+        return Encoder(Adapted(adapter_in(self.weights), self.passing, int8=self.int8))
 
     @cached_property
     def _heads(self) -> dict[str, np.ndarray]:
         return {n: weight.astype(np.float32) for n, weight in self.weights.items() if not n.startswith("adapter.")}
+
+    @cached_property
+    def _recurrent(self) -> dict[str, Recurrent]:
+        return {name: Recurrent(self.weights, name) for name in ("words", "spans")}
 
     def _read_all(self, texts: Sequence[Outline], progress: Progress) -> Iterator[_Read]:
         places = [(text, index) for text in texts for index in range(len(text.paragraphs))]
@@ -129,21 +134,36 @@ class EncoderTagger(TaggerParts):
             states = dict(self._encoder.token_states([window for theirs in pieces for window in theirs.windows]))
             ordered = (states.pop(row) for row in range(len(states)))
             words = [theirs.word_states(list(islice(ordered, len(theirs.windows)))) for theirs in pieces]
-            yield from workers().map(self._read, *zip(*batch, strict=True), words)
+            yield from self._read_batch(batch, words)
 
-    def _read(self, text: Outline, index: int, states: np.ndarray) -> _Read:
-        heads, features = self._heads, text.word_features(index)
-        read = self._both_ways("words", np.concatenate([states, features], axis=1))
-        scores, chain = linear(heads, "boundaries", read), chain_in(heads)
-        path = np.array([*chain.best_path(scores), OUTSIDE])
+    def _read_batch(self, places: Sequence[tuple[Outline, int]], states: Sequence[np.ndarray]) -> Iterator[_Read]:
+        features = [text.word_features(index) for text, index in places]
+        read = list(workers().map(self._recurrent["words"].read, map(np.hstack, zip(states, features, strict=True))))
+        scores = np.concatenate([linear(self._heads, "boundaries", theirs) for theirs in read])
+        chain, lengths = chain_in(self._heads), list(map(len, read))
+        decoded = np.array(chain.best_path(scores, lengths)), 1 - chain.marginals(scores, lengths)[:, OUTSIDE]
+        paths, inside = (np.split(whole, np.cumsum(lengths)[:-1]) for whole in decoded)
+        paragraphs = [text.part(index, index + 1) for text, index in places]
+        return map(self._read, paragraphs, states, features, read, paths, inside)
+
+    def _read(
+        self,
+        paragraph: Outline,
+        states: np.ndarray,
+        features: np.ndarray,
+        read: np.ndarray,
+        path: np.ndarray,
+        inside: np.ndarray,
+    ) -> _Read:
+        heads, path = self._heads, np.append(path, OUTSIDE)
         firsts, others = np.flatnonzero(path == BEGINS), np.flatnonzero(path != CONTINUES)
         spans = list(zip(firsts.tolist(), others[np.searchsorted(others, firsts, side="right")].tolist(), strict=True))
         vectors = []
-        for lead, (first, last) in zip(text.part(index, index + 1).leads(spans), spans, strict=True):
+        for lead, (first, last) in zip(paragraph.leads(spans), spans, strict=True):
             before = read[lead:first].sum(axis=0) / max(1, first - lead)
             means = read[first:last].mean(axis=0), states[first:last].mean(axis=0)
             vectors.append(np.concatenate([read[first], read[last - 1], before, *means, features[first]]))
-        attention, inside = expit(linear(heads, "attention", states)[:, 0]), 1 - chain.marginals(scores)[:, OUTSIDE]
+        attention = expit(linear(heads, "attention", states)[:, 0])
         voices = np.zeros(len(states), dtype=np.int64)
         if "speakers.weight" in heads:
             voices = linear(heads, "speakers", np.concatenate([read, states], axis=1)).argmax(axis=1)
@@ -160,7 +180,7 @@ class EncoderTagger(TaggerParts):
         heads, placed = self._heads, text.place(spans)
         inputs = np.concatenate([np.concatenate([p.vectors for p in paragraphs if p.spans]), placed.features], axis=1)
         vectors = np.tanh(linear(heads, "span", inputs))
-        vectors += self._both_ways("spans", vectors)
+        vectors += self._recurrent["spans"].read(vectors)
 
         reaches = [slice(lead, last) for lead, last in zip(placed.lead, placed.last, strict=True)]
         shares = [votes[reach] * (attention[reach] / (attention[reach].sum() + 1e-6))[:, None] for reach in reaches]
@@ -209,7 +229,3 @@ class EncoderTagger(TaggerParts):
             pairs = source[rows, None] + target[theirs] + asks[rows, None] * answers[theirs] + apart
             scores.append(linear(heads, "links", np.maximum(pairs, 0)))
         return np.concatenate(scores)
-
-    def _both_ways(self, name: str, inputs: np.ndarray) -> np.ndarray:
-        states, _ = bilstm(self._heads, name, inputs[:, None], np.array([len(inputs)], dtype=np.int32))
-        return states.reshape(len(inputs), -1)

@@ -1,8 +1,6 @@
 """PyTorch's layers without PyTorch. Each takes a model's weights, and the name that the layer has in them."""
 
 from collections.abc import Mapping
-from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -17,28 +15,33 @@ def linear(weights: Mapping[str, np.ndarray], name: str, inputs: np.ndarray) -> 
     return inputs @ weight.reshape(len(weight), -1).T + weights[f"{name}.bias"]
 
 
-def bilstm(weights: Mapping[str, np.ndarray], name: str, inputs: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
-    """For inputs (steps, batch, width): the states (steps, 2, batch, units), and each way's last (2, batch, units)."""
+class Recurrent:
+    """A BiLSTM. Its weights are laid out for the processor once."""
 
-    def both_ways(part: str) -> np.ndarray:
-        ways = np.stack([weights[f"{name}.{way}.{part}_l0"] for way in ("ahead", "back")])
-        return ways.reshape(2, 4, -1)[:, _ONNX_GATE_ORDER].reshape(ways.shape)
+    def __init__(self, weights: Mapping[str, np.ndarray], name: str) -> None:
+        from onnx import TensorProto, helper, numpy_helper
 
-    feed = {"X": np.ascontiguousarray(inputs), "W": both_ways("weight_ih"), "R": both_ways("weight_hh")}
-    feed |= {"B": np.concatenate([both_ways("bias_ih"), both_ways("bias_hh")], axis=1), "lengths": lengths}
-    return _lstm_session(feed["R"].shape[-1]).run(None, feed)
+        def both_ways(part: str) -> np.ndarray:
+            ways = np.stack([weights[f"{name}.{way}.{part}_l0"] for way in ("ahead", "back")], dtype=np.float32)
+            return ways.reshape(2, 4, -1)[:, _ONNX_GATE_ORDER].reshape(ways.shape)
 
+        parts = {"W": both_ways("weight_ih"), "R": both_ways("weight_hh")}
+        parts["B"] = np.concatenate([both_ways("bias_ih"), both_ways("bias_hh")], axis=1)
+        outputs, units = ["states", "last"], parts["R"].shape[-1]
+        node = helper.make_node("LSTM", ["X", *parts, "lengths"], outputs, hidden_size=units, direction="bidirectional")
+        typed = [
+            helper.make_tensor_value_info(end, TensorProto.INT32 if end == "lengths" else TensorProto.FLOAT, None)
+            for end in ("X", "lengths", *outputs)
+        ]
+        constants = [numpy_helper.from_array(array, part) for part, array in parts.items()]
+        graph = helper.make_graph([node], "bilstm", typed[:2], typed[2:], constants)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        self._session = open_session(model.SerializeToString())
 
-@cache
-def _lstm_session(units: int) -> Any:
-    from onnx import TensorProto, helper
+    def __call__(self, inputs: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
+        """For inputs (steps, batch, width): states (steps, 2, batch, units), and each way's last (2, batch, units)."""
+        return list(self._session.run(None, {"X": np.ascontiguousarray(inputs), "lengths": lengths}))
 
-    inputs, outputs = ["X", "W", "R", "B", "lengths"], ["states", "last"]
-    node = helper.make_node("LSTM", inputs, outputs, hidden_size=units, direction="bidirectional")
-    typed = [
-        helper.make_tensor_value_info(name, TensorProto.INT32 if name == "lengths" else TensorProto.FLOAT, None)
-        for name in inputs + outputs
-    ]
-    graph = helper.make_graph([node], "bilstm", typed[: len(inputs)], typed[len(inputs) :])
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    return open_session(model.SerializeToString())
+    def read(self, inputs: np.ndarray) -> np.ndarray:
+        """One sequence (steps, width), to its states (steps, 2 * units)."""
+        return self(inputs[:, None], np.array([len(inputs)], dtype=np.int32))[0].reshape(len(inputs), -1)

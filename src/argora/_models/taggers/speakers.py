@@ -1,12 +1,13 @@
 """Whose view a span is, and the words that name them."""
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from argora._models.taggers.outline import Outline
 
-VOICE = "voice"
 AUTHOR, COURT, PARTY, LOWER_COURT, OTHER = "author", "court", "party", "lower-court", "other"
 OWN = (AUTHOR, COURT)
 """The writer's voices. A court is the writer of its judgment."""
@@ -22,8 +23,12 @@ class Speaker(NamedTuple):
     voice: str
 
 
+def knows_voices(values: Iterable[str]) -> bool:
+    """Whether a corpus's attribute "voice" is the one meant here."""
+    return not set(NAMED).isdisjoint(values)
+
+
 def speakers_in(voices: np.ndarray, text: Outline) -> list[Speaker]:
     """`voices` has, for each word, 0 or 1 + a place in `NAMED`. No name runs on into another paragraph."""
     cuts = np.union1d(np.flatnonzero(np.diff(voices > 0)) + 1, text.edges).tolist()
-    runs = zip(cuts, cuts[1:], strict=False)
-    return [Speaker(first, last, NAMED[voices[last - 1] - 1]) for first, last in runs if voices[first]]
+    return [Speaker(first, last, NAMED[voices[last - 1] - 1]) for first, last in pairwise(cuts) if voices[first]]

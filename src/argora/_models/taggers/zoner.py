@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax
 
-from argora._models.taggers.layers import bilstm, linear
+from argora._models.taggers.layers import Recurrent, linear
 from argora._models.taggers.outline import Outline
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
@@ -72,12 +72,11 @@ class Zoner:
         cuts = sorted({*np.searchsorted(edges, range(0, len(words), _WORDS_AT_ONCE)).tolist(), len(edges) - 1})
         pooled = np.concatenate([self._pooled(words, edges[first : last + 1]) for first, last in pairwise(cuts)])
         vectors = np.tanh(linear(layers, "sentence", np.concatenate([pooled, features], axis=1)))
-        read, _ = bilstm(layers, "document", vectors[:, None], np.array([len(vectors)], dtype=np.int32))
-        both = np.concatenate([vectors, read.reshape(len(vectors), -1)], axis=1)
-        return self.decoded(edges, *(linear(layers, head, both) for head in ("actors", "types", "opens")))
+        both = np.concatenate([vectors, self._document.read(vectors)], axis=1)
+        return self._decoded(edges, *(linear(layers, head, both) for head in ("actors", "types", "opens")))
 
-    def decoded(self, edges: np.ndarray, actors: np.ndarray, types: np.ndarray, opens: np.ndarray) -> Zones:
-        """From each sentence's scores. The first of `actors` is for no argument. A zone's sentences vote on its type."""
+    def _decoded(self, edges: np.ndarray, actors: np.ndarray, types: np.ndarray, opens: np.ndarray) -> Zones:
+        """From each sentence's scores. The first of `actors` is for no argument. Each zone votes on its type."""
         best = actors.argmax(axis=1)
         begins = (opens[:, 0] > 0) | (np.diff(best, prepend=-1) != 0)
         votes = np.add.reduceat(log_softmax(types, axis=1) * np.diff(edges)[:, None], np.flatnonzero(begins))
@@ -103,6 +102,10 @@ class Zoner:
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.vocabulary, start=1)}
+
+    @cached_property
+    def _document(self) -> Recurrent:
+        return Recurrent(self.weights, "document")
 
     @cached_property
     def _layers(self) -> dict[str, np.ndarray]:

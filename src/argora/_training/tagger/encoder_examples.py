@@ -11,9 +11,10 @@ import numpy as np
 from argora._mining.texts import Marked, Text, marked_in
 from argora._models.taggers.encoder_tagger import BEGINS, CONTINUES, OUTSIDE, Attribute
 from argora._models.taggers.outline import Outline
-from argora._models.taggers.speakers import NAMED, VOICE
+from argora._models.taggers.speakers import NAMED, knows_voices
 from argora._models.taggers.tagger import Task
 from argora._models.taggers.word_pieces import Pieces, pieces_of
+from argora._records.arguments import VOICE
 from argora._records.documents import Document
 
 UNKNOWN_VALUE = "unknown"
@@ -69,7 +70,7 @@ def attributes_in(examples: Sequence[Example]) -> dict[str, Attribute]:
             if value != UNKNOWN_VALUE:
                 values[name][value] += 1
                 labels[name].add(span.label)
-    if values.get(VOICE, {}).keys() & set(NAMED):
+    if knows_voices(values.get(VOICE, ())):
         values.pop("actor", None)
     common = {name: sorted(v for v, n in values[name].items() if n >= _FEWEST_USES) for name in sorted(values)}
     return {

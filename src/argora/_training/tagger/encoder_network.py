@@ -13,9 +13,9 @@ from argora._inputs.corpora.tags import tag_set
 from argora._models.hub import WIDTH
 from argora._models.taggers.encoder_tagger import Attribute, EncoderArchitecture, EncoderTagger
 from argora._models.taggers.outline import OFFSETS, PAIR_FEATURES, REACH, SPAN_FEATURES, WORD_FEATURES, Placed
-from argora._models.taggers.speakers import NAMED, VOICE
+from argora._models.taggers.speakers import NAMED, knows_voices
 from argora._models.taggers.trees import RELATIONS
-from argora._records.arguments import FLAGS
+from argora._records.arguments import FLAGS, VOICE
 from argora._training.adapter import adapter_of, load_adapter
 from argora._training.packing import packed, token_states
 from argora._training.tagger.crf import CRF
@@ -77,7 +77,7 @@ class EncoderNetwork(nn.Module):
         self.ends, self.apart = nn.Linear(width, 4 * units), nn.Linear(PAIR_FEATURES, units)
         self.links = nn.Linear(units, len(RELATIONS))
         nn.init.normal_(self.apart.weight, std=0.5)
-        has_voices = VOICE in attributes and set(NAMED) & set(attributes[VOICE]["values"])
+        has_voices = VOICE in attributes and knows_voices(attributes[VOICE]["values"])
         self.speakers = nn.Linear(width + WIDTH, 1 + len(NAMED)) if has_voices else None
 
     def read(self, batch: Sequence[Example]) -> tuple[list[Words], Tensor]:
@@ -133,7 +133,9 @@ class EncoderNetwork(nn.Module):
             if values and set(attribute["values"]) <= set(values):
                 rows = [0, *(1 + values.index(value) for value in attribute["values"])]
                 for part, weight in head.named_parameters():
-                    weight.copy_(torch.from_numpy(tagger.weights[f"attributes.{number}.{part}"][rows].astype(np.float32)))
+                    weight.copy_(
+                        torch.from_numpy(tagger.weights[f"attributes.{number}.{part}"][rows].astype(np.float32))
+                    )
 
     def _word_states(self, batch: Sequence[Example]) -> Tensor:
         """In training some pieces are masked, so that no one word can be leant on."""
