@@ -12,6 +12,7 @@ import argora
 from argora import ArgoraError, Arguments
 from argora._inputs.corpora.reader import read_corpus
 from argora._models.taggers.loading import load_tagger
+from argora._models.taggers.zoner import load_zoner
 
 JUDGMENT = """\
 31. The applicant complained that the search of his flat had violated his right to respect for his home. He had not been shown a warrant.
@@ -38,7 +39,7 @@ def component(found, words):
 def test_a_letter_gives_its_claims_and_their_reasons(letter):
     claim, price = component(letter, "keep the lido open through"), component(letter, "price is too high")
     links = {(link.source, link.type, link.target) for link in letter.relations}
-    assert (claim.type, claim.actor, price.type) == ("claim", None, "claim")
+    assert (claim.type, claim.actor, price.type) == ("claim", "author", "claim")
     assert (component(letter, "300 people").id, "support", claim.id) in links
     assert (component(letter, "£22").id, "support", price.id) in links
     assert not any(words in c.text for c in letter.components for words in ("since 1987", "faithfully"))
@@ -92,6 +93,8 @@ def test_offsets_hold_for_any_text(pieces):
 def test_every_format_holds_the_same_structure(letter, tmp_path):
     letter.save(tmp_path)
     assert Arguments.load(tmp_path) == letter
+    (marked,) = read_corpus([tmp_path / "brat"]).documents
+    assert ["main" in span.attributes for span in marked.spans] == [c.main for c in letter.components]
     for name in ("brat", "arguments.conll"):
         (read,) = read_corpus([tmp_path / name]).documents
         spans = [(span.label, "".join(read.text[span.start : span.end].split())) for span in read.spans]
@@ -163,6 +166,7 @@ def test_stored_formats_still_open(root, tmp_path):
 def test_the_card_describes_the_bundled_tagger_and_all_weights_are_small(root):
     bundled = root / "src/argora/_models/bundled"
     assert load_tagger(None).digest in (bundled / "tagger/MODEL_CARD.md").read_text()
+    assert load_zoner().digest in (bundled / "zoner/MODEL_CARD.md").read_text()
     assert sum(file.stat().st_size for file in bundled.rglob("*.safetensors")) < 25_000_000
 
 

@@ -9,6 +9,8 @@ import pytest
 from argora import ArgoraError
 from argora._evaluation.preparing import with_paragraphs
 from argora._evaluation.public_data import PublicFile, PublicSet, fetch, public_sets
+from argora._evaluation.rmu_echr import prepare_decisions
+from argora._inputs.corpora.reader import read_corpus
 from argora._progress import silent
 from argora._records.documents import Document
 
@@ -92,3 +94,16 @@ def test_essays_get_their_paragraphs_though_a_word_is_cut_differently():
         "On educatio n\nIt helps .\n",
         "Art\nYes\n",
     ]
+
+
+def test_the_decisions_get_ordinary_spacing_and_english_labels(tmp_path):
+    paragraphs = [["4", ".", "It", "is", "ill", "-", "founded", "(", "see", "above", ")"], ["So", "too", "here", "."]]
+    for folder, label in (("agent", "Staat"), ("argType", "Subsumtion")):
+        tags = [["O", "O", f"B-{label}", *[f"I-{label}"] * 8], [f"I-{label}"] * 3 + ["O"]]
+        (tmp_path / "test" / folder).mkdir(parents=True)
+        rows = "".join(f"{words}\t{theirs}\n" for words, theirs in zip(paragraphs, tags, strict=True))
+        (tmp_path / "test" / folder / "001.csv").write_text(f"tokens\tlabels\n{rows}")
+    (decision,) = read_corpus([prepare_decisions(tmp_path)]).documents
+    (span,) = decision.spans
+    assert decision.text[span.start : span.end] == "It is ill-founded (see above)\nSo too here"
+    assert (decision.id, span.attributes) == ("test/001", {"actor": "government", "legal-type": "application"})

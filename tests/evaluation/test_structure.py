@@ -21,3 +21,19 @@ def test_a_link_needs_both_ends_and_its_relation():
     expected = {"relation_f1": 2 / 7, "relation_overlap_f1": 4 / 7, "actor_accuracy": 1}
     assert structure_figures([(true, said)]) == pytest.approx(expected)
     assert structure_figures([([Marked(0, 10, "claim", {}, [])], said)]) == {}
+
+
+def test_attacks_and_flags_have_figures_of_their_own_and_a_stance_is_not_a_wrong_link():
+    true = [
+        Marked(0, 10, "claim", {"main": "true"}, []),
+        Marked(10, 20, "claim", {"Stance": "For", "main": "unknown"}, []),
+        Marked(20, 30, "premise", {}, [(1, "attack")]),
+        Marked(30, 40, "premise", {}, [(1, "support")]),
+    ]
+    said = [
+        found(0, 10, "claim", main="true"),
+        found(10, 20, "claim", (0, "support"), Stance="For", main="true"),
+        found(20, 30, "premise", (1, "attack"), main="true"),
+    ]
+    figures = structure_figures([(true, said)])
+    assert [figures[name] for name in ("attack_f1", "relation_f1", "main_f1")] == pytest.approx([1, 2 / 3, 2 / 3])

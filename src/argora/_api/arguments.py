@@ -60,7 +60,7 @@ class Arguments:
         }
 
     def to_html(self) -> str:
-        """The brief, and the text beside its argument map, in a page that loads nothing. Of many documents, the first page."""
+        """The brief, the text and its argument map, in a page that loads nothing. Of many documents, the first page."""
         return next(self._pages(self.documents))[1].decode()
 
     def save(self, folder: Folder, formats: Iterable[str] | None = None) -> None:

@@ -12,7 +12,7 @@ from argora._models.taggers.zoner import Zoner, Zones
 
 def zone_figures(zoner: Zoner, texts: Sequence[Text]) -> dict[str, float]:
     zoned = [(text, zoner.zones(text.outline)) for text in texts]
-    figures = {}
+    figures: dict[str, float] = {}
     for name, field in (("actor", "actors"), ("legal-type", "types")):
         true = [_true_tags(text, name) for text in texts]
         said = [list(_tags(text, zones, getattr(zones, field))) for text, zones in zoned]

@@ -6,7 +6,8 @@ from functools import partial
 from itertools import accumulate, groupby
 
 from argora._inputs.corpora.tags import stretches
-from argora._mining.components import Structure, component_type, structure_of
+from argora._mining.components import Structure, structure_of
+from argora._mining.components import component_type as component_type
 from argora._mining.sequences import sequences_of
 from argora._mining.texts import text_of
 from argora._models.taggers.bilstm_tagger import BiLSTMTagger

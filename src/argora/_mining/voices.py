@@ -19,7 +19,12 @@ SEPARATE = "separate opinion"
 _STRASBOURG = {"applicant": "applicant", "applicants": "applicant", "government": "government"}
 _ZONE_VOICES = {COURT: COURT, LOWER_COURT: LOWER_COURT}
 _NO_NAME = re.compile(r"(?:the|an?|s?he|it|they|we|i|you|his|her|its|their|this|that|mrs?|ms|miss|dr|\W*)", re.I)
-_ACTS_FOR = r"(?: [QKS]C)?,? (?:who (?:\w+ ){1,3}?|appearing |counsel )?(?:for|on behalf of) "
+_COUNSEL = re.compile(r"(?:Mrs?|Ms|Miss|Sir|Dr)\.? (?:\S+ )*?(\S+)(?: [QKS]C)?")
+_ACTS_FOR = (
+    r"(?: [QKS]C)?(?:(?:,| and)(?: [A-Z]\S+){2,4})*(?: \([^()]{0,150}\))?,?(?: of)?(?: [Cc]ounsel)?"
+    r"(?:(?: who)?(?: has| also)? (?:appear|act)\w*)? (?:for|on behalf of) "
+)
+_PARTY = r"((?:the )?[A-Z][\w-]*(?: (?:of )?[A-Z][\w-]*)*|the \w+)"
 _LAW_HEADING = re.compile(r"(?:AS TO )?THE LAW")
 _SEPARATE_HEADING = re.compile(
     r"[A-Z ,]*(?:DISSENTING|CONCURRING|SEPARATE) OPINION\b.*|.{3,150}[,(] ?(?:dissenting|concurring)[\w ]{0,40}[ .:)]*"
@@ -111,13 +116,11 @@ def name_key(name: str) -> str:
 
 def _client(speaker: View, known: dict[str, View], text: str) -> View | None:
     """After "Ms Roe, for the tenant", what Ms Roe says is the tenant's view."""
-    if not (title := re.fullmatch(r"(Mrs?|Ms|Miss|Sir|Dr)\.? (?:\S+ )*?(\S+)(?: [QKS]C)?", speaker.actor)):
+    if not (counsel := _COUNSEL.fullmatch(speaker.actor)):
         return None
-    counsel, party = (
-        rf"{title[1]}\.? (?:[A-Z]\S* )?{re.escape(title[2])}",
-        r"((?:the )?[A-Z][\w-]*(?: (?:of )?[A-Z][\w-]*)*|the \w+)",
-    )
-    found = re.search(counsel + _ACTS_FOR + party, text) or re.search(rf"(?:For|On behalf of) {party}, {counsel}", text)
+    surname = re.escape(counsel[1])
+    found = re.search(surname + _ACTS_FOR + _PARTY, text)
+    found = found or re.search(rf"(?:For|On behalf of) {_PARTY},? (?:[A-Z]\S+ ){{1,2}}{surname}", text)
     return known.get(name_key(found[1]), View(PARTY, found[1])) if found else None
 
 

@@ -16,6 +16,20 @@ MOST_IN_WORD = 200
 _LIKELY = 0.5
 _DEEPEST = 2
 _SENTENCE_END = re.compile(r"[^.!?;:(\r\n]{0,160}(?=[.!?;:(\r\n]|$)")
+_COLUMNS = (
+    "document",
+    "id",
+    "place",
+    "actor",
+    "voice",
+    "main",
+    "rejected",
+    "legal_type",
+    "for",
+    "against",
+    "claim",
+    "quotation",
+)
 _WRITERS = ("court", "author")
 
 
@@ -129,16 +143,14 @@ def as_word(documents: Sequence[MinedText], made: str) -> Iterator[tuple[str, by
 
 def as_table(documents: Sequence[MinedText]) -> Iterator[tuple[str, bytes]]:
     """A row for every claim."""
-    rows: list[Sequence[object]] = [
-        ("document", "id", "place", "actor", "voice", "main", "rejected", "legal_type", "for", "against", "claim")
-    ]
+    rows: list[Sequence[object]] = [_COLUMNS]
     for document in documents:
-        for statement in claims_in(statements_of(document)):
-            claim = statement.component
+        for one in claims_in(statements_of(document)):
+            claim = one.component
             about = claim.actor or "", claim.attributes.get(VOICE, ""), int(claim.main), int(claim.rejected)
             relations = [link.type for _, link in document._children.get(claim.id, ()) if link.score >= _LIKELY]
-            counts = relations.count("support"), relations.count("attack")
-            rows.append((document.id, claim.id, statement.place, *about, statement.legal_type, *counts, statement.text))
+            counts, words = map(relations.count, ("support", "attack")), (one.text, one.before + one.text + one.after)
+            rows.append((document.id, claim.id, one.place, *about, one.legal_type, *counts, *words))
     yield "claims.csv", csv_bytes(rows)
 
 

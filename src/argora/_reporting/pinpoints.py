@@ -32,7 +32,7 @@ class Pinpoints:
     def of(self, offset: int) -> str:
         index = max(0, bisect_right(self._paragraphs, (offset + 1,)) - 1)
         label, page = self._labels[index], self._document._page_of(offset)
-        return ", ".join(filter(None, (label, page and f"p. {page}"))) or f"paragraph {index + 1}"
+        return ", ".join(filter(None, (label, f"p. {page}" if page else None))) or f"paragraph {index + 1}"
 
 
 def _own_numbers(text: str, places: Sequence[Range]) -> dict[int, int]:

@@ -10,14 +10,13 @@ import argora
 from argora._inputs.corpora.brat import write_brat
 from argora._inputs.corpora.reader import read_corpus
 from argora._inputs.corpora.tags import tag_set
-from argora._mining.texts import marked_in, text_of
+from argora._mining.texts import text_of
 from argora._models.taggers.encoder_tagger import EncoderArchitecture, EncoderTagger
 from argora._models.taggers.loading import load_tagger
 from argora._models.taggers.tagger import Task
-from argora._models.taggers.word_pieces import pieces_of
 from argora._progress import silent
-from argora._records.documents import Document, Relation
-from argora._training.tagger.encoder_examples import Example, batches
+from argora._records.documents import Document, Relation, Span
+from argora._training.tagger.encoder_examples import attributes_in, batches, example_of
 from argora._training.tagger.encoder_network import EncoderNetwork
 from argora._training.tagger.recipe import ENCODER_RECIPE
 from argora._training.tagger.splits import Split
@@ -47,9 +46,8 @@ def trained(documents, command, tmp_path_factory):
     return folder
 
 
-def example_of(document):
-    text = text_of(document)
-    return Example(text.outline, pieces_of([p.words for p in text.outline.paragraphs]), marked_in(text, Task()))
+def prepared(document):
+    return example_of(text_of(document), Task())
 
 
 def test_it_learns_spans_links_and_actors_and_the_saved_model_scores_the_same(trained, command):
@@ -84,9 +82,9 @@ def test_the_exported_network_computes_what_pytorch_does():
         network.crf.transitions[2, 2] = -1
     weights = network.export() | {"allowed": np.ones((2, 3), dtype=np.float32)}
     tagger = EncoderTagger(
-        name="", architecture=architecture, task=Task(), tags=tag_set(labels), weights=weights, passing=True
+        name="", architecture=architecture, task=Task(), tags=tag_set(labels), weights=weights, passing=True, int8=False
     )
-    example = example_of(
+    example = prepared(
         Document("", "A title\n" + "Unquestionably, the fee is too high. It doubled. " * 30 + "\nSo no.")
     )
     (parse,) = tagger.parse([example.outline])
@@ -103,7 +101,7 @@ def test_the_exported_network_computes_what_pytorch_does():
 
 
 def test_a_cut_document_keeps_every_span_and_forgets_only_links_across_the_cut(documents):
-    whole = example_of(replace(documents[0], relations=(*documents[0].relations, Relation("R", "Attack", "T11", "T1"))))
+    whole = prepared(replace(documents[0], relations=(*documents[0].relations, Relation("R", "Attack", "T11", "T1"))))
     parts = [part for batch in batches([whole], 30, random.Random(0)) for part in batch]
     spans = [span for part in parts for span in part.spans]
     assert len(parts) > 2 and sum(part.n_words for part in parts) == whole.n_words
@@ -112,6 +110,19 @@ def test_a_cut_document_keeps_every_span_and_forgets_only_links_across_the_cut(d
         1,
         6,
     )
+
+
+def test_a_speaker_is_learned_from_where_the_actor_is_named_and_an_unknown_value_from_nowhere():
+    text = "The bank sued. The bank says that the bank is owed. It adds that time has run. Yes, said Judge Lee."
+    said = [("the bank is owed", "party", "the_bank"), ("time has run", "party", "the_bank")]
+    spans = [
+        Span(words, "claim", ((text.index(words), text.index(words) + len(words)),), attributes)
+        for words, voice, actor in [*said, ("Yes", "lower-court", "Judge_Lee")]
+        for attributes in [{"voice": voice, "actor": actor, "rejected": "unknown"}]
+    ]
+    example = prepared(Document("", text, tuple(spans)))
+    assert {place: voice for place, voice in enumerate(example.speakers) if voice} == {4: 1, 5: 1, 23: 2, 24: 2}
+    assert list(attributes_in([example])) == ["voice"]
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(trained, documents, tmp_path):

@@ -51,6 +51,10 @@ def test_the_crf_agrees_with_enumerated_paths():
         assert tuple(chain.best_path(theirs)) == max(paths, key=paths.get)
         marginals = [[sum(p for path, p in paths.items() if path[i] == t) for t in range(5)] for i in range(length)]
         np.testing.assert_allclose(chain.marginals(theirs), marginals, atol=1e-5)
+    alone = [scores[row, :length].numpy() for row, length in enumerate(lengths.tolist())]
+    together = np.concatenate(alone), lengths.tolist()
+    assert chain.best_path(*together) == [tag for theirs in alone for tag in chain.best_path(theirs)]
+    np.testing.assert_array_equal(chain.marginals(*together), np.concatenate(list(map(chain.marginals, alone))))
 
 
 @pytest.mark.parametrize("activation", FUNCTIONS)
