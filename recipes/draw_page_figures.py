@@ -1,4 +1,4 @@
-"""Draw the pictures of the argument map and the workbench in docs/images, from the made-up examples.
+"""Draw the pictures of a brief and the workbench in docs/images, from the made-up examples.
 
 python recipes/draw_page_figures.py
 """
@@ -18,9 +18,8 @@ IMAGES = ROOT / "docs/images"
 
 
 def draw_map(page: Page) -> None:
-    page.set_content(argora.mine(ROOT / "examples/letter.md").to_html())
-    page.locator("a.marked", has_text="through the winter").click()
-    page.locator(".sheet").screenshot(path=IMAGES / "arguments.png")
+    page.set_content(argora.mine(ROOT / "examples/appeal.txt").to_html())
+    page.locator(".brief").screenshot(path=IMAGES / "arguments.png")
 
 
 def draw_workbench(page: Page, folder: str) -> None:

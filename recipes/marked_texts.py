@@ -55,12 +55,11 @@ def with_attributes(document: Document, more: Callable[[Span], Mapping[str, str 
 
 
 def with_stances(document: Document) -> Document:
-    """A claim's link to a thesis in another paragraph becomes its stance, which holds at any distance."""
+    """In a text of several paragraphs, a claim's link to the thesis becomes its stance, which holds at any distance."""
     by_id, stances, kept = {span.id: span for span in document.spans}, {}, []
     for link in document.relations:
         source, target = by_id[link.source], by_id[link.target]
-        between = document.text[min(source.end, target.end) : max(source.start, target.start)]
-        if source.label == "claim" and "main" in target.attributes and "\n" in between:
+        if source.label == "claim" and "main" in target.attributes and "\n" in document.text:
             stances[source.id] = {"Stance": "For" if link.label == "Support" else "Against"}
         else:
             kept.append(link)

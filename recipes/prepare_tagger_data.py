@@ -18,7 +18,7 @@ from pathlib import Path
 from marked_texts import made_up, mixed, renamed, unmarked, with_attributes, with_stances
 from prepare_matcher_data import HELD_OUT_SUBJECTS, OWN_DATA, records
 from reported_views import FRAMES, opinions, rulings
-from strasbourg_judgments import annotated, in_first_person, self_trained
+from strasbourg_judgments import annotated, in_first_person, self_trained, towards_holdings
 from train_zoner import decisions
 
 from argora._inputs.corpora.brat import write_brat
@@ -31,7 +31,10 @@ from argora._training.tagger.encoder_examples import UNKNOWN_VALUE
 
 TEST_JUDGMENT = "BARCZA"
 EVERY_TENTH = slice(None, None, 10)
-N_ANSWERS, N_FILLERS, N_OPINIONS, N_RULINGS, N_EXCERPTS = 300, 100, 350, 130, 90
+N_ANSWERS, N_FILLERS, N_OPINIONS, N_RULINGS, N_EXCERPTS = 300, 100, 450, 420, 120
+N_COPIES = 2
+"""Of the kinds of text that there are fewest of, with other names in each."""
+DEMAND = re.compile(r"(?i)\b(?:should|must|needs? to|ought|please|recommend|suggest|urge)\b")
 LITIGANTS = {PARTY: FRAMES["parties"], LOWER_COURT: FRAMES["lower_courts"]}
 ESSAYS, JUDGMENTS = ("everyday", "objections", "opinions", "exam-essays"), ("judgments", "appeals")
 
@@ -51,22 +54,26 @@ def answers(rng: random.Random) -> Iterator[Document]:
 
 
 def without_thesis(document: Document) -> Document:
-    """For a text in which nobody marked one. The best supported claim is taken for it, and other roots may be."""
+    """For a text in which nobody marked one. It is among the claims that support nothing, and a demand if any is."""
     linked, support = {link.source for link in document.relations}, Counter(r.target for r in document.relations)
-    roots = [span.id for span in document.spans if span.label == "claim" and span.id not in linked]
-    best = max(roots, key=support.__getitem__, default=None)
+    roots = [span for span in document.spans if span.label == "claim" and span.id not in linked]
+    likely = [span for span in roots if DEMAND.search(document.text, span.start, span.end)] or roots
+    best = max(likely, key=lambda span: support[span.id], default=None)
 
     def more(span: Span) -> dict[str, str | None]:
-        if span.id == best and (support[best] > 1 or len(roots) == 1):
+        if span == best and (support[span.id] > 1 or len(likely) == 1):
             return {VOICE: AUTHOR, "main": None}
-        return {VOICE: AUTHOR} | dict.fromkeys(("main", "Stance") * (span.id in roots), UNKNOWN_VALUE)
+        return {VOICE: AUTHOR} | dict.fromkeys(
+            ["main"] * (span in likely) + ["Stance"] * (span in roots), UNKNOWN_VALUE
+        )
 
     return with_attributes(document, more)
 
 
 def main(public: Path, teacher: Path, out: Path) -> None:
     rng, comments = random.Random(0), read_corpus([public / "cdcp/comments"])
-    kinds = {name: made_up(name) for name in (*JUDGMENTS, "plain", "formal")}
+    kinds = {name: made_up(name) for name in ("plain", "formal")}
+    kinds |= {name: list(map(towards_holdings, made_up(name))) for name in JUDGMENTS}
     kinds |= {name: list(map(with_stances, made_up(name))) for name in ESSAYS}
     kinds["requests"] = list(map(without_thesis, made_up("requests")))
     kinds["comments"] = [without_thesis(d) for d in comments.documents if comments.parts[d.id] == "train"]
@@ -76,12 +83,14 @@ def main(public: Path, teacher: Path, out: Path) -> None:
 
     essays, judgments = ([document for name in names for document in kinds[name]] for names in (ESSAYS, JUDGMENTS))
     train = [document for document in annotated(public) if TEST_JUDGMENT not in document.id]
-    excerpts = self_trained(rng.sample(decisions(public)["train"], N_EXCERPTS), load_tagger(teacher), rng)
-    train += [renamed(in_first_person(d, rng), LITIGANTS, rng) if n % 3 else d for n, d in enumerate(excerpts)]
-    train += [*essays, *judgments, *opinions(essays, N_OPINIONS, rng), *rulings(judgments, N_RULINGS, rng)]
-    again = [renamed(document, LITIGANTS, rng) for document in kinds["appeals"]] + kinds["exam-essays"]
-    again += [renamed(document, {PARTY: FRAMES["people"]}, rng) for document in kinds["opinions"]]
-    train += [replace(document, id=f"{document.id}-again") for document in again]
+    excerpts = list(self_trained(rng.sample(decisions(public)["train"], N_EXCERPTS), load_tagger(teacher), rng))
+    train += [renamed(in_first_person(d, rng), LITIGANTS, rng) if n % 4 else d for n, d in enumerate(excerpts)]
+    train += [*essays, *judgments, *opinions(essays, N_OPINIONS, rng)]
+    train += map(towards_holdings, rulings([*judgments, *excerpts], N_RULINGS, rng))
+    for copy in range(1, N_COPIES + 1):
+        again = [renamed(document, LITIGANTS, rng) for document in kinds["appeals"]] + kinds["exam-essays"]
+        again += [renamed(document, {PARTY: FRAMES["people"]}, rng) for document in kinds["opinions"]]
+        train += [replace(document, id=f"{document.id}-copy-{copy}") for document in again]
     short = [*kinds["requests"], *map(without_thesis, answers(rng))]
     train += mixed([*kinds["comments"], *kinds["plain"], *kinds["formal"], *short], rng)
     folders = {

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 
-from marked_texts import unmarked, with_attributes
+from marked_texts import like, unmarked, with_attributes
 from prepare_matcher_data import OWN_DATA
 
 from argora._records.documents import Document
@@ -17,16 +17,16 @@ FRAMES = tomllib.loads((OWN_DATA / "made-up/mining/reports.toml").read_text("utf
 class Writer:
     """Writes marked sentences about the statements of some documents."""
 
-    def __init__(self, documents: Sequence[Document], rng: random.Random) -> None:
+    def __init__(self, documents: Sequence[Document], rng: random.Random, longest: int = 20) -> None:
         said = {d.text[s.start : s.end] for d in documents for s in d.spans if "main" not in s.attributes}
-        plain = sorted(text for text in said if re.fullmatch(r"(?:[^\s{}\[\]§]+ ){4,19}\w+", text))
+        plain = sorted(text for text in said if re.fullmatch(rf"(?:[^\s{{}}\[\]§]+ ){{4,{longest - 1}}}\w+", text))
         openings = {text.split()[0] for text in plain if text[0].islower()} - {"see", "please"}
         self.statements = [text[0].lower() + text[1:] for text in plain if text.split()[0].lower() in openings]
         self.pick = rng.choice
 
     def framed(self, frames: str, mark: str, speaker: str = "", statement: str = "") -> str:
         frame = self.pick(FRAMES[frames])
-        parts = {"S": speaker, "X": f"{{{mark}{'>' * (frame.find('X') < frame.find(' S'))} "}
+        parts = {"S": speaker, "X": f"{{{mark}{'>' * (frame.find('X') < frame.find(' S') and mark.endswith('@'))} "}
         parts["X"] += f"{statement or self.pick(self.statements)}}}"
         sentence = re.sub(r"\b[SX]\b", lambda slot: parts[slot[0]], frame)
         return re.sub(r"^(\[\[\^?|\{\S+ )?(.)", lambda start: (start[1] or "") + start[2].upper(), sentence)
@@ -49,16 +49,32 @@ class Writer:
         return f"{view} {self.pick(FRAMES['agreements'])}" if kind == "agreed" else view
 
     def ruling(self, n: int) -> str:
-        is_lower, outcome = self.pick([True, False, False]), self.pick(["overruled", "overruled", "upheld", ""])
-        speaker = f"[[^{self.pick(FRAMES['lower_courts'])}]]" if is_lower else f"[[{self.pick(FRAMES['parties'])}]]"
-        flag = "~" * (outcome == "overruled")
-        said = [self.framed("held" if is_lower else "submitted", f"c{n}{flag}@", speaker)]
+        frames = self.pick(["held"] * 3 + ["submitted"] * 6 + ["unnamed"])
+        outcome = self.pick(["overruled", "overruled", "retorted", "retorted", "upheld", ""])
+        lower, party = self.pick(FRAMES["lower_courts"]), self.pick(FRAMES["parties"])
+        flag, voice = "~" * (outcome in ("overruled", "retorted")), "@?" if frames == "unnamed" else "@"
+        said = [self.framed(frames, f"c{n}{flag}{voice}", f"[[^{lower}]]" if frames == "held" else f"[[{party}]]")]
         for more in range(self.pick([0, 0, 1, 2])):
-            said.append(self.framed("held_further" if is_lower else "continued", f"p{n + 1 + more}>c{n}@"))
+            said.append(
+                self.framed("held_further" if frames == "held" else "continued", f"p{n + 1 + more}>c{n}{voice}")
+            )
+        opening = self.pick(["", "", f"\n{n + 1}. "])
+        if outcome == "retorted":
+            said.append(opening + self.framed(outcome, f"c{n + 4}!c{n}"))
+        elif outcome:
+            said.append(opening + self.reply(outcome, f"c{n + 4}!c{n}"))
         if outcome:
-            said.append(self.pick(["", "", f"\n{n + 1}. "]) + self.reply(outcome, f"c{n + 4}!c{n}"))
-            said.append(self.framed("reasoned", f"p{n + 5}>c{n + 4 * bool(flag)}"))
+            said.append(self.framed("reasoned", f"p{n + 5}>c{n + 4}" if flag else f"p{n + 5}"))
+        if self.pick([True, False]):
+            said.append(f"\n{n + 2}. " + self.reasoning(n + 6, lower, party))
         return " ".join(said).replace(" \n", "\n")
+
+    def reasoning(self, n: int, lower: str, party: str) -> str:
+        """The court's own words, though they name others."""
+        aside = self.pick(["", like("A", self.pick(FRAMES["recited"]).replace("S ", f"{party} ")) + "\n"])
+        finding = self.pick(FRAMES["endorsed"]).replace("S ", f"{lower} ").replace("X", self.pick(self.statements))
+        conclusion = self.framed("observed", f"c{n + 1}", statement=self.pick([finding, ""]))
+        return f"{aside}{self.framed('observed', f'p{n}>c{n + 1}')} {conclusion}"
 
     def requests(self, n: int) -> str:
         bullets = self.pick([("(a)", "(b)"), ("1.", "2."), ("-", "-"), ("•", "•")])
@@ -76,9 +92,9 @@ def opinions(sources: Sequence[Document], count: int, rng: random.Random) -> Ite
 
 
 def rulings(sources: Sequence[Document], count: int, rng: random.Random) -> Iterator[Document]:
-    writer = Writer(sources, rng)
+    writer = Writer(sources, rng, longest=28)
     for number in range(count):
-        parts = [writer.ruling(10 * n) for n in range(1, rng.randint(2, 4))]
+        parts = [writer.ruling(10 * n) for n in range(1, rng.randint(2, 3))]
         parts += [writer.framed("concluding", "c90*", statement=rng.choice(FRAMES["disposals"]))] * (number % 2)
         numbered = [f"{10 * n}. " * (number % 3 > 0) + part for n, part in enumerate(parts, start=1)]
         yield unmarked(f"judgment-ruling-{number}", "\n".join(numbered))

@@ -26,9 +26,9 @@ EXCERPT_CHARACTERS = 3200
 NAMES = {
     "applicant": r"[Tt]he (?:(?:first|second) )?applicants?(?: company| association| union)?",
     "government": r"[Tt]he Government",
-    "lower-court": r"[Tt]he (?:Commission|Chamber)",
+    "lower-court": r"[Tt]he (?:Commission|Chamber|(?:[A-Z]\w+ ){1,3}Court(?: of \w+)?|Court of \w+|(?:domestic|national|trial|appellate) courts?)",
 }
-REPORTS = r"(?: \w+ly| also| further| had)? \w+ed(?: out)? that,? $"
+REPORTS = r"(?:(?: \w+ly| also| further| had)? (?:\w+ed(?: out)?|held|found) that,? $|['’]s? (?:argument|submission|contention|claim) that $)"
 OUTCOME = re.compile(r"(?i)there has (?:\w+ )?been (?:a|no) (?:violation|breach)")
 
 
@@ -118,7 +118,7 @@ def corrected(text: str, lead: int, start: int, end: int, zone: Span, *, is_clai
     for name, pattern in NAMES.items():
         if re.search(pattern + REPORTS, text[lead:start]):
             return speaker(name, text[:start])
-    if re.search(r"ed that,? $|(?:argument|submission|contention|claim) that $", text[lead:start]):
+    if re.search(r"(?:ed|held|found) that,? $|(?:argument|submission|contention|claim) that $", text[lead:start]):
         return {VOICE: UNKNOWN_VALUE, "rejected": UNKNOWN_VALUE}
     is_decision, is_last = zone.attributes.get("legal-type") == "decision", zone.end - end < 20
     if is_last and (is_decision or OUTCOME.search(text, start, end)):

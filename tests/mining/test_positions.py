@@ -1,5 +1,5 @@
+from argora._mining.naming import View
 from argora._mining.positions import positions_of
-from argora._mining.voices import View
 from argora._models.taggers.encoder_tagger import Found, Pointer
 
 AUTHOR, COURT = View("author", "author"), View("court", "court")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from argora._mining.naming import name_key
 from argora._mining.positions import STANCE
 from argora._mining.texts import Marked
-from argora._mining.voices import name_key
 from argora._models.taggers.encoder_tagger import Found
 from argora._models.taggers.trees import RELATIONS
 from argora._records.arguments import FLAGS

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from argora._mining.voices import View
+from argora._mining.naming import View
 from argora._models.taggers.encoder_tagger import Found, Pointer
-from argora._models.taggers.speakers import AUTHOR, COURT, PARTY
+from argora._models.taggers.speakers import AUTHOR, COURT, OTHER, PARTY
 
 STANCE = "Stance"
 _RELATIONS = {"For": "support", "Against": "attack"}
@@ -50,10 +50,10 @@ def _holdings(spans: Sequence[Found], views: Sequence[View]) -> list[int]:
 
 
 def _theses(spans: Sequence[Found], views: Sequence[View]) -> list[int]:
-    """The likeliest of the writer's claims comes first, and is taken even if it is not likely."""
+    """The likeliest of the writer's claims, even if it is not likely, and the next if that is half as likely."""
     claims = [n for n, span in enumerate(spans) if views[n].is_own and span.label == "claim" and _chance(span, "main")]
-    ranked = sorted(claims, key=lambda index: -_chance(spans[index], "main"))
-    return ranked[:1] + [index for index in ranked[1:_MOST_THESES] if "main" in spans[index].attributes]
+    ranked = sorted(claims, key=lambda index: -_chance(spans[index], "main"))[:_MOST_THESES]
+    return [index for index in ranked if 2 * _chance(spans[index], "main") >= _chance(spans[ranked[0]], "main")]
 
 
 def _rejected(
@@ -84,7 +84,8 @@ def _consistent(
         return link._replace(relation="attack")
     if source.actor == target.actor:
         return None if source.voice == AUTHOR and index in main else link
-    return None if index in rejected or index in main or not (source.is_own or target.voice == AUTHOR) else link
+    is_cited = target.voice == AUTHOR or (target.voice == COURT and source.voice == OTHER)
+    return link if (is_cited or source.voice == AUTHOR) and index not in rejected and index not in main else None
 
 
 def _denial(view: int, spans: Sequence[Found], views: Sequence[View]) -> int | None:

@@ -128,7 +128,8 @@ def brief_of(document: MinedText, statements: dict[str, Statement]) -> Brief:
             others.setdefault(statements[component.id].holder, []).append(entry(component))
     is_judgment = any(entry.statement.component.actor == "court" for entry in main)
     ordered = sorted(others, key=lambda holder: holder in _WRITERS)
-    return Brief("Holdings" if is_judgment else "Thesis", main, {holder: others[holder] for holder in ordered})
+    heading = "Holdings" if is_judgment else "Thesis" if len(main) == 1 else "Main claims"
+    return Brief(heading, main, {holder: others[holder] for holder in ordered})
 
 
 def _is_claim(component: Component) -> bool:
