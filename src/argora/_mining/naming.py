@@ -17,6 +17,7 @@ STRASBOURG_PARTIES = {"applicant": "applicant", "applicants": "applicant", "gove
 _LONGEST_NAME = 120
 _PROPER = r"[A-Z][\w-]*(?: (?:of )?[A-Z][\w-]*)*"
 _OPENING = re.compile(r"(?:\b[Tt]he |\b(?:Mrs?|Ms|Miss|Dr)\.? )?$")
+_AFTER_ARTICLE = re.compile(r"[Tt]he [\w-]+")
 _REST = re.compile(rf"(?: (?:of )?(?!I\b){_PROPER})?")
 _FRINGE = re.compile(r"^(?:.*\b[Cc]ounsel for |(?i:for|by|of|that|and) |\W+)+|['’]s?$|[^\w.)]+$|(?<=\w{4})\.$| of$")
 _NO_NAME = re.compile(r"(?:the|an?|s?he|it|they|we|i|you|his|her|its|their|this|that|for|mrs?|ms|miss|dr|\W*)", re.I)
@@ -95,6 +96,8 @@ def name_key(name: str) -> str:
 
 def _name(text: str, start: int, end: int) -> str:
     """The tagger may have marked only part of a name, or the words that lead to it."""
+    if head := _AFTER_ARTICLE.match(text, start, end + _LONGEST_NAME):
+        end = max(end, head.end())
     opening = _OPENING.search(text, max(0, start - 8), start)
     is_proper = not text[start:end].removeprefix("The").islower()
     rest = _REST.match(text, end, end + _LONGEST_NAME) if is_proper else None

@@ -32,7 +32,8 @@ def positions_of(spans: Sequence[Found], views: Sequence[View]) -> Positions:
         if (denial := _denial(view, spans, views)) is not None:
             _add(links, denial, Pointer(view, "attack", _chance(spans[view], "rejected")))
     for index, span in enumerate(spans):
-        stance = span.attributes.get(STANCE, "")
+        is_reasoning = views[index].voice == COURT and span.label == "claim" and "For" in span.chances.get(STANCE, ())
+        stance = "For" if is_reasoning else span.attributes.get(STANCE, "")
         if main and stance in _RELATIONS and index not in main:
             following = bisect_left(main, index) if is_judgment else 0
             if following < len(main) and (views[index].is_own or (index in rejected and stance == "Against")):

@@ -48,7 +48,7 @@ class Statement(NamedTuple):
     @property
     def holder(self) -> str:
         actor = self.component.actor or ""
-        is_lower = self.component.attributes.get(VOICE) == "lower-court" and actor != "lower court"
+        is_lower = self.component.attributes.get(VOICE) == "lower-court" and actor not in ("lower court", "court")
         return f"{actor} (lower court)" if is_lower else actor
 
     @property
@@ -105,8 +105,9 @@ def statements_of(document: MinedText) -> dict[str, Statement]:
 
 
 def brief_of(document: MinedText, statements: dict[str, Statement]) -> Brief:
-    """A link that is more likely wrong than right is left out. So is a claim that is shown as a ground for another."""
-    links = {link.source: link for link in document.relations if link.score >= _LIKELY}
+    """What is more likely wrong than right is left out. A claim that is shown as a ground is not listed again."""
+    likely = {c.id for c in document.components if c.score >= _LIKELY or c.main or c.rejected}
+    links = {r.source: r for r in document.relations if r.score >= _LIKELY and {r.source, r.target} <= likely}
 
     def grounds(component: Component, depth: int) -> Iterator[Ground]:
         for child, link in document._children.get(component.id, ()):
@@ -121,13 +122,13 @@ def brief_of(document: MinedText, statements: dict[str, Statement]) -> Brief:
 
     main = [entry(component) for component in document.components if component.main]
     others: dict[str, list[Entry]] = {}
-    for component in (c for c in document.components if _is_claim(c) and not c.main):
+    for component in (c for c in document.components if _is_claim(c) and c.id in likely and not c.main):
         target = statements[link.target].component if (link := links.get(component.id)) else None
         is_denial = target and target.rejected and component.actor in _WRITERS
         if not (target and _is_claim(target) and (is_denial or target.actor == component.actor)):
             others.setdefault(statements[component.id].holder, []).append(entry(component))
     is_judgment = any(entry.statement.component.actor == "court" for entry in main)
-    ordered = sorted(others, key=lambda holder: holder in _WRITERS)
+    ordered = sorted(others, key=lambda holder: (holder == "other", holder in _WRITERS))
     heading = "Holdings" if is_judgment else "Thesis" if len(main) == 1 else "Main claims"
     return Brief(heading, main, {holder: others[holder] for holder in ordered})
 

@@ -15,7 +15,7 @@ from argora._models.encoders.encoder import Encoder
 from argora._models.runtime import workers
 from argora._models.taggers.layers import Recurrent, linear
 from argora._models.taggers.outline import Outline, Placed
-from argora._models.taggers.speakers import Speaker, speakers_in
+from argora._models.taggers.speakers import Speaker, speakers_in, voices_of
 from argora._models.taggers.tagger import TaggerParts
 from argora._models.taggers.trees import RELATIONS, grow
 from argora._models.taggers.viterbi import chain_in
@@ -166,7 +166,7 @@ class EncoderTagger(TaggerParts):
         attention = expit(linear(heads, "attention", states)[:, 0])
         voices = np.zeros(len(states), dtype=np.int64)
         if "speakers.weight" in heads:
-            voices = linear(heads, "speakers", np.concatenate([read, states], axis=1)).argmax(axis=1)
+            voices = voices_of(linear(heads, "speakers", np.concatenate([read, states], axis=1)))
         votes = linear(heads, "votes", states)
         return _Read(spans, np.array(vectors, dtype=np.float32), inside, attention, votes, voices)
 
