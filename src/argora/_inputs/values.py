@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from argora._errors import ArgoraError
+from argora._inputs.ratings import parse_ratings
 from argora._inputs.stances import parse_stances
 from argora._inputs.tables.cells import cell_text, is_spreadsheet_error
-from argora._records.responses import NOT_GIVEN, Response
+from argora._records.responses import NOT_GIVEN, WAVE, Response, Shared
 from argora._text.non_answers import is_non_answer
 
 _WEIGHT = re.compile(r"\+?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -31,6 +33,8 @@ def rows_from_values(
     stances: Iterable[Any] | None = None,
     groups: Mapping[str, Iterable[Any]] | None = None,
     weights: Iterable[Any] | None = None,
+    waves: Iterable[Any] | None = None,
+    ratings: Iterable[Any] | None = None,
     source: str = "stances",
     first_number: int = 1,
 ) -> list[Response]:
@@ -48,6 +52,11 @@ def rows_from_values(
     by_group = {
         cell_text(name): column(values, str(name)) for name, values in ({} if groups is None else groups).items()
     }
+    if waves is not None and by_group.setdefault(WAVE, own := column(waves, "waves")) != own:
+        raise ArgoraError(f"A group is called {WAVE!r}, which is the name for the waves. Rename it, or leave it out.")
+    rated = ratings is not None and parse_ratings(
+        column(ratings, "ratings"), "ratings" if source == "stances" else source
+    )
     sides = parse_stances(column(stances, "stances"), source)
     columns = column(ids, "ids"), column(authors, "authors"), column(topics, "topics"), sides
     weight_cells, where = column(weights, "weights"), "weights" if source == "stances" else source
@@ -55,6 +64,11 @@ def rows_from_values(
         raise ArgoraError(
             f"{where}: the comma in the weight {commas[0]!r} could mark thousands or decimals. Use a point, or none."
         )
+
+    @cache
+    def groups_of(*values: str) -> Shared:
+        return Shared((name, value or NOT_GIVEN) for name, value in zip(by_group, values, strict=True))
+
     return [
         Response(
             id=id_ or str(first_number + index),
@@ -62,8 +76,9 @@ def rows_from_values(
             author=author or None,
             topic=topic or None,
             stance=stance,
-            groups={name: values[index] or NOT_GIVEN for name, values in by_group.items()},
+            groups=groups_of(*(values[index] for values in by_group.values())),
             weight=None if weights is None else _weight(weight_cells[index], text, f"{where}, data row {index + 1}"),
+            rating=rated[index] if rated else None,
         )
         for index, (text, id_, author, topic, stance) in enumerate(zip(cells, *columns, strict=True))
     ]

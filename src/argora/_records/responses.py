@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, NoReturn
 
 from argora._records.arguments import MinedText
 
 Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
 TopicKind = Literal["question", "proposition"]
 NOT_GIVEN, HIDDEN = "(not given)", "(hidden)"
+WAVE = "wave"
+"""The group that says in which wave of a survey a row was given."""
 Bare = Literal["yes", "no", "none"]
 Sentiment = Literal["positive", "negative", "neutral", "mixed"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "neutral", "mixed")
@@ -38,6 +40,25 @@ class Origin(NamedTuple):
 NO_ORIGIN = Origin()
 
 
+class Shared(dict[str, Any]):
+    """A mapping that many rows have in common, and that therefore cannot be changed."""
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise TypeError("Rows share this mapping. Change a copy of it.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shared, (dict(self),)
+
+
+_EMPTY = Shared()
+
+
+def _nothing() -> Shared:
+    return _EMPTY
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     """The passage `text[start:end]` makes the key point, with probability `score`.
@@ -52,6 +73,10 @@ class Match:
     score: float
     words: tuple[tuple[int, int, float], ...] = ()
     sentiment: Sentiment | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster sends millions, and a frozen dataclass's own way is slow."""
+        return Match, (self.key_point, self.start, self.end, self.score, self.words, self.sentiment)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -77,18 +102,19 @@ class Response:
     author: str | None = None
     topic: str | None = None
     stance: int | None = None
-    groups: Mapping[str, str] = field(default_factory=dict)
+    groups: Mapping[str, str] = field(default_factory=_nothing)
     votes: tuple[int, int] | None = None
     reason: str | None = None
     copies: int = 1
     campaign: str | None = None
     weight: float | None = None
-    decisions: Mapping[str, bool] = field(default_factory=dict)
-    audit: Mapping[str, bool] = field(default_factory=dict)
+    rating: float | None = None
+    decisions: Mapping[str, bool] = field(default_factory=_nothing)
+    audit: Mapping[str, bool] = field(default_factory=_nothing)
     mined: MinedText | None = field(default=None, repr=False)
     bare: Bare | None = None
-    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    model_labels: Mapping[str, bool] = field(default_factory=dict)
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=_nothing)
+    model_labels: Mapping[str, bool] = field(default_factory=_nothing)
     is_coded: bool = False
     _stance_is_inferred: bool = field(default=False, repr=False)
     _origin: Origin = field(default=NO_ORIGIN, repr=False, compare=False)
@@ -100,7 +126,7 @@ class Response:
     @property
     def _as_read(self) -> "Response":
         """Without what screening and scoring have added, or people's labels."""
-        kept = "id", "text", "author", "topic", "groups", "votes", "reason", "weight", "mined", "_origin"
+        kept = "id", "text", "author", "topic", "groups", "votes", "reason", "weight", "rating", "mined", "_origin"
         own = {name: getattr(self, name) for name in (*kept, "model_labels", "is_coded")}
         return Response(**own, stance=self._scope.stance)
 

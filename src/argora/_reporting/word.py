@@ -13,7 +13,7 @@ _STYLES = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3
 _STYLES |= {"p": "Normal", "li": "List Bullet", "caption": "Caption"}
 _PAGE_MM, _MARGIN_MM = (210, 297), 20
 _TEXT_MM = _PAGE_MM[0] - 2 * _MARGIN_MM
-_CELL_MM, _NARROWEST_FIRST_MM = 26, 46
+_CELL_MM, _NARROWEST_FIRST_MM = 30, 42
 
 
 def word_bytes(html: str, pictures: Mapping[str, bytes] = MappingProxyType({})) -> bytes:
@@ -58,7 +58,7 @@ def _add_text(paragraph: Any, element: Any, points: float | None = None) -> None
 
     is_opening = True
     for piece in element.xpath(".//text() | .//br"):
-        if not isinstance(piece, str):
+        if getattr(piece, "tag", None):
             paragraph.add_run().add_break()
             is_opening = True
         elif text := re.sub(r"[ \t\r\n]+", " ", piece.lstrip() if is_opening else piece):

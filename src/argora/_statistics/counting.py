@@ -1,8 +1,10 @@
 """Decide which scored passages count, and count them."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -12,9 +14,11 @@ from argora._errors import ArgoraError
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Match, Response, Status
 from argora._records.summary import AnySummary, SummaryData
+from argora._statistics.drivers import with_ratings
 from argora._statistics.evidence import with_quotes, with_sentiment
 from argora._statistics.groups import with_groups
 from argora._statistics.tally import NOTHING, Finding, Labels, Tally
+from argora._statistics.waves import with_wave_shares
 
 LOWEST_STRICTNESS = 0.1
 """Scores below this are not kept, so a result cannot be recounted more leniently."""
@@ -75,18 +79,16 @@ def audit_labels(tally: Tally) -> Labels:
 def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[KeyPoint, ...]:
     """The points with their counts, largest first within each topic."""
     tally = Tally(responses)
-    made, scored, scores = (defaultdict[str, list[float]](list) for _ in range(3))
+    made, scored, scores = (defaultdict[str, "array[Any]"](partial(array, code)) for code in "iid")
     for index, response in enumerate(responses):
         for match in response.matches:
             made[match.key_point].append(index)
         for match in (*response.matches, *response.near_misses):
-            scored[match.key_point].append(index)
-            scores[match.key_point].append(response.decisions.get(match.key_point, match.score))
-    findings = {
-        id_: Finding(np.array(made[id_], dtype=int), np.array(rows, dtype=int), np.array(scores[id_], dtype=float))
-        for id_, rows in scored.items()
-    }
+            scored[id_ := match.key_point].append(index)
+            scores[id_].append(response.decisions.get(id_, match.score))
+    findings = {id_: Finding(*(np.asarray(own[id_]) for own in (made, scored, scores))) for id_ in scored}
     labels = audit_labels(tally)
     counted = with_groups(tally.count(points, findings, labels), tally, findings, labels)
+    counted = with_ratings(with_wave_shares(counted, responses), tally, findings)
     counted = with_quotes(with_sentiment(counted, responses), responses)
     return tuple(replace(point, mentions=len(findings.get(point.id, NOTHING).made)) for point in counted)
