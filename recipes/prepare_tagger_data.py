@@ -3,8 +3,8 @@
     python recipes/prepare_tagger_data.py PUBLIC_DATA TEACHER OUT
 
 PUBLIC_DATA holds the folders that `argora data` writes for echr, rmu-echr and cdcp. TEACHER is the encoder tagger that
-marks the text of rmu-echr. OUT/corpus gets train and dev, and OUT/held-out a folder for each kind of text that training
-never sees.
+marks the text of rmu-echr. OUT/corpus gets train and dev. OUT/second is for a last, gentler round, with more short
+texts. OUT/held-out gets a folder for each kind of text that training never sees.
 """
 
 import random
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from marked_texts import made_up, mixed, renamed, unmarked, with_attributes, with_stances
 from prepare_matcher_data import HELD_OUT_SUBJECTS, OWN_DATA, records
-from reported_views import FRAMES, opinions, rulings
+from reported_views import FRAMES, opinions, rulings, short_arguments, verdicts
 from strasbourg_judgments import annotated, in_first_person, self_trained, towards_holdings
 from train_zoner import decisions
 
@@ -32,6 +32,7 @@ from argora._training.tagger.encoder_examples import UNKNOWN_VALUE
 TEST_JUDGMENT = "BARCZA"
 EVERY_TENTH = slice(None, None, 10)
 N_ANSWERS, N_FILLERS, N_OPINIONS, N_RULINGS, N_EXCERPTS = 300, 100, 450, 420, 120
+N_SHORT, N_VERDICTS = 450, 300
 N_COPIES = 2
 """Of the kinds of text that there are fewest of, with other names in each."""
 DEMAND = re.compile(r"(?i)\b(?:should|must|needs? to|ought|please|recommend|suggest|urge)\b")
@@ -93,7 +94,15 @@ def main(public: Path, teacher: Path, out: Path) -> None:
         train += [replace(document, id=f"{document.id}-copy-{copy}") for document in again]
     short = [*kinds["requests"], *map(without_thesis, answers(rng))]
     train += mixed([*kinds["comments"], *kinds["plain"], *kinds["formal"], *short], rng)
+    second = [
+        *rng.sample(train, len(train) // 4),
+        *short_arguments(essays, N_SHORT, rng),
+        *verdicts(essays, N_VERDICTS, rng),
+    ]
+    second += [replace(document, id=f"{document.id}-last") for document in again]
     folders = {
+        "second/train": second,
+        "second/dev": dev,
         "corpus/train": train,
         "corpus/dev": dev,
         "held-out/everyday": list(map(with_stances, made_up("held-out-everyday"))),

@@ -98,3 +98,35 @@ def rulings(sources: Sequence[Document], count: int, rng: random.Random) -> Iter
         parts += [writer.framed("concluding", "c90*", statement=rng.choice(FRAMES["disposals"]))] * (number % 2)
         numbered = [f"{10 * n}. " * (number % 3 > 0) + part for n, part in enumerate(parts, start=1)]
         yield unmarked(f"judgment-ruling-{number}", "\n".join(numbered))
+
+
+def short_arguments(sources: Sequence[Document], count: int, rng: random.Random) -> Iterator[Document]:
+    """One claim and one premise, so that a text of two parts is not always a view and its denial."""
+    pairs = []
+    for document in sources:
+        said = {
+            s.id: (s.label, document.text[s.start : s.end]) for s in document.spans if "rejected" not in s.attributes
+        }
+        pairs += [
+            (link.label, said[link.target][1], said[link.source][1])
+            for link in document.relations
+            if [said.get(end, [""])[0] for end in (link.target, link.source)] == ["claim", "premise"]
+        ]
+    for number, (relation, claim, premise) in enumerate(rng.sample(pairs, count)):
+        frames, link = ("reasons", ">") if relation == "Support" else ("concessions", "!")
+        parts = {"C": f"{{c1* {lowered(claim)}}}", "P": f"{{p2{link}c1 {lowered(premise)}}}"}
+        marked = re.sub(r"\b[CP]\b", lambda slot, parts=parts: parts[slot[0]], rng.choice(FRAMES[frames]))
+        yield unmarked(f"short-{number}", re.sub(r"(?:^|\. )\{\S+ .", lambda s: s[0][:-1] + s[0][-1].upper(), marked))
+
+
+def lowered(text: str) -> str:
+    return text if text.startswith("I ") else text[0].lower() + text[1:]
+
+
+def verdicts(sources: Sequence[Document], count: int, rng: random.Random) -> Iterator[Document]:
+    """A view and what the writer thinks of it, in one sentence."""
+    writer = Writer(sources, rng)
+    for number in range(count):
+        said = writer.framed("debunked", "c1~@?") if number % 3 else writer.framed("confirmed", "c1*")
+        reason = writer.framed("reasoned", "p2!c1" if number % 3 else "p2>c1")
+        yield unmarked(f"verdict-{number}", rng.choice([said, f"{said} {reason}"]))

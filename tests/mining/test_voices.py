@@ -75,6 +75,17 @@ def test_a_view_that_is_denied_is_attacked_and_not_counted_for_the_writer(text):
     assert [bool(response.matches) for response in summary.responses] == [False, True]
 
 
+def test_a_reason_supports_its_claim():
+    found = argora.mine("Fares should be cut, because wages have fallen.")
+    assert [(link.source, link.type, link.target) for link in found.relations] == [("T2", "support", "T1")]
+
+
+def test_a_block_quotation_is_not_the_courts_view():
+    quoted = "5a. The notice said:\n“Accordingly I am satisfied that your objection must be dismissed.”\n6."
+    found = argora.mine(APPEAL.replace("6.", quoted))
+    assert component(found, "your objection").actor != "court" and not component(found, "your objection").main
+
+
 def test_the_words_that_lead_in_to_a_list_are_no_claim():
     found = argora.mine("The Court should:\n(a) quash the order; and\n(b) award the claimant her costs.")
     assert found.components and not any(re.fullmatch(r"(The )?Court should:?", c.text) for c in found.components)

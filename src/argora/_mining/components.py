@@ -1,5 +1,6 @@
 """Turn what the encoder tagger found in a text into components and links."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from argora._mining.positions import STANCE, positions_of
@@ -14,6 +15,7 @@ from argora._records.documents import Range
 Structure = tuple[tuple[Component, ...], tuple[Link, ...]]
 
 _LONGEST_LEAD_IN = 4
+_BECAUSE = re.compile(r"[\s,]*(?:because|since|as)\s+", re.IGNORECASE)
 
 
 def structure_of(text: Text, parse: Parse) -> Structure:
@@ -35,6 +37,7 @@ def settled(text: Text, parse: Parse) -> list[Found]:
     spans = list(_statements(text.document.text, text.words, parse.spans))
     if not spans or not knows_voices(spans[0].chances.get(VOICE, ())):
         return spans
+    spans = list(_with_reasons(text.document.text, text.words, spans))
     views = views_of(text, parse, spans)
     positions, found = positions_of(spans, views), []
     for index, (span, view) in enumerate(zip(spans, views, strict=True)):
@@ -61,6 +64,19 @@ def _statements(text: str, words: Sequence[Range], spans: Sequence[Found]) -> It
     for span in (spans[index] for index in kept):
         link = span.link
         yield span._replace(link=link._replace(target=places[link.target]) if link and link.target in places else None)
+
+
+def _with_reasons(text: str, words: Sequence[Range], spans: Sequence[Found]) -> Iterator[Found]:
+    """In "X, because Y", Y supports X. The network can take it for an attack when their words pull opposite ways."""
+    for index, span in enumerate(spans):
+        is_next = span.link and span.link.target == index - 1
+        if (
+            is_next
+            and span.link
+            and _BECAUSE.fullmatch(text, words[spans[index - 1].last - 1][1], words[span.first][0])
+        ):
+            span = span._replace(link=span.link._replace(relation="support"))
+        yield span
 
 
 def _says_something(text: str, words: Sequence[Range], span: Found) -> bool:

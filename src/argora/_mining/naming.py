@@ -16,11 +16,14 @@ STRASBOURG_PARTIES = {"applicant": "applicant", "applicants": "applicant", "gove
 
 _LONGEST_NAME = 120
 _PROPER = r"[A-Z][\w-]*(?: (?:of )?[A-Z][\w-]*)*"
-_OPENING = re.compile(r"(?:\b[Tt]he |\b(?:Mrs?|Ms|Miss|Dr)\.? )?$")
+_OPENING = re.compile(r"(?:\b(?i:the|my|our|your) |\b(?:Mrs?|Ms|Miss|Dr)\.? )?$")
 _AFTER_ARTICLE = re.compile(r"[Tt]he [\w-]+")
 _REST = re.compile(rf"(?: (?:of )?(?!I\b){_PROPER})?")
 _FRINGE = re.compile(r"^(?:.*\b[Cc]ounsel for |(?i:for|by|of|that|and) |\W+)+|['’]s?$|[^\w.)]+$|(?<=\w{4})\.$| of$")
-_NO_NAME = re.compile(r"(?:the|an?|s?he|it|they|we|i|you|his|her|its|their|this|that|for|mrs?|ms|miss|dr|\W*)", re.I)
+_NO_NAME = re.compile(
+    r"(?:the|an?|s?he|it|they|we|i|you|some|many|others|my|our|his|her|its|their|this|that|for|mrs?|ms|miss|dr|\W*)",
+    re.I,
+)
 _COUNSEL = re.compile(r"(?:Mrs?|Ms|Miss|Sir|Dr)\.? (?:\S+ )*?(\S+)(?: [QKS]C)?")
 _ACTS_FOR = (
     r"(?: [QKS]C)?(?:(?:,| and)(?: [A-Z]\S+){2,4})*(?: \([^()]{0,150}\))?,?(?: of)?(?: [Cc]ounsel)?"

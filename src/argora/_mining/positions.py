@@ -10,6 +10,8 @@ from argora._models.taggers.speakers import AUTHOR, COURT, OTHER, PARTY
 
 STANCE = "Stance"
 _RELATIONS = {"For": "support", "Against": "attack"}
+_SURE_HOLDING = 2 / 3
+"""That a span is a claim and a holding. A false holding costs a reader more than a missed one."""
 _MOST_THESES = 2
 """A thesis may be stated at the start and again at the end."""
 
@@ -46,8 +48,10 @@ def _chance(span: Found, flag: str) -> float:
 
 
 def _holdings(spans: Sequence[Found], views: Sequence[View]) -> list[int]:
-    """In the text's order."""
-    return [index for index, span in enumerate(spans) if views[index].is_own and "main" in span.attributes]
+    """In the text's order. If none is sure, the likeliest."""
+    marked = (index for index, span in enumerate(spans) if views[index].is_own and "main" in span.attributes)
+    chances = {index: spans[index].score * _chance(spans[index], "main") for index in marked}
+    return [index for index, chance in chances.items() if chance >= min(_SURE_HOLDING, max(chances.values()))]
 
 
 def _theses(spans: Sequence[Found], views: Sequence[View]) -> list[int]:
