@@ -26,9 +26,13 @@ EXCERPT_CHARACTERS = 3200
 NAMES = {
     "applicant": r"[Tt]he (?:(?:first|second) )?applicants?(?: company| association| union)?",
     "government": r"[Tt]he Government",
-    "lower-court": r"[Tt]he (?:Commission|Chamber|(?:[A-Z]\w+ ){1,3}Court(?: of \w+)?|Court of \w+|(?:domestic|national|trial|appellate) courts?)",
+    "lower-court": r"[Tt]he (?:Commission|Chamber|(?:[A-Z]\w+ ){1,3}Court(?: of \w+)?|Court of \w+"
+    r"|(?:domestic|national|trial|appellate) courts?)",
 }
-REPORTS = r"(?:(?: \w+ly| also| further| had)? (?:\w+ed(?: out)?|held|found) that,? $|['’]s? (?:argument|submission|contention|claim) that $)"
+REPORTS = (
+    r"(?:(?: \w+ly| also| further| had)? (?:\w+ed(?: out)?|held|found) that,? $"
+    r"|['’]s? (?:argument|submission|contention|claim) that $)"
+)
 OUTCOME = re.compile(r"(?i)there has (?:\w+ )?been (?:a|no) (?:violation|breach)")
 
 

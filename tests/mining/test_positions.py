@@ -36,6 +36,12 @@ def test_a_stance_closes_no_cycle():
     assert links == {1: (0, "attack")}
 
 
+def test_a_holding_must_be_sure_unless_it_is_the_order_or_the_zoner_found_a_decision():
+    decision = COURT._replace(legal_type="decision")
+    rows = [(COURT, None, {"main": 0.6}), (decision,), (decision, None, {"main": 0.3}), *[(COURT,)] * 20]
+    assert settle(*rows, (COURT, None, {"main": 0.55}))[0] == {2, 23}
+
+
 def test_a_court_rejects_only_what_it_attacks_and_its_reasons_lead_to_the_next_holding():
     main, rejected, links = settle(
         (JUDGE, None, {"rejected": 0.9, "main": 0.9}),

@@ -62,6 +62,7 @@ def test_a_strasbourg_judgment_carries_its_speaker_and_keeps_a_dissent_from_the_
     "text",
     [
         "There is a misunderstanding that bus fares should be cut. That is not true.",
+        "It is a myth that bus fares should be cut. The buses are already full.",
         "The mayor keeps telling us that bus fares should be cut. He is wrong, because the buses are already full.",
     ],
 )

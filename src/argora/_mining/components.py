@@ -15,6 +15,7 @@ from argora._records.documents import Range
 Structure = tuple[tuple[Component, ...], tuple[Link, ...]]
 
 _LONGEST_LEAD_IN = 4
+_STUB = re.compile(r"[A-Za-z]{1,4}(?: [a-z]{1,4})? [a-z]")
 _BECAUSE = re.compile(r"[\s,]*(?:because|since|as)\s+", re.IGNORECASE)
 
 
@@ -80,11 +81,11 @@ def _with_reasons(text: str, words: Sequence[Range], spans: Sequence[Found]) -> 
 
 
 def _says_something(text: str, words: Sequence[Range], span: Found) -> bool:
-    """A few words that end their line with a colon, such as "The Court should:", only lead in to a list."""
+    """Not a lead-in to a list, such as "The Court should:", nor a stub, such as "This is" before "because"."""
     start, end = words[span.first][0], words[span.last - 1][1]
     ending = text[end - 1 : end + 4].replace(" ", "").replace("\r", "\n")
     leads_in = span.last - span.first <= _LONGEST_LEAD_IN and ":\n" in ending[:3]
-    return any(map(str.isalpha, text[start:end])) and not leads_in
+    return any(map(str.isalpha, text[start:end])) and not leads_in and not _STUB.fullmatch(text, start, end + 2)
 
 
 def _component(id_: str, span: Found, text: str, words: Sequence[Range]) -> Component:

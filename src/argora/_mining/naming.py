@@ -62,6 +62,7 @@ class Speakers:
         if writer == COURT:
             known |= {key: View(PARTY, name) for key, name in STRASBOURG_PARTIES.items()}
             known |= {key: client for key, view in known.items() if (client := _client(view, known, whole))}
+            known |= {key: fuller for key in known if (fuller := _fuller(key, known))}
         self._starts, self._views = [one.first for one in keys], [known[key] for key in keys.values()]
         self._edges = np.append(text.outline.sentences, len(words)).tolist()
         self._by_voice = {voice: [n for n, view in enumerate(self._views) if view.voice == voice] for voice in NAMED}
@@ -83,13 +84,14 @@ class Speakers:
         is_between = bisect_left(self._starts, since) < bisect_left(self._starts, span.first)
         return is_between or self.of_sentence(span.first) is not None
 
-    def holder(self, span: Found, voice: str) -> View:
-        """Whoever its sentence names. Failing that, a view goes on in the name that was last given for its voice."""
+    def holder(self, span: Found, voice: str, since: int) -> View:
+        """Whoever its sentence names. Failing that, the last name for its voice from the word `since` on."""
         if named := self.of_sentence(span.first):
             return named
         theirs = self._by_voice.get(voice, [])
         n_before = bisect_left(theirs, bisect_left(self._starts, span.first))
-        return self._views[theirs[n_before - 1]] if n_before else UNNAMED
+        is_near = n_before and self._starts[theirs[n_before - 1]] >= since
+        return self._views[theirs[n_before - 1]] if is_near else UNNAMED
 
 
 def name_key(name: str) -> str:
@@ -106,6 +108,13 @@ def _name(text: str, start: int, end: int) -> str:
     rest = _REST.match(text, end, end + _LONGEST_NAME) if is_proper else None
     name = " ".join(text[opening.start() if opening else start : rest.end() if rest else end].split())
     return re.sub(r"^The\b", "the", _FRINGE.sub("", name[:_LONGEST_NAME]))
+
+
+def _fuller(key: str, known: dict[str, View]) -> View | None:
+    """ "The father" is "the Appellant Father", if no other party's name ends so."""
+    fuller = {view for view in known.values() if view.voice == PARTY and name_key(view.actor).endswith(f" {key}")}
+    is_short = known[key].voice == PARTY and key not in STRASBOURG_PARTIES
+    return fuller.pop() if is_short and len(fuller) == 1 else None
 
 
 def _client(speaker: View, known: dict[str, View], text: str) -> View | None:

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from heapq import nlargest
+from itertools import groupby
 from typing import NamedTuple
 
 from argora._mining.naming import View
@@ -48,10 +50,16 @@ def _chance(span: Found, flag: str) -> float:
 
 
 def _holdings(spans: Sequence[Found], views: Sequence[View]) -> list[int]:
-    """In the text's order. If none is sure, the likeliest."""
-    marked = (index for index, span in enumerate(spans) if views[index].is_own and "main" in span.attributes)
-    chances = {index: spans[index].score * _chance(spans[index], "main") for index in marked}
-    return [index for index, chance in chances.items() if chance >= min(_SURE_HOLDING, max(chances.values()))]
+    """In the text's order. A judgment ends with its order, so the likeliest in its last tenth need not be sure.
+
+    Where the zoner finds a decision, the likeliest span in it is a holding.
+    """
+    chances = {n: span.score * _chance(span, "main") for n, span in enumerate(spans) if views[n].is_own}
+    marked = [index for index in chances if "main" in spans[index].attributes]
+    runs = groupby(range(len(spans)), key=lambda index: index in chances and views[index].legal_type == "decision")
+    decided = [max(run, key=chances.__getitem__) for is_decision, run in runs if is_decision]
+    order = nlargest(1, [index for index in marked if index >= 0.9 * len(spans) - 1] or marked, chances.__getitem__)
+    return sorted({*(index for index in marked if chances[index] >= _SURE_HOLDING), *order, *decided})
 
 
 def _theses(spans: Sequence[Found], views: Sequence[View]) -> list[int]:

@@ -35,17 +35,24 @@ def views_of(text: Text, parse: Parse, spans: Sequence[Found]) -> list[View]:
     for index, (span, chance) in enumerate(zip(spans, chances, strict=True)):
         voice = max((*NAMED, OTHER), key=chance.__getitem__)
         is_denied = writer == AUTHOR and "rejected" in span.attributes
-        goes_on = index > 0 and voice != OTHER and not speakers.is_named_near(spans[index - 1].last, span)
+        gap = paragraphs[index] - paragraphs[index - 1]
+        since = max(spans[index - 1].last, int(text.outline.edges[paragraphs[index]]))
+        goes_on = index > 0 and voice != OTHER and not speakers.is_named_near(since, span)
         if paragraphs[index] in quoted:
             views.append(quoted[paragraphs[index]])
         elif chance[AUTHOR] + chance[COURT] >= 0.5 and not is_denied:
             views.append(own)
-        elif goes_on and views[-1].is_own and span.lead == span.first and not is_denied:
+        elif (
+            goes_on
+            and (views[-1].is_own or paragraphs[index - 1] in quoted)
+            and span.lead == span.first
+            and not is_denied
+        ):
             views.append(own)  # Nothing here says that the speaker has changed.
-        elif goes_on and not views[-1].is_own and paragraphs[index] == paragraphs[index - 1]:
+        elif goes_on and not views[-1].is_own and (gap == 0 or (gap == 1 and views[-1].voice == voice)):
             views.append(views[-1])
         else:
-            views.append(speakers.holder(span, voice))
+            views.append(speakers.holder(span, voice, int(text.outline.edges[max(0, paragraphs[index] - 1)])))
     if writer == AUTHOR:
         return views
     if speakers.are_strasbourgs and "Convention" in text.document.text:

@@ -16,6 +16,7 @@ MOST_IN_WORD = 200
 _LIKELY = 0.5
 _DEEPEST = 2
 _SENTENCE_END = re.compile(r"[^.!?;:(\r\n]{0,160}(?=[.!?;:(\r\n]|$)")
+_ENDED = re.compile(r"[ \t”’\"')\]]*(?:[.!?;:(\r\n]|$)")
 _COLUMNS = (
     "document",
     "id",
@@ -99,6 +100,7 @@ def statements_of(document: MinedText) -> dict[str, Statement]:
         before = text[number.end() if number else lead : component.start].lstrip(" ,;:.)")
         rest = _SENTENCE_END.match(text, component.end)
         after = rest[0].rstrip() if rest and rest.end() <= next_lead and any(map(str.isalpha, rest[0])) else ""
+        after += " …" * (not _ENDED.match(text, component.end + len(after)))
         around = (re.sub(r"\s+", " ", words) for words in (before, after))
         found[component.id] = Statement(component, next(around), next(around), pinpoints.of(component.start))
     return found
