@@ -77,7 +77,9 @@ def cluster(n_workers: str, environment: dict[str, str]) -> Iterator[list[str]]:
 
 
 def run(tool: str, source: Path, work: Path) -> dict[str, object]:
-    (few := work / "few.csv").write_text("".join(source.read_text(encoding="utf-8").splitlines(keepends=True)[:300]))
+    (few := work / "few.csv").write_text(
+        "".join(source.read_text(encoding="utf-8").splitlines(keepends=True)[: 5000 if tool == "bertopic" else 300])
+    )
     if tool == "bertopic":
         return [dict(measure(sys.executable, PEER, own, "text", work / "clusters.json")) for own in (few, source)][-1]
     environment = LOOPBACK | {"ARGORA_CACHE": str(work / "cache")}

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DATA_FOLDER
 
-Run it on an idle machine. Both tools first run on 300 answers, so that their models are downloaded and compiled. No
+Run it on an idle machine. Both tools first run once, so that their models are downloaded and compiled. No
 vectors are cached. BERTopic gets the answers whole, and also cut into sentences as Argora reads them.
 """
 
@@ -42,7 +42,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def encoders(sentences: Path) -> dict[str, float]:
-    """The peak is that of one large 8-bit matrix product, again and again on every core."""
+    """The peak is that of the encoder's largest 8-bit matrix product, again and again on every core."""
     import numpy as np
     import pandas as pd
     from sentence_transformers import SentenceTransformer
@@ -54,16 +54,20 @@ def encoders(sentences: Path) -> dict[str, float]:
 
     texts = list(dict.fromkeys(pd.read_csv(sentences, keep_default_na=False)["text"]))
     ours, theirs = load_matcher(None).encoder, SentenceTransformer(TORCH_REPOSITORY)
-    graph, one, inputs = Graph(), np.array(1.0), {Graph.INPUT: np.ones((384, 1536), dtype=np.uint8)}
+    graph, one, inputs = Graph(), np.array(1.0), {Graph.INPUT: np.ones((384, 384), dtype=np.uint8)}
     product = graph(
-        "MatMulIntegerToFloat", Graph.INPUT, np.ones((1536, 1536), dtype=np.int8), one, one, domain=RUNTIME_OPERATIONS
+        "MatMulIntegerToFloat", Graph.INPUT, np.ones((384, 1536), dtype=np.int8), one, one, domain=RUNTIME_OPERATIONS
     )
     session = open_session(graph.to_bytes(np.uint8, product))
     ours.encodings(texts[:50]), theirs.encode(texts[:50])
     with one_thread_each():
         seconds = seconds_of(lambda: ours.encodings(texts))
         peak = (
-            2 * 384 * 1536**2 * 400 / seconds_of(lambda: list(workers().map(session.run, [None] * 400, [inputs] * 400)))
+            2
+            * 384**2
+            * 1536
+            * 2000
+            / seconds_of(lambda: list(workers().map(session.run, [None] * 2000, [inputs] * 2000)))
         )
     operations = sum(len(own.ids) for own in ours.tokenizer.encode_batch(texts)) * 6 * 2 * 12 * WIDTH**2
     figures = {"gops": operations / seconds / 1e9, "peak_gops": peak / 1e9}
@@ -81,7 +85,7 @@ def main(data: Path) -> None:
             runs["argora"] = measure(
                 ARGORA, "summarize", source, "--out", out, "--quiet", ARGORA_CACHE=f"{folder}/cache"
             )
-        measure(sys.executable, PEER, few, "text", f"{out}.json")
+        measure(sys.executable, PEER, sentences, "text", f"{out}.json")
         for name, source in (("sentences", sentences), ("whole_answers", austin)):
             runs[f"bertopic_{name}"] = theirs = measure(sys.executable, PEER, source, "text", f"{out}.json")
             ratios[f"times_faster_{name}"] = theirs["seconds"] / runs["argora"]["seconds"]

@@ -1,5 +1,7 @@
 """A count means what its label says. All texts are made up."""
 
+from itertools import permutations
+
 import pandas as pd
 import pytest
 
@@ -129,3 +131,10 @@ def test_why_not_names_the_part_that_is_not_covered():
 def test_why_not_says_that_a_view_was_rejected():
     explained = argora.explain("People say that the buses are late. That is untrue.", "The buses are late")
     assert not explained.matched and "rejects it" in explained.verdict
+
+
+def test_a_sentence_is_not_counted_for_what_one_of_its_clauses_refuses():
+    wishes = ["build more roads", "plant more trees", "hire more police", "run more buses"]
+    pairs = list(permutations(wishes, 2))
+    found = counted([f"Please {a} but do not {b}" for a, b in pairs], [{"text": w, "kind": "point"} for w in wishes])
+    assert any(found.values()) and all(pairs[n][0] == wish for wish, rows in found.items() for n in rows)

@@ -208,4 +208,4 @@ def test_a_masked_run_has_the_counts_of_the_unmasked_one(cases):
     with (cases / "workbench/pii.csv").open(encoding="utf-8", newline="") as file:
         texts = [row["answer"] for row in csv.DictReader(file)]
     summary, with_masks = argora.summarize(texts), argora.summarize(map(masked, texts))
-    assert with_masks.key_points == summary.for_publishing(redact=True).key_points
+    assert with_masks.key_points == summary.for_publishing(redact=True, find_names=False).key_points

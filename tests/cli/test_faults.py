@@ -30,9 +30,9 @@ def encoded(monkeypatch):
     """The answers that the encoder has been given."""
     seen, encode = [], Encoder.encodings
 
-    def counting(self, texts, **options):
+    def counting(self, texts, *kept):
         seen.extend(text for text in texts if "number" in text)
-        return encode(self, texts, **options)
+        return encode(self, texts, *kept)
 
     monkeypatch.setattr(Encoder, "encodings", counting)
     monkeypatch.setattr(vectors, "_CHUNK", 15)

@@ -28,7 +28,7 @@ def test_a_sheet_goes_out_and_comes_back_as_audited_shares(survey, command, tmp_
     assert "may hold your labels" in command("audit", tmp_path, status=2).stderr
     assert "0 filled rows" in command("audit", tmp_path, "--filled", tmp_path / "audit.xlsx", status=2).stderr
     sheet = filled(survey, tmp_path / "audit.xlsx", 45)
-    assert "taught: precision" in command("audit", tmp_path, "--filled", sheet, "--out", tmp_path / "taught").stdout
+    assert "by cross-validation" in command("audit", tmp_path, "--filled", sheet, "--out", tmp_path / "taught").stdout
     assert "from 45 labels" in command("audit", tmp_path, "--filled", sheet, "--no-teach").stdout
     summary = argora.Summary.load(tmp_path)
     assert [(p.people, p.audit.base) for p in summary.key_points] == [(p.people, 45) for p in survey.key_points]
@@ -85,7 +85,7 @@ def test_weights_masking_and_small_groups_from_the_command_line(command, tmp_pat
     done = command("summarize", tmp_path / "in.csv", *options, "--out", tmp_path / "out", "--json")
     buses = next(point for point in json.loads(done.stdout)["key_points"] if "Buses" in point["text"])
     assert (buses["people"], buses["base"], buses["share"]) == (4, 16, pytest.approx(12 / 18))
-    assert list(buses["groups"]["area"]) == ["East", "South"] and "names, places" in done.stderr
+    assert list(buses["groups"]["area"]) == ["East", "South"] and "names are missed" in done.stderr
     written = "".join(
         (tmp_path / "out" / name).read_text("utf-8") for name in ("report.html", "summary.json", "responses.jsonl")
     )

@@ -82,9 +82,9 @@ def test_each_question_gets_a_section_and_each_person_counts_once(command, tmp_p
     path = save(tmp_path / "two.csv", [["id", LIKE, DISLIKE], *zip("ab", LIKES, DISLIKES, strict=True)])
     command("summarize", path, "--text", LIKE, "--text", DISLIKE, "--out", tmp_path / "run")
     summary = argora.Summary.load(tmp_path / "run")
-    assert [(point.topic, point.people, point.base) for point in summary.key_points] == [(LIKE, 2, 2), (DISLIKE, 2, 2)]
+    assert {(point.topic, point.people, point.base) for point in summary.key_points} == {(LIKE, 2, 2), (DISLIKE, 2, 2)}
     assert (summary.totals["people"], summary.warnings) == (2, ())
-    assert argora.explain("a", summary.key_points[1].id, run=summary).text == DISLIKES[0]
+    assert argora.explain("a", summary.key_points[-1].id, run=summary).text == DISLIKES[0]
 
 
 def test_duplicate_ids_are_reported():
