@@ -1,6 +1,6 @@
 """The encoder tagger on held-out essays, judgments and comments, and the bundled one on every kind of text.
 
-python benchmarks/mining.py PUBLIC_DATA WORK_FOLDER [RUN...]
+PYTHONPATH=recipes python benchmarks/mining.py PUBLIC_DATA WORK_FOLDER [RUN...]
 
 PUBLIC_DATA holds the folders that `argora data` writes for essays, echr, rmu-echr and cdcp. WORK_FOLDER/data is what
 recipes/prepare_tagger_data.py writes. Each finished run is added to results/mining.jsonl and is not run again. Several
@@ -8,6 +8,7 @@ copies of this script share the work. A RUN is the start of some runs' names; th
 """
 
 import json
+import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -25,6 +26,9 @@ from mining_measures import (
     sentence_baseline,
     thesis_figures,
 )
+from prepare_tagger_data import N_EXCERPTS
+from strasbourg_judgments import self_trained
+from train_zoner import decisions as unseen_decisions
 
 from argora._evaluation.zones import zone_figures
 from argora._inputs.corpora.reader import read_corpus
@@ -76,6 +80,13 @@ def bare(document: Document) -> Document:
     return replace(document, spans=tuple(replace(span, attributes={}) for span in document.spans))
 
 
+def taught(public: Path, split: Split, teacher: Path, out: Path) -> list[Figures]:
+    """Self-training as for the bundled tagger, by a teacher that has not seen the test judgment either."""
+    rng, start = random.Random(0), load_tagger(teacher)
+    excerpts = self_trained(rng.sample(unseen_decisions(public)["train"], N_EXCERPTS), start, rng)
+    return trained(split._replace(train=[*split.train, *map(bare, excerpts)]), out, start=start, epochs=2)
+
+
 def decisions(public: Path) -> list[Text]:
     return list(map(text_of, read_corpus([public / "rmu-echr/decisions/test"]).documents))
 
@@ -96,7 +107,9 @@ def runs(public: Path, work: Path) -> Iterator[tuple[str, Callable[[], list[Figu
     for number, split in enumerate(judgments, start=1):
         others = [document for document in annotations if document.digest != split.test[0].digest]
         more = Split([*others, *made_up[0]], made_up[1], split.test)
-        yield f"more-echr {number}", partial(trained, more, work / f"more-echr-{number}", epochs=6)
+        teacher = work / f"more-echr-{number}"
+        yield f"more-echr {number}", partial(trained, more, teacher, epochs=6)
+        yield f"self-trained {number}", partial(taught, public, more, teacher, work / f"self-trained-{number}")
     for task in (CLAIMS, BOTH):
         yield f"annotators-{task.name}", partial(agreement, annotations, task)
     for seed in SEEDS:

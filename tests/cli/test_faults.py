@@ -11,7 +11,6 @@ import pytest
 
 import argora
 from argora._models.encoders import vectors
-from argora._models.encoders.encoder import Encoder
 from argora._models.hub import ENGLISH
 
 ARGORA = Path(sys.executable).with_name("argora")
@@ -27,14 +26,14 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def encoded(monkeypatch):
-    """The answers that the encoder has been given."""
-    seen, encode = [], Encoder.encodings
+    """The answers whose vectors have been made. Shading may read one again."""
+    seen, encode = [], vectors.Vectors._encode
 
-    def counting(self, texts, *kept):
+    def counting(self, texts):
         seen.extend(text for text in texts if "number" in text)
-        return encode(self, texts, *kept)
+        return encode(self, texts)
 
-    monkeypatch.setattr(Encoder, "encodings", counting)
+    monkeypatch.setattr(vectors.Vectors, "_encode", counting)
     monkeypatch.setattr(vectors, "_CHUNK", 15)
     return seen
 
