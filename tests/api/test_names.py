@@ -1,5 +1,7 @@
 """All names here are made up."""
 
+from dataclasses import replace
+
 import argora
 
 TEXTS = [
@@ -31,3 +33,13 @@ def test_without_the_model_only_listed_names_are_masked_and_that_is_said():
     public = summary.for_publishing(redact=True, find_names=False, names={"Priya": True})
     assert "Siobhan" in public.responses[0].text and "PRIYA" not in public.responses[2].text
     assert "Other names" in public.warnings[-1]
+
+
+def test_a_speaker_a_rule_and_the_title_are_masked_too(tmp_path):
+    text = "My neighbour Peter Halloran said that the buses are always late. I think the council should fund more."
+    points = [{"text": "Buses are late", "never_contain": "Margaret Okonkwo"}]
+    summary = replace(argora.summarize([text], key_points=points, units="claims"), title="Views of Peter Halloran")
+    assert "Halloran" in summary.responses[0].mined.components[0].actor
+    summary.for_publishing(redact=True).save(tmp_path)
+    written = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert b"Halloran" not in written and b"Okonkwo" not in written

@@ -2,7 +2,10 @@
 
 import csv
 
+import pandas as pd
 import pytest
+
+import argora
 
 POINTS = ["Buses are unreliable", "Rents are too high"]
 
@@ -72,3 +75,48 @@ def test_masks_of_names_are_seen_and_corrected(server):
     project.edit("mask", name="Lark", is_name=True)
     content = project.export("coded.csv")
     assert [name in content for name in (b"Okafor", b"Priya", b"Lark")] == [True, False, False]
+
+
+def test_a_new_point_goes_to_the_question_of_its_card_or_to_each(server):
+    content = "id,good,bad\n1,The allotments,The bus is late\n2,Nice parks,The allotments\n3,Parks,The allotments\n"
+    project = server.begin(content, ["Buses are late"], texts=["good", "bad"])
+    cards = project.get("/unmatched", search="allotments")["cards"]
+    assert [(card["topic"], card["copies"]) for card in cards] == [("bad", 2), ("good", 1)]
+    project.edit("add", text="More allotments are needed", answer=cards[0]["answer"], topic=cards[0]["topic"])
+    project.edit("add", text="Parks")
+    found = {(p["text"], p["topic"]): p["people"] for p in project.points().values() if "Buses" not in p["text"]}
+    assert found == {("More allotments are needed", "bad"): 2, ("Parks", "good"): 2, ("Parks", "bad"): 0}
+
+
+def test_a_shared_point_takes_no_id_that_another_has():
+    frame = {"good": ["Nice parks", "Parks"], "bad": ["The bus is late", "My bus is late"]}
+    points = [{"id": "k1", "text": "Parks"}, {"id": "k1.1", "text": "Buses are late", "topic": "bad"}]
+    summary = argora.summarize(pd.DataFrame(frame), text=["good", "bad"], key_points=points)
+    assert sorted((p.text, p.topic, p.people) for p in summary.key_points) == [
+        ("Buses are late", "bad", 2),
+        ("Parks", "bad", 0),
+        ("Parks", "good", 2),
+    ]
+
+
+def test_merging_and_splitting_lose_no_rule_and_no_people(project):
+    project.edit("add", text="Transport")
+    assert "into the theme" in project.edit("merge", 400, key_point="k3", into="k1")["error"]
+    project.edit("describe", key_point="k1", must_contain=["bus*"])
+    project.edit("split", key_point="k1", texts=["Buses are late", "Buses are cancelled"])
+    assert [p["must_contain"] for p in project.points().values() if "Buses" in p["text"]] == [["bus*"]] * 2
+
+
+def test_a_theme_has_one_audited_share_after_a_point_is_moved_under_it(project):
+    project.edit("add", text="Transport")
+    project.edit("configure", audit_size=30)
+    while (turn := project.get("/audit"))["person"]:
+        project.edit("audit", person=turn["person"], key_points=["k1"] * (turn["number"] <= 10))
+    project.edit("nest", key_point="k1", parent="k3")
+    theme = project.points()["k3"]
+    assert theme["audit"] == theme["subtree_audit"] and theme["audit"]["people"] == 10
+
+
+def test_a_deleted_projects_address_is_not_used_again(server, project, survey_file):
+    server.call("DELETE", project.path)
+    assert server.begin(survey_file.read_bytes(), POINTS).name != project.name

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import count
 
 from argora._errors import ArgoraError
 from argora._inputs.tables.cells import cell_text, name_key
@@ -41,11 +42,13 @@ def points_for(rows: Sequence[Response], points: Sequence[KeyPoint]) -> list[Key
     if len(answered) == len({person for person, _ in answered}):
         return list(points)
     shared = {point.id for point in points if point.topic is None}
+    taken = {point.id for point in points} - shared
 
     def under(id_: str | None, topic: str | None) -> str | None:
-        return (
-            f"{id_}.{topics.index(topic) + 1}" if id_ in shared and topic in topics else None if id_ in shared else id_
-        )
+        if id_ not in shared or topic not in topics:
+            return None if id_ in shared else id_
+        ids = (f"{id_}{'.' * n_dots}{topics.index(topic) + 1}" for n_dots in count(1))
+        return next(own for own in ids if own not in taken)
 
     return [
         replace(point, id=under(point.id, topic) or point.id, topic=topic, parent=under(point.parent, topic))

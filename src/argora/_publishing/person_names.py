@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from argora._errors import ArgoraError
 from argora._models.encoders.vectors import LastingVectors
@@ -41,7 +41,7 @@ class PersonNames:
     @classmethod
     def of(
         cls,
-        points: Iterable[KeyPoint],
+        points: Sequence[KeyPoint],
         responses: Iterable[Response],
         corrections: Mapping[str, bool],
         progress: Progress,
@@ -49,6 +49,7 @@ class PersonNames:
     ) -> "PersonNames":
         texts = [response.text for response in responses if not response.reason]
         wordings = [text for p in points for text in (p.name, p.text, p.description or "", *p.also, *p.examples)]
+        wordings += [term for point in points for term in (*point.must_contain, *point.never_contain)]
         return cls(names_in([*texts, *wordings], progress, kept), corrections, is_sought=True)
 
     def spans(self, text: str) -> Iterator[Range]:

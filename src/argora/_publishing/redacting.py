@@ -43,9 +43,7 @@ def redacted(
 
     def cleaned(response: Response) -> Response:
         text = "" if response.status == "excluded" else names.masked_in_own(mask(response.text), response.author)
-        if text and text != response.text:
-            hidden = "".join(old if new == MASK else " " for old, new in zip(response.text, text, strict=True))
-            hidden_words.update(re.findall(r"\w+", hidden.casefold()))
+        hidden_words.update(hidden := _hidden_words(response.text, text))
         id_, topic = id_of(response.id), response.topic and masked(response.topic)
         groups = {column: value_of(value) for column, value in response.groups.items()}
         if not (names or response.model_labels) and (id_, text, topic, groups) == (
@@ -56,7 +54,10 @@ def redacted(
         ):
             return response
         if mined := response.mined:
-            components = tuple(replace(c, text=text[c.start : c.end]) for c in mined.components)
+            components = tuple(
+                replace(c, text=text[c.start : c.end], actor=c.actor and _without(hidden, c.actor))
+                for c in mined.components
+            )
             mined = replace(mined, id=id_, text=text, components=components)
         return replace(
             response,
@@ -92,6 +93,17 @@ def redacted(
         )
         for point in with_quotes(points, responses)
     ], responses
+
+
+def _hidden_words(text: str, shown: str) -> set[str]:
+    if not shown or shown == text:
+        return set()
+    hidden = "".join(old if new == MASK else " " for old, new in zip(text, shown, strict=True))
+    return set(re.findall(r"\w+", hidden.casefold()))
+
+
+def _without(words: set[str], text: str) -> str:
+    return with_masks(text, (word.span() for word in re.finditer(r"\w+", text) if word[0].casefold() in words))
 
 
 class _Names:

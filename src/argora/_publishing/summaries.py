@@ -61,12 +61,16 @@ def _masked(summary: AnySummary, people: PersonNames | None) -> AnySummary:
     # A warning can quote an id, or the start of an address. So those about the rows are made afresh.
     outdated = {*data_warnings(summary.key_points, summary.responses)}
     outdated |= set(map(str, summary._notices))
-    others = [with_masks(masked(w), people.spans(w) if people else ()) for w in summary.warnings if w not in outdated]
+
+    def mask(text: str) -> str:
+        return with_masks(masked(text), people.spans(text) if people else ())
+
+    others = [mask(warning) for warning in summary.warnings if warning not in outdated]
     return replace(
         summary,
         key_points=tuple(points),
         responses=tuple(responses),
-        title=summary.title and masked(summary.title),
+        title=summary.title and mask(summary.title),
         sources=tuple(map(_masked_source, summary.sources)),
         warnings=(*map(str, notices), *others, *data_warnings(points, responses)),
         _notices=notices,

@@ -71,6 +71,9 @@ class Tally:
             rows, family = self.rows_meeting(point), families[point.id]
             own, audit = self._figures([point.id], rows, findings, labels)
             subtree, subtree_audit = self._figures(family, rows, findings, labels) if family[1:] else (None, None)
+            if audit and subtree and point.kind == "theme":  # A point may have been moved here since the audit.
+                labelled = [id_ for id_ in family if labels.get(id_)]
+                audit = subtree_audit = self.audited(labelled, self.people_in(rows), findings, labels)
             made = findings.get(point.id, NOTHING).made
             organic = [theirs[self._is_organic[theirs]] for theirs in (made, rows)]
             counted.append(

@@ -1,5 +1,6 @@
 """What a reviewer is shown: doubtful matches, a point's answers, unmatched ones, and the audit's next person."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -34,11 +35,15 @@ class _Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Card:
-    """An answer against a key point. `answer` is the key of its text, and `words` are (start, end, weight)."""
+    """An answer against a key point. `answer` is the key of its text, and `words` are (start, end, weight).
+
+    `copies` are the rows that have that text under its `topic`.
+    """
 
     answer: str
     id: str
     text: str
+    topic: str | None
     copies: int
     key_point: str | None = None
     start: int = 0
@@ -137,8 +142,10 @@ def unmatched(project: Project, wanted: Wanted, offset: int, limit: int) -> Card
     for scored in project.scored().values():
         cells = enumerate(zip(scored.rows.tolist(), scored.final.argmax(axis=1).tolist(), strict=True))
         nearest |= {row: _Cell(scored, answer, column) for answer, (row, column) in cells if row in rows}
-    found = list({live.keys[row]: row for row in sorted(rows, reverse=True)}.values())
-    found.sort(key=lambda row: (-len(live.copies[live.keys[row]]), live.keys[row]))
+    copies = defaultdict(list)
+    for row in sorted(rows):
+        copies[live.keys[row], project.answers.responses[row].topic].append(row)
+    found = [own[0] for own in sorted(copies.values(), key=lambda own: (-len(own), live.keys[own[0]]))]
     shown = found[offset : offset + limit]
     return Cards(
         len(found),
@@ -214,8 +221,9 @@ def _page(project: Project, ranked: tuple[int, Iterable[_Cell]], offset: int, li
 
 
 def _bare(project: Project, row: int) -> Card:
-    key, response = project.scoring.keys[row], project.answers.responses[row]
-    return Card(key, response.id, response.text, len(project.scoring.copies[key]))
+    key, responses = project.scoring.keys[row], project.answers.responses
+    n_copies = sum(responses[other].topic == responses[row].topic for other in project.scoring.copies[key])
+    return Card(key, responses[row].id, responses[row].text, responses[row].topic, n_copies)
 
 
 def _card(project: Project, pair: _Cell, *, shade: bool) -> Card:
@@ -227,6 +235,6 @@ def _card(project: Project, pair: _Cell, *, shade: bool) -> Card:
         (tokens,) = analysis.vectors.tokens([passage := passage_of(match, content)])
         match = ShadedPassage(passage, tokens, analysis.vectors).with_words(match, content, analysis.scorers[scope])
     decision = scored.decisions.get((answer, column))
-    return Card(
-        bare.answer, bare.id, bare.text, bare.copies, id_, match.start, match.end, match.score, decision, match.words
+    return replace(
+        bare, key_point=id_, start=match.start, end=match.end, score=match.score, decision=decision, words=match.words
     )

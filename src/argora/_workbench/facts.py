@@ -91,6 +91,11 @@ def candidates_in(facts: Facts) -> list[Candidate]:
     return [built(Candidate, record, point=key_point_from(record["point"])) for record in records]
 
 
+def candidate_key(point: KeyPoint) -> str:
+    """A wording that is rejected for one question may suit another."""
+    return text_key(f"{point.topic}\n{point.text}")
+
+
 def candidates_fact(candidates: Iterable[Candidate]) -> Changes:
     return {("candidates", ""): [vars(one) | {"point": record_of(one.point._uncounted)} for one in candidates]}
 

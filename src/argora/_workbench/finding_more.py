@@ -20,7 +20,7 @@ def find_more(project: Project, revision: int, progress: Progress, *, offer: boo
         analysis, points, strictness = copy(project.analysis), project.points, project.settings.strictness
         rejected, unmatched = project.store.facts.get("rejected", {}), project.unmatched_rows()
     tried = analysis.completed([*points, *analysis.discovered(points, Request(strictness), progress)])
-    if not (found := [point for point in tried[len(points) :] if facts.text_key(point.text) not in rejected]):
+    if not (found := [point for point in tried[len(points) :] if facts.candidate_key(point) not in rejected]):
         raise ArgoraError("No more key points were found: no further point is made by enough people.")
     responses, wordings, candidates = analysis.matched(tried, strictness), {p.id: p.text for p in tried}, []
     for point in with_quotes(found, responses):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from argora._errors import ArgoraError
 from argora._inputs.key_points import parse_terms
+from argora._keypoints.topics import points_for
 from argora._records.key_points import KeyPoint, Kind, free_ids, lineage, points_by_scope
 from argora._storage.projects import Changes
 from argora._workbench import facts
@@ -29,15 +30,16 @@ class Add(Request):
     def outcome(self, project: Project) -> Outcome:
         scopes, topic = project.answers.rows, self.topic
         stance: int | None = self.stance
-        if self.answer and topic is None:
-            response = project.answers.responses[project.rows_with(self.answer)[0]]
+        copies = [project.answers.responses[row] for row in project.rows_with(self.answer)] if self.answer else []
+        if response := next((copy for copy in copies if topic in (None, copy.topic)), None):
             topic = response.topic
             stance = stance or (response.stance if project.answers.stances_given else None)
         topics = {scope.topic for scope in scopes}
         point = KeyPoint(id="", text=self.text, topic=next(iter(topics)) if len(topics) == 1 else topic, stance=stance)
         if not any(points_by_scope([point], scopes).values()):
             raise ArgoraError("No answer has this topic and stance.")
-        points = with_new(project, project.points, [point])
+        each = points_for(project.answers.responses, [point]) if len(topics) > 1 else [point]
+        points = with_new(project, project.points, each)
         confirmed = (
             {("decisions", self.answer): {**project.decided.get(self.answer, {}), points[-1].id: True}}
             if self.answer
@@ -124,7 +126,7 @@ class Choose(Request):
             raise ArgoraError(f"There is no candidate {self.candidate!r}.")
         rest, point = facts.candidates_fact(one for one in offered if one is not chosen), chosen.point
         if not self.accept:
-            return Outcome(f"Rejected “{point.text}”", {**rest, ("rejected", facts.text_key(point.text)): True})
+            return Outcome(f"Rejected “{point.text}”", {**rest, ("rejected", facts.candidate_key(point)): True})
         parent = next((p.id for p in project.points if (p.text, p.topic) == (chosen.theme, point.topic)), None)
         points = with_new(project, project.points, [replace(point, parent=parent)])
         return Outcome(f"Added “{point.text}”", {**rest, **facts.points_fact(points)})
@@ -140,6 +142,8 @@ class Merge(Request):
     def outcome(self, project: Project) -> Outcome:
         gone, kept = project.point(self.key_point), project.point(self.into)
         _check_alike(project, gone, kept)
+        if (gone.kind, kept.kind) == ("theme", "point"):
+            raise ArgoraError("A point counts fewer people than a theme. Merge the point into the theme instead.")
         if gone.stance and kept.stance and gone.stance != kept.stance:
             raise ArgoraError(
                 "These key points take opposite sides. If one has the wrong side, change it under Reword."
@@ -149,9 +153,9 @@ class Merge(Request):
         if gone._lesson or kept._lesson:
             raise ArgoraError("An earlier run taught these key points apart. Put them under one theme instead.")
         parent = gone.parent if gone.id in lineage(project.points, kept.id) else kept.parent
-        also = tuple(text for text in dict.fromkeys((*kept.also, gone.text, *gone.also)) if text != kept.text)
-        described = " ".join(filter(None, (kept.description, gone.description))) or None
-        both = replace(kept, also=also, parent=parent, description=described, examples=kept.examples + gone.examples)
+        wordings = dict.fromkeys((*kept.also, *replace(gone, examples=())._wordings))
+        also = tuple(text for text in wordings if text != kept.text)
+        both = replace(kept, also=also, parent=parent, examples=kept.examples + gone.examples)
         others = [
             replace(p, parent=kept.id) if p.parent == gone.id else p for p in project.points if p not in (gone, kept)
         ]
@@ -186,9 +190,8 @@ class Split(Request):
 
     def outcome(self, project: Project) -> Outcome:
         old = project.point(self.key_point)
-        parts = [
-            KeyPoint(id=old.id, text=text, topic=old.topic, stance=old.stance, parent=old.parent) for text in self.texts
-        ]
+        kept = {name: getattr(old, name) for name in ("topic", "stance", "parent", "must_contain", "never_contain")}
+        parts = [KeyPoint(id=old.id, text=text, **kept) for text in self.texts]
         points = with_new(project, _without(project.points, old), parts)
 
         def inherited(_: str, labels: Mapping[str, bool]) -> dict[str, bool]:

@@ -66,6 +66,8 @@ class ProjectFolder:
         load_matcher(model)  # So that a wrong name is known at once.
         self.folder, self.model = folder, model
         self._open: dict[str, Project] = {}
+        self._deleted: set[str] = set()
+        """Their names are not used again, since a tab may still show one."""
         self._lock = threading.Lock()
         for name in self.listed():
             make_private(folder / f"{name}{SUFFIX}")
@@ -108,6 +110,7 @@ class ProjectFolder:
         """With the copy that an upgrade left, which holds the answers too."""
         with self._lock, writing(path := self._path(name)):
             self._open.pop(name, None)
+            self._deleted.add(name)
             for ending in ("", "-journal", ".format-1"):
                 path.with_name(path.name + ending).unlink(missing_ok=True)
 
@@ -229,7 +232,7 @@ class ProjectFolder:
 
     def _free_name(self, wanted: str) -> str:
         names = (_stem(wanted) + f"-{number}" * (number > 1) for number in count(1))
-        return next(name for name in names if not (self.folder / f"{name}{SUFFIX}").exists())
+        return next(name for name in names if not (name in self._deleted or (self.folder / f"{name}{SUFFIX}").exists()))
 
     def _path(self, name: str) -> Path:
         """Only a name that is listed leads to a file."""

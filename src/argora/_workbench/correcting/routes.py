@@ -141,7 +141,7 @@ def correcting(shelf: CorrectionsFolder) -> APIRouter:
 
 
 def tagging(shelf: CorrectionsFolder, jobs: Jobs) -> APIRouter:
-    """The tagger works without the lock, so that edits can go on."""
+    """The tagger works without the lock, so that the pages still open."""
     router = APIRouter(prefix="/api/corrections/{name}", tags=["Correcting"])
 
     @router.get("/next")
