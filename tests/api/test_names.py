@@ -43,3 +43,9 @@ def test_a_speaker_a_rule_and_the_title_are_masked_too(tmp_path):
     summary.for_publishing(redact=True).save(tmp_path)
     written = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert b"Halloran" not in written and b"Okonkwo" not in written
+
+
+def test_sparing_a_phrase_spares_its_words_nowhere_else():
+    summary = argora.summarize(["Thanks to Mark Jones.", "I met Mark Austin there."], key_points=["Thanks"])
+    public = summary.for_publishing(redact=True, names={"Mark Austin": False})
+    assert ["Mark" in response.text for response in public.responses] == [False, True]

@@ -214,3 +214,10 @@ def test_an_audit_teaches_but_scores_no_one_by_their_own_labels(tmp_path):
     assert south.interval[0] < (answers.query("area == 'south'")["code"] == "Team B").mean() < south.interval[1]
     assert set(points["Team B"].group_audits["area"]) == {"north", "south"}
     assert argora.audit(audited, tmp_path / "filled.csv").key_points == audited.key_points
+
+
+def test_a_code_may_have_the_name_of_a_column_of_the_survey(summarized, tmp_path):
+    (tmp_path / "s.csv").write_text("id,service,answer\n1,Bus,The service was rude.\n2,Rail,Rent is too high.\n")
+    (tmp_path / "c.csv").write_text("id,service,Rent\n1,1,0\n2,0,1\n")
+    summary = summarized(tmp_path / "s.csv", "--text", "answer", "--coded", tmp_path / "c.csv")
+    assert {point.text: point.people for point in summary.key_points} == {"service": 1, "Rent": 1}

@@ -1,13 +1,17 @@
 """Waves, comparisons and ratings. All answers are made up."""
 
+import zipfile
+
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import statsmodels.api as sm
 
 import argora
 from argora._inputs.ratings import parse_ratings, within_scale
 from argora._inputs.waves import with_waves
+from argora._statistics.waves import waves_in
 
 POINTS = ["Buses are late", "Rents are too high", "We need more doctors"]
 SAID = ["The bus is always late.", "My rent is far too high.", "We need more doctors here."]
@@ -32,6 +36,9 @@ def waves_of(cells, period=None, earlier=()):
         (["4 March 2021", "Nov 2022", "May 5, 2020"], "year", ["2021", "2022", "2020"]),
         ([f"{2020 + n // 12}-{n % 12 + 1:02}-05" for n in range(13)][::12], "month", ["2020-01", "2021-01"]),
         (["13/04/2021"] * 6 + ["1/14/2022", "03/05/2021"], None, ["2021-04"] * 6 + ["2022-01", "2021-05"]),
+        (["15-Jan-24", "20-Feb-24"], None, ["2024-01", "2024-02"]),
+        (["45306", "45342.5"], None, ["2024-01", "2024-02"]),
+        (["2016", "N/A", "2017"], None, ["2016", "(not given)", "2017"]),
         (["2016", "2017"], "year", ["2016", "2017"]),
         (["Spring 2021", "Wave 2", "2021/22"], None, ["Spring 2021", "Wave 2", "2021/22"]),
     ],
@@ -52,6 +59,8 @@ def test_the_period_gives_a_dozen_waves_at_most_or_follows_the_earlier_ones():
         (["13/04/2021", "04/13/2021", "03/04/2021"], "two ways"),
         (["2021-01-05", "2021-02-05", "2021-13-45"], "is none"),
         ([f"batch {n}" for n in range(200)], "200 waves"),
+        ([f"{n}. Januar 2024" for n in range(1, 30)], "29 waves"),
+        (["24-01-15", "24-02-20", "24-03-25"], "first or last"),
     ],
 )
 def test_unclear_dates_are_refused(cells, cause):
@@ -71,6 +80,8 @@ def test_ratings_are_read_with_their_labels_and_without_codes_for_none():
         ]
 
     assert kept([1, 2, 3, 5, 99, -9]) == [1, 2, 3, 5, None, None]
+    assert kept([1, 4.5, 99]) == [1, 4.5, None]
+    assert parse_ratings(["0 - None", "1 - Not sure", "2 - A lot", "3 - Don't know"], "file") == [0, 1, 2, None]
     assert kept([1, 2, 7], (1, 5)) == [1, 2, None]
     for whole in ([-2, -1, 0, 1, 2], [0, 5, 9, 10], [3, 40, 99], [2, 8, 9]):
         assert kept(whole) == whole
@@ -141,3 +152,46 @@ def test_points_that_always_come_together_get_no_effect():
     texts = [f"{SAID[0]} {SAID[1]} Day {n}." if n % 2 else f"{SAID[2]} Day {n}." for n in range(40)]
     summary = argora.summarize(texts, key_points=POINTS[:2], ratings=[n % 5 for n in range(40)])
     assert [(point.rating.people, point.rating.effect) for point in summary.key_points] == [(20, None)] * 2
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ["Q3 2023", "Q4 2023", "Q1 2024"],
+        ["9/2023", "12/2023", "1/2024"],
+        ["Wave 2", "Wave 10"],
+        ["May 2023", "Q1 2024"],
+    ],
+)
+def test_labels_are_put_in_the_order_of_time(order):
+    assert waves_in(argora.Response(id="", text="", groups={"wave": name}) for name in order[::-1]) == order
+
+
+def test_each_wave_of_a_panel_has_its_own_weights_and_cases(tmp_path):
+    columns = {"authors": list("abab"), "waves": [2023, 2023, 2024, 2024], "weights": [1, 1, 3, 1]}
+    summary = argora.summarize(SAID[:2] * 2, key_points=POINTS[:1], **columns)
+    assert [share.share for share in summary.key_points[0].waves.values()] == [0.5, 0.75]
+    summary.export(tmp_path / "panel.qdpx")
+    assert zipfile.ZipFile(tmp_path / "panel.qdpx").read("project.qde").count(b"<Case ") == 4
+
+
+def test_an_spss_rating_is_its_stored_number(tmp_path):
+    frame = pd.DataFrame({"answer": SAID * 2, "score": [1.0, 2, 3, 4, 5, 6]})
+    labels = {"score": {1: "Very poor", 5: "Top 10%", 6: "Don't know"}}
+    pyreadstat.write_sav(frame, tmp_path / "in.sav", variable_value_labels=labels)
+    summary = argora.summarize(tmp_path / "in.sav", text="answer", ratings="score", key_points=POINTS)
+    assert [response.rating for response in summary.responses] == [1, 2, 3, 4, 5, None]
+
+
+def test_a_comparison_hides_what_any_of_its_runs_hides(tmp_path):
+    texts, wards = [*SAID * 8, "I agree with hope green"], ["North", "South"] * 11 + ["Tinyville"] * 3
+    authors = [f"Person {n}" for n in range(24)] + ["Hope Green"]
+    first = argora.summarize(texts, key_points=POINTS, groups={"ward": wards}, authors=authors, ratings=[5] * 25)
+    second = argora.summarize(SAID * 8, key_points=POINTS, ratings=[10] * 24).for_publishing(min_group=5)
+    change = argora.compare({"Q4 2023": first, "Q1 2024": second})
+    assert list(change.key_points[0].waves) == ["Q4 2023", "Q1 2024"] and not change.key_points[0].rating
+    change.for_publishing(redact=True, find_names=False).save(tmp_path)
+    written = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert b"Tinyville" not in written and b"hope green" not in written and b"Q4 2023" in written
+    with pytest.raises(argora.ArgoraError, match="earliest run first"):
+        argora.compare({"2024": first, "2023": second})

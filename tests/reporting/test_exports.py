@@ -119,3 +119,10 @@ def test_each_chart_is_written_as_svg_and_png_or_refused(survey_rows, survey, tm
         assert (tmp_path / f"{chart}.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(argora.ArgoraError, match="no two waves"):
         survey.plot(chart="waves")
+
+
+def test_a_name_under_two_codes_is_told_apart_by_them(tmp_path):
+    codes = "".join(f'<Code name="{name}"><Code name="Cost"/></Code>' for name in ("Buses", "Housing"))
+    (tmp_path / "codes.qdc").write_text(f"<CodeBook><Codes>{codes}</Codes></CodeBook>")
+    summary = argora.summarize(["My rent is far too high."], key_points=tmp_path / "codes.qdc")
+    assert {point.text for point in summary.key_points if point.people} == {"Housing", "Housing: Cost"}

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
+from argora._publishing.summaries import with_min_group
 from argora._records.key_points import KeyPoint
 from argora._records.responses import WAVE, Response
 from argora._statistics.counting import check_countable, count, decide
-from argora._statistics.waves import ONLY_IN_LAST_RUN
+from argora._statistics.waves import ONLY_IN_LAST_RUN, waves_in
 
 
 def compare(runs: Mapping[str, Summary | Folder] | Sequence[Summary | Folder]) -> Summary:
@@ -37,19 +38,25 @@ def compare(runs: Mapping[str, Summary | Folder] | Sequence[Summary | Folder]) -
             "as --key-points."
         )
     responses: list[Response] = []
-    for name, run, frame in zip(names, loaded, frames, strict=True):
-        responses += _as_wave(run, name, {frame[key].id: shared[key].id for key in shared}, last, len(responses))
+    for number, (name, run, frame) in enumerate(zip(names, loaded, frames, strict=True), start=1):
+        own = {frame[key].id: shared[key].id for key in shared}
+        responses += _as_wave(run, name, number, own, last, len(responses))
     ids, waves = {point.id for point in shared.values()}, list(zip(names, frames, strict=True))
     points = [replace(p, parent=p.parent if p.parent in ids else None) for p in shared.values()]
     audits = {p.id: {n: audit for n, frame in waves if (audit := frame[key].audit)} for key, p in shared.items()}
-    counted = [replace(p, group_audits={WAVE: audits[p.id]} if audits[p.id] else {}) for p in count(points, responses)]
     added = [f"“{p.name}” ({p.people:,})" for key, p in frames[-1].items() if key not in shared]
     warnings = [f"{ONLY_IN_LAST_RUN}{', '.join(added)}."] * bool(added)
     if any(len({getattr(frame[key].taught, "labels", 0) for frame in frames}) > 1 for key in shared):
         warnings.append("These runs were taught with different labels, which by itself can change a share.")
-    return replace(
+    if (order := waves_in(responses)) != names:
+        raise ArgoraError(f"Give the earliest run first. By their names, the order is {', '.join(order)}.")
+    if _differ_in_scale(loaded):
+        responses = [replace(response, rating=None) for response in responses]
+        warnings.append("The ratings are left out, since these runs do not seem to have the same scale.")
+    together = replace(
         last,
-        key_points=tuple(counted),
+        key_points=count(points, responses),
+        min_group=0,
         responses=tuple(responses),
         warnings=tuple(warnings),
         sources=tuple(source for run in loaded for source in run.sources),
@@ -60,6 +67,19 @@ def compare(runs: Mapping[str, Summary | Folder] | Sequence[Summary | Folder]) -
         _folder=None,
         _index=None,
     )
+    together = with_min_group(together, max(run.min_group for run in loaded))
+    shown = {
+        p.id: {name: audit for name, audit in audits[p.id].items() if name in p.waves} for p in together.key_points
+    }
+    counted = (replace(p, group_audits={WAVE: shown[p.id]} if shown[p.id] else {}) for p in together.key_points)
+    return replace(together, key_points=tuple(counted))
+
+
+def _differ_in_scale(runs: Sequence[Summary]) -> bool:
+    """One step at the top may only be unused, as a 5 that nobody gave."""
+    rated = ([r.rating for r in run.responses if r.rating is not None] for run in runs)
+    tops = [max(ratings) for ratings in rated if ratings]
+    return bool(tops) and max(tops) - min(tops) > max(1, max(tops) / 5)
 
 
 def _names(runs: Sequence[Summary]) -> list[str]:
@@ -97,7 +117,7 @@ def _frame(run: Summary) -> dict[object, KeyPoint]:
     }
 
 
-def _as_wave(run: Summary, name: str, ids: Mapping[str, str], last: Summary, first: int) -> list[Response]:
+def _as_wave(run: Summary, name: str, number: int, ids: Mapping[str, str], last: Summary, first: int) -> list[Response]:
     """Its people are other people than those of any other run. An audit's sample holds only for its own run."""
     is_single, found = _has_one_topic(run), []
     for r in run.responses:
@@ -106,7 +126,7 @@ def _as_wave(run: Summary, name: str, ids: Mapping[str, str], last: Summary, fir
         own = replace(
             r,
             id=f"{name}/{r.id}",
-            author=f"row {first + int(row[1])}" if row else r.author and f"{r.author} ({name})",
+            author=f"row {first + int(row[1])}" if row else r.author and f"{r.author} #{number}",
             topic=last.responses[0].topic if is_single else r.topic,
             groups={**r.groups, WAVE: name},
             campaign=r.campaign and f"{name}/{r.campaign}",

@@ -1,5 +1,6 @@
 """Read a REFI-QDA codebook (.qdc), as NVivo, MAXQDA and ATLAS.ti export it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -13,7 +14,10 @@ QUESTION_FOLDER = "The codes of this question."
 
 
 def codes_in(file: File) -> list[dict[str, str | None]]:
-    """As the records of key points. A folder is no code, so what it holds moves up."""
+    """As the records of key points. A folder is no code, so what it holds moves up.
+
+    A name that stands under several codes, such as "Cost", gets each one's name before it.
+    """
     from lxml import etree
 
     check_limit(file, MARKUP, len(file.content))
@@ -38,4 +42,11 @@ def codes_in(file: File) -> list[dict[str, str | None]]:
                 }
                 yield from records(code, id_, topic)
 
-    return [record for codes in root.iterfind("{*}Codes") for record in records(codes, None, None)]
+    found = [record for codes in root.iterfind("{*}Codes") for record in records(codes, None, None)]
+    names, uses = {one["id"]: one["text"] for one in found}, Counter((one["text"], one["topic"]) for one in found)
+    return [
+        one | {"text": f"{names[one['parent']]}: {one['text']}"}
+        if one["parent"] and one["text"] and uses[one["text"], one["topic"]] > 1
+        else one
+        for one in found
+    ]

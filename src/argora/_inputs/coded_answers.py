@@ -37,8 +37,9 @@ class CodedAnswers:
                 "summarize those with it, and give that run's code-frame.json as the key points here."
             )
         used = [name for source in sources for names in source.columns.values() for name in names]
-        unread = [name for source in sources for name in source.unread]
-        used += unread if not points and set(table.header) - {*used, *unread} else []  # The coder added the others.
+        unread = [name for source in sources for name in source.unread if name in table.header]
+        if self._text and not points and set(table.header) - {*used, *unread}:  # A copy, to which the coder added.
+            used += unread
         self._coding: Coding = coding_in(table, points, [self._id, self._text, *map(table.find, used)])
         self._codes = list(dict.fromkeys(code for own in self._coding.rows for code in own or ()))
         self.points = list(points) or with_ids([KeyPoint(id="", text=code) for code in self._codes])

@@ -35,9 +35,8 @@ class Coding(NamedTuple):
 
 def coding_in(table: Table, points: Sequence[KeyPoint], others: Collection[str | None]) -> Coding:
     """Without `points`, any wording is a code. The `others` are columns that hold none."""
-    names = {
-        _key(name): p.text for p in points for name in (*p.also, p.id, *(f"{n} [{p.id}]" for n in (p.text, p.name)))
-    }
+    names = {_key(name): p.text for p in points for name in (*p.also, p.id)}
+    names |= {_key(f"{name} [{mark}]"): p.text for p in points for name in (p.text, p.name) for mark in (p.id, p.topic)}
     names |= {_key(point.name): point.text for point in points}
     names |= {_key(point.text): point.text for point in points}
     columns = {name: list(map(unguarded, table.optional(name))) for name in table.header if name not in others}

@@ -29,14 +29,12 @@ class PersonNames:
             raise ArgoraError('`names` must say of each name whether to mask it, such as {"Austin": False}.')
         self.is_sought, self._found = is_sought, found
         said = {tuple(map(searchable, NAME_WORD.findall(name))): is_name for name, is_name in corrections.items()}
-        self._never = {word for words, is_name in said.items() if not is_name for word in words}
+        self._never = {words for words, is_name in said.items() if words and not is_name}
         tagged = Counter(searchable(text[start:end]) for text, spans in found.items() for start, end in spans)
         used = Counter(word for text in found if tagged for word in map(searchable, NAME_WORD.findall(text)))
-        self._always: set[tuple[str, ...]] = {
-            (word,) for word, n in tagged.items() if 2 * n >= used[word] and word not in self._never
-        }
-        self._always |= {words for words, is_name in said.items() if is_name and words}
-        self._lengths = {len(words) for words in self._always}
+        self._usual: set[tuple[str, ...]] = {(word,) for word, n in tagged.items() if 2 * n >= used[word]}
+        self._always = {words for words, is_name in said.items() if is_name and words}
+        self._lengths = {len(words) for words in (*self._usual, *self._always, *self._never)}
 
     @classmethod
     def of(
@@ -53,13 +51,18 @@ class PersonNames:
         return cls(names_in([*texts, *wordings], progress, kept), corrections, is_sought=True)
 
     def spans(self, text: str) -> Iterator[Range]:
-        yield from (span for span in self._found.get(text, ()) if searchable(text[slice(*span)]) not in self._never)
-        found = list(NAME_WORD.finditer(text)) if self._always else []
+        found = list(NAME_WORD.finditer(text)) if self._lengths else []
         words = tuple(searchable(word[0]) for word in found)
+        guessed, spared = list(self._found.get(text, ())), set[Range]()
         for length in self._lengths:
             for first in range(len(words) - length + 1):
-                if words[first : first + length] in self._always:
+                if (phrase := words[first : first + length]) in self._always:
                     yield from (word.span() for word in found[first : first + length])
+                elif phrase in self._never:
+                    spared.update(word.span() for word in found[first : first + length])
+                elif phrase in self._usual:
+                    guessed.append(found[first].span())
+        yield from (span for span in guessed if span not in spared)
 
     def listed(self) -> list[FoundName]:
         """The commonest first."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from argora._records.responses import HIDDEN, NOT_GIVEN, Response, Scope
+from argora._records.responses import HIDDEN, NOT_GIVEN, WAVE, Response, Scope
 
 _Groups = dict[str, set[object]]
 """The people in each group of one column."""
@@ -34,7 +34,8 @@ def with_small_groups_hidden(responses: Sequence[Response], fewest: int) -> list
 def to_withhold(responses: Sequence[Response], fewest: int) -> tuple[list[str], bool]:
     """The columns that rows cannot show, and whether they cannot show their weights.
 
-    What rows do show must be shared by `fewest` people. Earlier columns are kept first.
+    What rows do show must be shared by `fewest` people. Earlier columns are kept first, and before them
+    the waves, which the order of the rows often tells anyway.
     """
 
     def is_telling(key: Callable[[Response], Hashable]) -> bool:
@@ -46,7 +47,8 @@ def to_withhold(responses: Sequence[Response], fewest: int) -> tuple[list[str], 
 
     kept: list[str] = []
     withheld = []
-    for column in dict.fromkeys(column for response in responses for column in response.groups):
+    columns = dict.fromkeys(column for response in responses for column in response.groups)
+    for column in sorted(columns, key=WAVE.__ne__):
         kept.append(column)
         if is_telling(lambda response: tuple(response.groups[name] for name in kept)):
             withheld.append(kept.pop())

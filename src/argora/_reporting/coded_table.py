@@ -45,7 +45,11 @@ class CodedTable:
         answers = answers or [self._called("answers", "text"), "status", "sentiment"]
         own = _distinct([*(name for name, _ in self._fields), *self._groups, *answers])
         uses = Counter([*own, *(point.name for point in summary.key_points)])
-        self.codes = {p.id: p.name if uses[p.name] == 1 else f"{p.name} [{p.id}]" for p in summary.key_points}
+        alike = Counter((point.name, point.topic) for point in summary.key_points)
+        marks = {p.id: p.topic if self._questions and alike[p.name, p.topic] == 1 else None for p in summary.key_points}
+        self.codes = {
+            p.id: p.name if uses[p.name] == 1 else f"{p.name} [{marks[p.id] or p.id}]" for p in summary.key_points
+        }
         self.header = [*own, *self.codes.values()]
 
     def rows(self) -> Iterator[list[object]]:

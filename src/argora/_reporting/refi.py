@@ -11,7 +11,7 @@ from lxml import etree
 
 from argora._errors import ArgoraError
 from argora._inputs.codebooks import QUESTION_FOLDER
-from argora._records.responses import Response
+from argora._records.responses import WAVE, Response
 from argora._records.summary import SummaryData
 from argora._reporting.outline import in_outline
 from argora._storage.runs import WORKBOOK_DATE
@@ -72,20 +72,23 @@ def _add_codes(holder: Any, summary: SummaryData) -> None:
 
 
 def _add_cases(root: Any, texts: Mapping[str, Response]) -> None:
-    people, values = defaultdict(list), dict[str, dict[tuple[str, str], str]]()
+    """One for each person in each wave."""
+    people, values = defaultdict(list), dict[object, dict[tuple[str, str], str]]()
     for guid, r in texts.items():
-        people[r.author or guid].append(guid)
+        people[person := (r.author or guid, r.groups.get(WAVE))].append(guid)
         numbers = {
             (name, "Float"): f"{n:f}" for name, n in (("weight", r.weight), ("rating", r.rating)) if n is not None
         }
-        values.setdefault(r.author or guid, {(column, "Text"): value for column, value in r.groups.items()} | numbers)
+        values.setdefault(person, {(column, "Text"): value for column, value in r.groups.items()} | numbers)
     if known := dict.fromkeys(variable for theirs in values.values() for variable in theirs):
         variables = _add(root, "Variables")
         for name, kind in known:
             _add(variables, "Variable", guid=_guid(name, kind), name=name, typeOfVariable=kind)
     cases = _add(root, "Cases")
     for person, guids in people.items():
-        case = _add(cases, "Case", guid=_guid("case", guids[0]), name=texts[guids[0]].author or texts[guids[0]].id)
+        first = texts[guids[0]]
+        title = " ".join(filter(None, (first.author, person[1]))) if first.author else first.id
+        case = _add(cases, "Case", guid=_guid("case", guids[0]), name=title)
         for (name, kind), value in values[person].items():
             _add(holder := _add(case, "VariableValue"), "VariableRef", targetGUID=_guid(name, kind))
             _add(holder, f"{kind}Value", value)

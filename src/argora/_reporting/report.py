@@ -19,7 +19,7 @@ from argora._reporting.word import word_bytes
 from argora._statistics.groups import natural_order
 from argora._statistics.topic_shares import set_aside, topic_shares
 from argora._statistics.warnings import READ_FIRST
-from argora._statistics.waves import ONLY_IN_LAST_RUN, is_new, waves_in
+from argora._statistics.waves import ONLY_IN_LAST_RUN, is_new
 from argora._text.campaigns import campaigns_in
 
 _MOST_POINTS, _MOST_GROUPS, _MOST_CELLS, _MOST_CAMPAIGNS = 800, 40, 12_000, 20
@@ -145,7 +145,7 @@ def _section(
     disputes = [(p, by_id[other]) for p in points for other in p.opposes if other in by_id]
     columns = sorted({column for point in points for column in point.groups} - {WAVE})
     groups = ((column, _largest_groups(points, column, most_groups)) for column in columns)
-    waves = waves_in(summary.responses) if any(point.waves for point in points) else []
+    waves = list(dict.fromkeys(wave for p in sorted(points, key=lambda p: -len(p.waves)) for wave in p.waves))
     return Section(
         topic=topic,
         rankings=rankings,

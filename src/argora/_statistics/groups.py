@@ -16,8 +16,8 @@ from argora._statistics.tally import NOTHING, Finding, Labels, Tally, numbered
 
 _ALPHA = 0.05
 
-_Compared = Iterator[tuple[str, np.ndarray, np.ndarray, Mapping[str, slice]]]
-"""A point's id; for some people, whether they make it and who they are; and where each group is among them."""
+_Compared = Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray, Mapping[str, slice]]]
+"""A point's id; for some people, whether they make it, who they are and their weights; and each group's place."""
 
 
 class _Test(NamedTuple):
@@ -44,12 +44,11 @@ def with_groups(
     families = {id_: [id_, *(other for other in labels if id_ in above.get(other, ()))] for id_ in labels}
     for column in sorted({column for response in tally.responses for column in response.groups}):
         divide = _by_option if any(column in response.options for response in tally.responses) else _in_groups
-        for id_, makes, people, parts in divide(points, tally, findings, column):
-            weights = tally.weights[people]
+        for id_, makes, people, weights, parts in divide(points, tally, findings, column):
             theirs = shares[id_].setdefault(column, {})
             theirs |= {value: weighted_share(makes[p], weights[p]) for value, p in parts.items() if value != HIDDEN}
             for value, part in parts.items() if id_ in labels else ():
-                audit = tally.audited(families[id_], people[part], findings, labels)
+                audit = tally.audited(families[id_], people[part], findings, labels, weights[part])
                 if audit and audit.base >= FEWEST_AUDITED and value != HIDDEN:
                     audits[id_].setdefault(column, {})[value] = audit
             tests += [_Test(chance, id_, column, signs) for chance, signs in _tests(makes, weights, parts)]
@@ -66,9 +65,12 @@ def _in_order(shares: Mapping[str, Mapping[str, Share]]) -> dict[str, dict[str, 
 
 
 def _in_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding], column: str) -> _Compared:
+    """Someone who is in several, as in the waves of a panel, has in each the weight of their rows there."""
     values = [response.groups.get(column, NOT_GIVEN) for response in tally.responses]
     group, names = numbered(values), list(dict.fromkeys(values))
     member = group * len(tally.weights) + tally.person
+    members, owners = np.unique(member, return_inverse=True)
+    weights = tally.mean_weights(owners)
     for point in points:
         base = np.unique(member[tally.rows_meeting(point)])
         makes = np.isin(base, member[findings.get(point.id, NOTHING).made])
@@ -76,7 +78,7 @@ def _in_groups(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, 
         found, starts = np.unique(groups, return_index=True)
         parts = {names[g]: slice(a, b) for g, a, b in zip(found, starts, [*starts[1:], None], strict=False)}
         if parts:
-            yield point.id, makes, people, parts
+            yield point.id, makes, people, weights[np.searchsorted(members, base)], parts
 
 
 def _by_option(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, Finding], column: str) -> _Compared:
@@ -92,7 +94,7 @@ def _by_option(points: Sequence[KeyPoint], tally: Tally, findings: Mapping[str, 
             if len(own := tally.people_in(np.intersect1d(rows[option], meeting))):
                 people = np.concatenate([own, np.setdiff1d(base, own)])
                 parts = {option: slice(0, len(own)), HIDDEN: slice(len(own), None)}
-                yield point.id, np.isin(people, makers), people, parts
+                yield point.id, np.isin(people, makers), people, tally.weights[people], parts
 
 
 def _tests(

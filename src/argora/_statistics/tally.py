@@ -36,15 +36,19 @@ class Tally:
     def __init__(self, responses: Sequence[Response]) -> None:
         self.responses = responses
         self.person = numbered(response.author or index for index, response in enumerate(responses))
-        answered = np.array([response.answered for response in responses], dtype=float)
-        weights = answered * [1 if response.weight is None else response.weight for response in responses]
-        self.weights = np.bincount(self.person, weights) / np.maximum(np.bincount(self.person, answered), 1)
+        self._answered = answered = np.array([response.answered for response in responses], dtype=float)
+        self._row_weights = answered * [1 if response.weight is None else response.weight for response in responses]
+        self.weights = self.mean_weights(self.person)
         self._is_organic = np.array([not response.campaign for response in responses], dtype=bool)
         self._sides = np.array([response.stance or 0 for response in responses], dtype=int)
         members = defaultdict(list)
         for index in np.flatnonzero(answered).tolist():
             members[responses[index]._scope].append(index)
         self.members: dict[Scope, np.ndarray] = {scope: np.array(rows) for scope, rows in members.items()}
+
+    def mean_weights(self, owners: np.ndarray) -> np.ndarray:
+        """`owners` has a number for each row, from 0."""
+        return np.asarray(np.bincount(owners, self._row_weights) / np.maximum(np.bincount(owners, self._answered), 1))
 
     def rows_meeting(self, point: KeyPoint) -> np.ndarray:
         met = points_by_scope([point], self.members)
@@ -126,9 +130,15 @@ class Tally:
         return self.share(made, rows), self.audited(ids, self.people_in(rows), findings, labels)
 
     def audited(
-        self, ids: Sequence[str], people: np.ndarray, findings: Mapping[str, Finding], labels: Labels
+        self,
+        ids: Sequence[str],
+        people: np.ndarray,
+        findings: Mapping[str, Finding],
+        labels: Labels,
+        weights: np.ndarray | None = None,
     ) -> Share | None:
-        """The share of these people, given in order, that make any of these points."""
+        """The share of these people, given in order, that make any of these points. They can have other `weights`."""
+        weights = self.weights[people] if weights is None else weights
         theirs = [labels.get(id_, {}) for id_ in ids]
         if not all(theirs) or not (sample := np.intersect1d(people, list(set(theirs[0]).intersection(*theirs)))).size:
             return None
@@ -136,7 +146,7 @@ class Tally:
         for _, scored, scores in (findings.get(id_, NOTHING) for id_ in ids):
             np.maximum.at(best, self.person[scored], scores)
         true = np.array([any(own[person] for own in theirs) for person in sample.tolist()])
-        return audited_share(best[people], self.weights[people], np.searchsorted(people, sample), true)
+        return audited_share(best[people], weights, np.searchsorted(people, sample), true)
 
 
 def numbered(keys: Iterable[Hashable]) -> np.ndarray:

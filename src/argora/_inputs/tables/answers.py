@@ -99,7 +99,7 @@ def _answers_to(name: str, table: Table, columns: Columns, first_number: int) ->
         groups={group: table.column(group) for group in columns.groups},
         weights=named(columns.weight),
         waves=named(columns.wave),
-        ratings=named(columns.rating),
+        ratings=None if columns.rating is None else table.numbered(columns.rating),
         source=table.source,
         first_number=first_number,
     )

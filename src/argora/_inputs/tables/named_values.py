@@ -85,7 +85,8 @@ def read_statistical(file: File, wanted: Wanted) -> Headed:
     labels = [about.variable_value_labels.get(column.name, {}) for column in kept]
     rows = zip(*(values[column.name] for column in kept), strict=True)
     cells = ([cell_text(theirs.get(value, value)) for value, theirs in zip(row, labels, strict=True)] for row in rows)
-    named = {c.name: c._replace(is_open=False if theirs else None) for c, theirs in zip(kept, labels, strict=True)}
+    codes = [{cell_text(label): cell_text(value) for value, label in theirs.items()} for theirs in labels]
+    named = {c.name: c._replace(is_open=False if own else None, codes=own) for c, own in zip(kept, codes, strict=True)}
     return Headed(named, stored(file.path, cells), dropped=[c.name for c in columns if c.name not in named])
 
 

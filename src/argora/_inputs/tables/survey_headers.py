@@ -1,6 +1,7 @@
 """The headers of Qualtrics and SurveyMonkey, which take several rows."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from argora._inputs.tables.cells import name_key
@@ -12,11 +13,12 @@ _MONKEY_OPEN, _MONKEY_CHOICE = "open-ended response", "response"
 
 
 class Column(NamedTuple):
-    """`is_open` says whether people typed their answers, if the export tells."""
+    """`is_open` says whether people typed their answers, if the export tells. `codes` are the numbers of its labels."""
 
     name: str
     question: str = ""
     is_open: bool | None = None
+    codes: Mapping[str, str] | None = None
 
 
 def survey_columns(names: list[str], *below: list[str]) -> tuple[list[Column], int] | None:

@@ -36,6 +36,7 @@ class Table:
     questions: Mapping[str, str] = field(default_factory=dict)
     is_open: Mapping[str, bool | None] = field(default_factory=dict)
     is_doubtful: bool = False
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def find(self, *names: str) -> str | None:
         """The column with the first of `names` that exists, whatever its case, spaces and hyphens."""
@@ -53,6 +54,11 @@ class Table:
             raise ArgoraError(f"{self.source} has no column {names[0]!r}. Its columns are: {self.list_columns()}.")
         index = self.header.index(found)
         return [row[index] for row in self.rows]
+
+    def numbered(self, name: str) -> list[str]:
+        """A column's cells, each label after the number that a statistics package keeps for it."""
+        cells, codes = self.column(name), self.codes.get(self.find(name) or "", {})
+        return [f"{codes[cell]} = {cell}" if cell in codes else cell for cell in cells]
 
     def optional(self, *names: str) -> list[str]:
         """A column's cells without surrounding space; all blank if there is no such column."""
@@ -96,6 +102,7 @@ def table_in(
         questions={name: column.question for name, column in headed.columns.items() if column.question},
         is_open={name: column.is_open for name, column in headed.columns.items()},
         is_doubtful=headed.is_doubtful,
+        codes={name: column.codes for name, column in headed.columns.items() if column.codes},
     )
 
 
