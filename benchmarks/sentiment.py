@@ -19,8 +19,8 @@ from transformers import pipeline
 
 from argora._keypoints.matching.passages import split_passages
 from argora._models.encoders.vectors import Vectors
-from argora._models.matcher import load_matcher
-from argora._models.rater import Rater, bundled_rater
+from argora._models.matcher import bundled_rater, load_matcher
+from argora._models.rater import Rater
 from argora._text.non_answers import is_non_answer
 
 PEER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"

@@ -4,10 +4,10 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from frames import Frame, Segment
-from opposites import PATTERNS, amounts, levels, scales, varied
+from frames import Frame, Record, Segment
+from opposites import PATTERNS, amounts, fill, items, levels, scales, varied
 
-_SHORTEST_WORD = 4
+_SHORTEST_WORD, _SWAPPED_TOPICS = 4, 20
 _SUBJECTS, _LISTED_SUBJECTS, _WORDINGS = 4, 2, 3
 
 
@@ -63,3 +63,16 @@ def _slots(words: Sequence[str]) -> Iterator[tuple[int, tuple[str, str]]]:
     for place, word in enumerate(words if len(words) > 2 else ()):
         if len(word) > _SHORTEST_WORD and word.isalpha():
             yield place, (padded[place], padded[place + 2])
+
+
+def swapped_subjects(rng: random.Random) -> Iterator[Record]:
+    """Topics whose answers say what a point says, of its subject or of another that no point has."""
+    for _ in range(_SWAPPED_TOPICS):
+        key_points, answers = [], []
+        for id_, table in enumerate(rng.sample(PATTERNS["swaps"], _SUBJECTS)):
+            own, *others = rng.sample(items(table["subjects"]), 3)
+            ways = rng.sample(table["ways"], _WORDINGS)
+            key_points.append({"id": id_, "text": fill(ways, own)[0], "kind": "point"})
+            answers += [{"text": text, "matches": [id_]} for text in fill(ways[1:], own)]
+            answers += [{"text": text} for other in others for text in fill(ways[:2], other)]
+        yield {"key_points": key_points, "answers": answers}

@@ -14,8 +14,9 @@ from typing import TypeVar
 
 from denials import as_frame, with_denials
 from frames import Frame, Record, read_frames
-from look_alikes import grids, with_swaps
+from look_alikes import grids, swapped_subjects, with_swaps
 from opposites import generate, generate_remedies
+from tones import tones
 
 from argora._inputs.corpora.labelled import read_labelled
 from argora._inputs.corpora.similarities import HELD_OUT_SUBJECTS
@@ -236,6 +237,8 @@ def prepared(public: Path) -> tuple[dict[str, list[Record]], dict[str, list[Reco
     return training, {
         "arguments": [{**t, "answers": [a for a in t["answers"] if a.get("quality") is not None]} for t in held],
         "made-up": [for_calibration(frame, number % 4 == 0) for number, frame in enumerate(with_swaps(aside, 1, rng))],
+        "tones": list(tones(random.Random(0))),
+        "swaps": list(swapped_subjects(random.Random(0))),
         "cdcp": list(real_comments(public, "cdcp")),
         "nhs": [*real_comments(public, "nhs"), *coded(public, "nhs")],
         "napire": list(coded(public, "napire")),

@@ -53,6 +53,8 @@ The first stage alone leaves "too hot" and "too cold" close together, so the sec
 costs some matching, so the two results are averaged.
 """
 CODED_SOURCES = ("nhs", "napire")
+PATTERNED = ("tones", "swaps")
+"""These fit only the rare terms. They are so unlike real answers that they would bend the others."""
 
 
 def as_topics(folder: Path, sets: Mapping[str, list[Record]]) -> Sets:
@@ -90,8 +92,10 @@ def main(public: Path, work: Path, names: Sequence[str]) -> None:
         for name in names:
             matcher = replace(trained(name, training, work, progress), name=NAMES[name], calibration=UNFITTED)
             vectors = Vectors(matcher.encoder)
+            made_up = [topic for source in ("made-up", *PATTERNED) for topic in held[source]]
+            matcher = replace(matcher, calibration=calibrate(matcher, made_up, vectors, SEED, fixed=()))
             for left_out in (None, *CODED_SOURCES) if name == "default" else (None,):
-                topics = [topic for source, theirs in held.items() if source != left_out for topic in theirs]
+                topics = [t for source, theirs in held.items() if source not in (left_out, *PATTERNED) for t in theirs]
                 fitted = replace(matcher, calibration=calibrate(matcher, topics, vectors, SEED, UNFITTED.strictness))
                 fitted.save(work / (f"without-{left_out}" if left_out else f"bundled/{name}"))
 

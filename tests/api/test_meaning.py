@@ -50,6 +50,25 @@ def test_a_passage_must_assert_or_imply_the_point(score_in_survey, point, makes,
     assert score_in_survey(makes, point) >= 0.4 > score_in_survey(does_not, point)
 
 
+@pytest.mark.parametrize(
+    ("point", "makes", "does_not"),
+    [
+        ("The cost of electricity is too high", "The cost of power is too high.", "The cost of living is too high."),
+        ("The room was cold", "My bedroom was freezing.", "The food was cold."),
+        ("More paramedics", "There are not enough paramedics.", "The paramedics were amazing."),
+        ("The nurses are excellent", "So thankful for the nurses!", "More nurses please."),
+        ("The museum is crowded", "The museum is packed.", "The museum."),
+    ],
+)
+def test_with_no_rival_a_look_alike_another_tone_or_a_mention_is_no_match(point, makes, does_not):
+    made, not_made = (argora.match([text], [{"text": point, "kind": "point"}])["1"]["k1"] for text in (makes, does_not))
+    assert made >= 0.4 > not_made
+
+
+def test_why_not_says_that_praise_is_no_request():
+    assert "praises" in argora.explain("The paramedics were amazing.", "More paramedics").verdict
+
+
 @pytest.mark.parametrize("topic", [None, "We should limit the number of foreign students"])
 def test_a_denied_or_rejected_view_is_not_made(topic):
     held = [

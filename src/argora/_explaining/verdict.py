@@ -10,6 +10,8 @@ _SAME_MATTER = 0.7
 _CAUSES = {
     "reported": "it only reports that view",
     "rejected": "it reports that view and then rejects it",
+    "sentiment": "one of the two praises it, and the other complains or asks for a change",
+    "mention": "it only mentions it",
     "author": "the rest of it argues for the other side",
 }
 """By the term that does most against the same side, if that is not the passage's own contradiction."""

@@ -9,8 +9,8 @@ from scipy.special import expit
 from argora._keypoints.languages import matcher_for
 from argora._keypoints.matching.coverage import Coverage
 from argora._models.encoders.vectors import Vectors
-from argora._models.matcher import Matcher, load_matcher
-from argora._models.rater import DiscoverySettings, bundled_rater
+from argora._models.matcher import Matcher, bundled_rater
+from argora._models.rater import DiscoverySettings
 from argora._models.runtime import workers
 from argora._records.key_points import Kind
 from argora._records.responses import SENTIMENTS
@@ -60,7 +60,7 @@ class Rating:
 
     @cached_property
     def _reader(self) -> tuple[str, Vectors]:
-        if self._matcher.encoder.key == load_matcher(self._matcher.base).encoder.key:
+        if self._matcher.rater:
             return self._matcher.base, self._own_vectors
         other = matcher_for(self._texts, None)[0]
         return other.base, Vectors(other.encoder)

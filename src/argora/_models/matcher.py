@@ -20,6 +20,7 @@ from argora._models.encoders.exported import FOLDER, Exported
 from argora._models.encoders.features import Dense, TextFeatures
 from argora._models.encoders.multilingual import Multilingual
 from argora._models.encoders.shallow import Shallow
+from argora._models.rater import Rater, load_rater
 from argora._models.runtime import has_gpu
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
@@ -104,6 +105,11 @@ class Matcher:
         )
         return Encoder(network, None, projection)
 
+    @cached_property
+    def rater(self) -> Rater | None:
+        """It reads only the vectors of a bundled encoder."""
+        return bundled_rater(self.base) if self.encoder.key == _bundled(self.base).encoder.key else None
+
     @property
     def reads_only_english(self) -> bool:
         """Of an encoder that the user chose, it is not known."""
@@ -138,7 +144,7 @@ class Matcher:
     @cached_property
     def identity(self) -> str:
         """Of all that shapes its scores: its files, whatever its encoder is built from, and the engine."""
-        return digest_of(f"{ENGINE_VERSION} {self.digest} {self.encoder.key}", {})
+        return digest_of(f"{ENGINE_VERSION} {self.digest} {self.encoder.key}", self.rater.weights if self.rater else {})
 
     @cached_property
     def space(self) -> str:
@@ -165,6 +171,10 @@ class Matcher:
         save_weights(self.weights, folder)
         settings = {"format": _FORMAT, "name": self.name, "digest": self.digest, **self._settings}
         write_text(folder / "matcher.json", json.dumps(settings, indent=2) + "\n")
+
+
+def bundled_rater(name: str) -> Rater:
+    return load_rater(BUNDLED[name] / "rater")
 
 
 def load_matcher(model: str | PathLike[str] | None) -> Matcher:

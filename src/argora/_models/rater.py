@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from argora._models.encoders.words import Words
-from argora._models.matcher import BUNDLED
 from argora._models.weights_file import digest_of, load_model, save_weights
 from argora._storage import read_versioned, write_text
 
@@ -41,6 +40,8 @@ class DiscoverySettings:
     """How far a theme can cover a passage that lacks its words."""
     most_overlap: float
     """Two labels are the same if the cosine of their covers is higher, and one is within another by this share."""
+    most_opposed: float
+    """The share of a point's matches that may have the opposite sentiment."""
     usual_number: int
     """Of themes, and of points."""
     theme_gain: float
@@ -94,8 +95,8 @@ class Rater:
 
 
 @cache
-def bundled_rater(name: str) -> Rater:
-    path = BUNDLED[name] / "rater/rater.json"
+def load_rater(folder: Path) -> Rater:
+    path = folder / "rater.json"
     settings = read_versioned(path, newest=_FORMAT, written_by="recipes/train_raters.py")
     discovery = DiscoverySettings(**settings["discovery"])
     return load_model(path, lambda weights: Rater(weights, discovery), lambda rater: rater.digest == settings["digest"])

@@ -45,7 +45,8 @@ def candidates(sample: Sample, rating: Rating, kind: Kind) -> list[Candidate]:
     substance = rating.substance(texts, topic)
     is_usable = (grades >= settings.least_grade) & ~_restates(sample, texts, kind, substance, settings)
     if kind == "point":
-        is_usable &= [own == kind and not text.endswith(("?", "？")) for text, own in _kinds(sample, texts)]
+        is_statement = sample.answers.matcher.roles(sample.answers.vectors.of(texts)).theme < 1 / 2
+        is_usable &= (is_statement | [text in common for text in texts]) & [text[-1] not in "?？" for text in texts]
     found = []
     for text, grade in compress(zip(texts, (grades**2 * substance).tolist(), strict=True), is_usable):
         author, is_cut = sources[text]

@@ -10,20 +10,27 @@ from typing import NamedTuple
 import numpy as np
 
 from argora._models.encoders.words import TOPIC_DISCOUNT, Words
+from argora._models.matcher import sigmoid
 
 _SYNONYM = 0.8
 """From this cosine up, a word is not missed."""
+_UNRELATED, _RELATED = 0.4, 0.65
+"""The cosines between which a word goes from wholly absent to present."""
+_TELLING_WEIGHT = 1.0
+"""From about this log weight up, a word names a thing of its own, as "electricity" does and "situation" does not."""
 
 
 class Covered(NamedTuple):
     """All are (passages, points). `wording` is the share of the point that the passage has in the same words.
 
-    `gap` is how badly it misses the one word that it misses most, by that word's weight.
+    `gap` is how badly it misses the one word that it misses most, by that word's weight. `swap` is high if it has
+    most of the point's words, but nothing like one that is telling.
     """
 
     meaning: np.ndarray
     wording: np.ndarray
     gap: np.ndarray
+    swap: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +53,16 @@ class Coverage:
 
     def _of(self, passages: Words) -> Covered:
         starts, weights = self.words.starts, self._weights
-        found = Covered(*np.zeros((3, len(passages.lengths), len(starts)), dtype=np.float32))
+        found = Covered(*np.zeros((4, len(passages.lengths), len(starts)), dtype=np.float32))
+        evenly, is_telling = self._shares(np.sqrt(weights)), sigmoid(2 * (self.log_weights - _TELLING_WEIGHT))
         for rows, best, has_stem in passages.nearest(self.words):
             missed = np.maximum(_SYNONYM - best, 0) * ~has_stem
             found.meaning[rows] = np.add.reduceat(weights * best, starts, axis=1)
             found.wording[rows] = np.add.reduceat(weights * has_stem, starts, axis=1)
             found.gap[rows] = np.maximum.reduceat(np.sqrt(weights) * missed, starts, axis=1)
+            absent = np.clip((missed - (_SYNONYM - _RELATED)) / (_RELATED - _UNRELATED), 0, 1) * is_telling
+            shared = np.add.reduceat(evenly * has_stem, starts, axis=1)
+            found.swap[rows] = np.maximum.reduceat(absent, starts, axis=1) * shared**2
         return found
 
     def alignment(self, passage: Words, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -67,6 +78,8 @@ class Coverage:
 
     @cached_property
     def _weights(self) -> np.ndarray:
+        return self._shares(np.exp(self.log_weights))
+
+    def _shares(self, weights: np.ndarray) -> np.ndarray:
         """Of each word. A point's add up to 1."""
-        weights = np.exp(self.log_weights)
-        return weights / np.repeat(np.add.reduceat(weights, self.words.starts), self.words.lengths)
+        return np.asarray(weights / np.repeat(np.add.reduceat(weights, self.words.starts), self.words.lengths))

@@ -1,6 +1,6 @@
 """Whole answers as the scorer reads them: each passage's encoding, and what its neighbours say of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from argora._keypoints.matching.passages import Passages, greatest_from
 from argora._models.encoders.vectors import Vectors
 from argora._models.encoders.words import Words
 from argora._models.matcher import Roles
+from argora._models.rater import Rater
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,12 @@ class Reading:
     words: Words
     rows: np.ndarray | None = None
     """Where its passages are among all those of their scope."""
+    _sentiments: dict[Rater, np.ndarray] = field(default_factory=dict, init=False)
+
+    def sentiments(self, rater: Rater) -> np.ndarray:
+        if rater not in self._sentiments:
+            self._sentiments[rater] = rater.sentiments(self.vectors, self.words)
+        return self._sentiments[rater]
 
     @cached_property
     def sentences(self) -> np.ndarray:

@@ -18,6 +18,7 @@ from argora._models.encoders.vectors import Vectors
 from argora._models.encoders.words import Words
 from argora._models.matcher import Coefficients, Matcher, log_sigmoid, sigmoid
 from argora._records.key_points import KeyPoint
+from argora._records.responses import SENTIMENTS
 from argora._records.summary import ScorerState
 
 Features = dict[str, np.ndarray]
@@ -30,6 +31,8 @@ _NO_POINT_SIMILARITY = 0.3
 _BARE_SHIFT = 0.25
 """How much more alike unrelated texts look when no context is taken out."""
 _SUREST_LOGIT = 8.0
+_SURENESS = 4
+"""A sentiment's probability is raised to this power, since only a clear one says anything about a match."""
 
 
 class Evidence(NamedTuple):
@@ -128,6 +131,8 @@ class Scorer:
             side["agreement"] = agreement if self.kind == "open" else np.minimum(agreement, 0)
             side["contradiction"] = np.minimum(agreement, 0) * np.maximum(similarity, 0)
             side["sentence"] = np.minimum(own_agreement[reading.sentences], 0) * pieces.is_part[:, None]
+        if self.kind == "open" and (rater := self.matcher.rater) and len(vectors):
+            side |= _tones(reading.sentiments(rater), rater.sentiments(self.points, self.coverage.words))
         if self.kind == "two_sides":
             own = logits(self._stance_features(vectors, similarity, agreement), self.matcher.calibration.stance)
             rest = (reading.over_answer(own) - own[reading.sentences]) / np.sqrt(n_sentences) * (n_sentences > 1)
@@ -143,6 +148,7 @@ class Scorer:
             "coverage": 0.0 if covered is None else covered.meaning - similarity,
             "wording": 0.0 if covered is None else covered.wording,
             "look-alike": 0.0 if covered is None else covered.wording * covered.gap,
+            "swap": 0.0 if covered is None else covered.swap,
             "feedback": residual_products(vectors, context, moves) if moves.any() else 0.0,
             "peers": residual_products(vectors, context, regression[:, :-1]) + regression[:, -1]
             if regression.any()
@@ -240,6 +246,13 @@ def scorer_for(
 
 def logits(features: Mapping[str, np.ndarray], coefficients: Coefficients) -> np.ndarray:
     return np.sum([coefficients[name] * values for name, values in features.items()], axis=0)
+
+
+def _tones(passages: np.ndarray, points: np.ndarray) -> Features:
+    """From their sentiments. Praise makes no request, a complaint makes no praise, and a bare mention neither."""
+    theirs, own = (dict(zip(SENTIMENTS, chances.T**_SURENESS, strict=True)) for chances in (passages, points))
+    opposite = np.outer(theirs["positive"], own["negative"]) + np.outer(theirs["negative"], own["positive"])
+    return {"sentiment": -opposite, "mention": -np.outer(theirs["neutral"], own["positive"] + own["negative"])}
 
 
 def _weighted_sum(features: Features, weights: Features) -> np.ndarray:

@@ -5,7 +5,7 @@ calibration serves a survey of thousands and a single pair alike.
 """
 
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -33,6 +33,9 @@ _RIDGE = 2e-5
 _SIGNS = {"length": -1, "joined": -1, "margin": 1}
 """Whatever a few topics suggest, these terms may not change sign. Nor may a contradiction raise a score."""
 
+RARE_TERMS = ("swap", "sentiment", "mention")
+"""Ordinary topics have too few pairs to fit these on."""
+
 _POINT = {"constant": -1.0, "similarity": 5.0, "lead": 0.7}
 _POINT |= dict.fromkeys(("coverage", "wording", "feedback", "peers", "margin", "joined", "length"), 0.0)
 _ARGUED = _POINT | dict.fromkeys(("context", "pull", "part", "opinion"), 0.0)
@@ -40,11 +43,11 @@ _OPEN = _POINT | {"look-alike": 0.0}
 _DENIED = {"reported": 1.0, "rejected": 5.0}
 _OPPOSED = _DENIED | {"contradiction": 0.0, "sentence": 0.0}
 UNFITTED = Calibration(
-    point={"one_side": _ARGUED, "two_sides": _ARGUED, "open": _OPEN, "theme": _OPEN},
+    point={"one_side": _ARGUED, "two_sides": _ARGUED, "open": _OPEN | {"swap": 0.0}, "theme": _OPEN},
     side={
         "one_side": {"constant": 4.0, **_DENIED},
         "two_sides": {"constant": 1.0, "agreement": 0.5, "stance": 0.5, "author": 0.0, **_OPPOSED},
-        "open": {"constant": 1.0, "agreement": 1.0, **_OPPOSED},
+        "open": {"constant": 1.0, "agreement": 1.0, "sentiment": 0.0, "mention": 0.0, **_OPPOSED},
     },
     stance={"topic_alone": 1.0, "topic": 0.3, "agreement": 0.5, "similarity": 0.5},
     strictness=0.4,
@@ -81,9 +84,14 @@ class _Pairs(NamedTuple):
 
 
 def calibrate(
-    matcher: Matcher, topics: Sequence[LabelledTopic], vectors: Vectors, seed: int, strictness: float | None = None
+    matcher: Matcher,
+    topics: Sequence[LabelledTopic],
+    vectors: Vectors,
+    seed: int,
+    strictness: float | None = None,
+    fixed: Container[str] = RARE_TERMS,
 ) -> Calibration:
-    """What the topics give no evidence for stays as it was.
+    """What the topics give no evidence for stays as it was, and so do the `fixed` terms.
 
     With a `strictness`, each kind's scores are then shifted so that as many pairs reach it as are true.
     """
@@ -102,7 +110,7 @@ def calibrate(
             and (run.judged is None or kind in side)
         ]
         if parts:
-            point[kind], fitted = _fit_match(_joined(parts), point[kind], side.get(kind, {}), strictness)
+            point[kind], fitted = _fit_match(_joined(parts), point[kind], side.get(kind, {}), strictness, fixed)
             side |= {kind: fitted} if fitted else {}
     return replace(with_stance, point=point, side=side)
 
@@ -193,13 +201,21 @@ def _joined(parts: Sequence[_Pairs]) -> _Pairs:
     return _Pairs(*map(torch.cat, zip(*moved, strict=True)))
 
 
-def _fit_match(pairs: _Pairs, point: Coefficients, side: Coefficients, strictness: float | None) -> list[Coefficients]:
+def _fit_match(
+    pairs: _Pairs, point: Coefficients, side: Coefficients, strictness: float | None, fixed: Container[str]
+) -> list[Coefficients]:
+    start, is_fixed = (
+        torch.tensor([*point.values(), *side.values()]),
+        torch.tensor([n in fixed for n in (*point, *side)]),
+    )
+
     def loss(point_weights: Tensor, side_weights: Tensor) -> Tensor:
         signs = torch.tensor([_SIGNS.get(name, 0) for name in point] + [name != "constant" for name in side])
-        backwards = (signs * torch.cat([point_weights, side_weights])).clamp(max=0)
+        weights = torch.cat([point_weights, side_weights])
+        forbidden = torch.where(is_fixed, weights - start, (signs * weights).clamp(max=0))
         scores = pairs.scores(point_weights, side_weights)
         fit = torch.nn.functional.binary_cross_entropy(scores, pairs.targets, pairs.weights, reduction="sum")
-        return fit / (5 * pairs.weights @ pairs.targets + 1) + backwards.square().sum()
+        return fit / (5 * pairs.weights @ pairs.targets + 1) + forbidden.square().sum()
 
     def shifted(shift: float) -> Coefficients:
         return {**fitted[0], "constant": round(fitted[0]["constant"] + shift, 4)}
