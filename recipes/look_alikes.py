@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from frames import Frame, Record, Segment
 from opposites import PATTERNS, amounts, fill, items, levels, scales, varied
 
-_SHORTEST_WORD, _SWAPPED_TOPICS = 4, 20
+_SHORTEST_WORD, _SWAPPED_TOPICS = 4, 3
 _SUBJECTS, _LISTED_SUBJECTS, _WORDINGS = 4, 2, 3
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from frames import Record
 from opposites import PATTERNS, fill, items
 
-_TOPICS, _SUBJECTS, _WORDINGS = 30, 3, 3
+_TOPICS, _SUBJECTS, _WORDINGS = 12, 3, 3
 _STANDS_ALONE = 0.6
 """The share of subjects that have only one of their two points in the list."""
 

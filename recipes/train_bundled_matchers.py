@@ -54,7 +54,7 @@ costs some matching, so the two results are averaged.
 """
 CODED_SOURCES = ("nhs", "napire")
 PATTERNED = ("tones", "swaps")
-"""These fit only the rare terms. They are so unlike real answers that they would bend the others."""
+"""These join only to fit the rare terms. Fitted together, sentiment takes over from polarity, and opposites match."""
 
 
 def as_topics(folder: Path, sets: Mapping[str, list[Record]]) -> Sets:
@@ -92,11 +92,12 @@ def main(public: Path, work: Path, names: Sequence[str]) -> None:
         for name in names:
             matcher = replace(trained(name, training, work, progress), name=NAMES[name], calibration=UNFITTED)
             vectors = Vectors(matcher.encoder)
-            made_up = [topic for source in ("made-up", *PATTERNED) for topic in held[source]]
-            matcher = replace(matcher, calibration=calibrate(matcher, made_up, vectors, SEED, fixed=()))
             for left_out in (None, *CODED_SOURCES) if name == "default" else (None,):
                 topics = [t for source, theirs in held.items() if source not in (left_out, *PATTERNED) for t in theirs]
-                fitted = replace(matcher, calibration=calibrate(matcher, topics, vectors, SEED, UNFITTED.strictness))
+                fitted, patterned = matcher, [topic for source in PATTERNED for topic in held[source]]
+                for own, rare in ((topics, False), (topics + patterned, True)):
+                    calibration = calibrate(fitted, own, vectors, SEED, UNFITTED.strictness, rare=rare)
+                    fitted = replace(fitted, calibration=calibration)
                 fitted.save(work / (f"without-{left_out}" if left_out else f"bundled/{name}"))
 
 

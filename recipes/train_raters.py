@@ -40,7 +40,6 @@ DISCOVERY = DiscoverySettings(
     least_chance=0.3,
     unnamed_cover=0.3,
     most_overlap=0.67,
-    most_opposed=0.25,
     usual_number=20,
     theme_gain=0.15,
     point_gain=0.35,

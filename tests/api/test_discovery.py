@@ -15,7 +15,9 @@ def of_kind(summary, kind):
 
 def test_opposite_points_stand_under_one_theme_with_those_who_only_raise_it():
     more, fewer = ["Build more bike lanes", "We need more bike lanes"] * 3, ["Remove the bike lanes"] * 4
-    summary = argora.summarize(more + fewer + ["I have heard about the bike lanes"] * 2 + BUSES + RENT + LIBRARY)
+    summary = argora.summarize(
+        more + fewer + ["I have heard about the bike lanes", "Those bike lanes"] + BUSES + RENT + LIBRARY
+    )
     theme = of_kind(summary, "theme")["Bike lanes"]
     one, other = (point for point in summary.key_points if point.parent == theme.id)
     assert (theme.people, one.people + other.people + theme.theme_only) == (12, 12)

@@ -40,8 +40,6 @@ class DiscoverySettings:
     """How far a theme can cover a passage that lacks its words."""
     most_overlap: float
     """Two labels are the same if the cosine of their covers is higher, and one is within another by this share."""
-    most_opposed: float
-    """The share of a point's matches that may have the opposite sentiment."""
     usual_number: int
     """Of themes, and of points."""
     theme_gain: float

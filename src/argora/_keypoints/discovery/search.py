@@ -17,7 +17,7 @@ from argora._keypoints.matching.reading import read
 from argora._keypoints.matching.scope_answers import ScopeAnswers, best_wording
 from argora._keypoints.rating import Rating
 from argora._records.key_points import KeyPoint, Kind, by_wording, in_scoring_order, points_by_scope
-from argora._records.responses import SENTIMENTS, Scope
+from argora._records.responses import Scope
 
 Detail = Literal["coarse", "normal", "fine"]
 
@@ -110,7 +110,6 @@ class _Search:
         if (
             sample.people_in(is_made) < 2
             or (earlier[is_made] >= self._strictness).any(axis=1).mean() > settings.most_overlap
-            or self._opposed(point, is_made) > settings.most_opposed
         ):
             return False
         is_made &= sample.people != author
@@ -120,17 +119,6 @@ class _Search:
         # Two or three people seldom share their words, so they are asked for less.
         least = settings.theme_fit if point.kind == "theme" else settings.point_fit
         return bool(fit >= least * (1 - (2 / sample.people_in(is_made)) ** 2))
-
-    def _opposed(self, point: KeyPoint, is_made: np.ndarray) -> float:
-        """The share of a point's passages that praise while it complains or asks, or the reverse.
-
-        "More ambulances" can collect all who mention one. Under a proposition, tone does not tell the side.
-        """
-        if point.kind == "theme" or self._sample.answers.is_proposition or point.stance:
-            return 0
-        chances = self._rating.sentiments([point.text, *compress(self._sample.texts, is_made)])
-        praises, complains = (chances[:, SENTIMENTS.index(name)] for name in ("positive", "negative"))
-        return float(np.mean(praises[1:] * complains[0] + complains[1:] * praises[0]))
 
     def _under_themes(self, points: Sequence[KeyPoint], scores: np.ndarray) -> list[KeyPoint]:
         """Each under the theme that its words are most about, of those that match half of its passages anyway."""

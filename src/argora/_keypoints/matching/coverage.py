@@ -62,7 +62,7 @@ class Coverage:
             found.gap[rows] = np.maximum.reduceat(np.sqrt(weights) * missed, starts, axis=1)
             absent = np.clip((missed - (_SYNONYM - _RELATED)) / (_RELATED - _UNRELATED), 0, 1) * is_telling
             shared = np.add.reduceat(evenly * has_stem, starts, axis=1)
-            found.swap[rows] = np.maximum.reduceat(absent, starts, axis=1) * shared**2
+            found.swap[rows] = (2 * np.maximum.reduceat(absent, starts, axis=1) * shared**2) ** 2
         return found
 
     def alignment(self, passage: Words, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -132,7 +132,8 @@ class Scorer:
             side["contradiction"] = np.minimum(agreement, 0) * np.maximum(similarity, 0)
             side["sentence"] = np.minimum(own_agreement[reading.sentences], 0) * pieces.is_part[:, None]
         if self.kind == "open" and (rater := self.matcher.rater) and len(vectors):
-            side |= _tones(reading.sentiments(rater), rater.sentiments(self.points, self.coverage.words))
+            theirs = reading.sentiments(rater) * ~pieces.is_joined[:, None]  # The rater knows only single sentences.
+            side |= _tones(theirs, rater.sentiments(self.points, self.coverage.words))
         if self.kind == "two_sides":
             own = logits(self._stance_features(vectors, similarity, agreement), self.matcher.calibration.stance)
             rest = (reading.over_answer(own) - own[reading.sentences]) / np.sqrt(n_sentences) * (n_sentences > 1)

@@ -5,7 +5,7 @@ calibration serves a survey of thousands and a single pair alike.
 """
 
 import random
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ _RIDGE = 2e-5
 _SIGNS = {"length": -1, "joined": -1, "margin": 1}
 """Whatever a few topics suggest, these terms may not change sign. Nor may a contradiction raise a score."""
 
-RARE_TERMS = ("swap", "sentiment", "mention")
+_RARE = ("swap", "sentiment", "mention")
 """Ordinary topics have too few pairs to fit these on."""
 
 _POINT = {"constant": -1.0, "similarity": 5.0, "lead": 0.7}
@@ -89,20 +89,22 @@ def calibrate(
     vectors: Vectors,
     seed: int,
     strictness: float | None = None,
-    fixed: Container[str] = RARE_TERMS,
+    *,
+    rare: bool = False,
 ) -> Calibration:
-    """What the topics give no evidence for stays as it was, and so do the `fixed` terms.
+    """What the topics give no evidence for stays as it was. It fits either the `rare` terms alone, or all the others.
 
     With a `strictness`, each kind's scores are then shifted so that as many pairs reach it as are true.
     """
     rng = random.Random(seed)
     runs = [run for topic in topics if topic.points for run in _replay(matcher, vectors, topic, rng)]
+    runs = [run for run in runs if run.scorer.kind == "open" or not rare]
     start = _with_all_terms(matcher.calibration)
     with_stance = replace(start, stance=_fit_stance([run for run in runs if run.scorer.kind == "two_sides"], start))
     matcher = replace(matcher, calibration=with_stance)
     evidence = [replace(run.scorer, matcher=matcher).evidence(run.reading) for run in runs]
     point, side = dict(start.point), dict(start.side)
-    for kind in start.point:
+    for kind in ["open"] if rare else start.point:
         parts = [
             _pairs(run, own, columns, point[kind], side.get(kind, {}))
             for run, own in zip(runs, evidence, strict=True)
@@ -110,7 +112,7 @@ def calibrate(
             and (run.judged is None or kind in side)
         ]
         if parts:
-            point[kind], fitted = _fit_match(_joined(parts), point[kind], side.get(kind, {}), strictness, fixed)
+            point[kind], fitted = _fit_match(_joined(parts), point[kind], side.get(kind, {}), strictness, rare=rare)
             side |= {kind: fitted} if fitted else {}
     return replace(with_stance, point=point, side=side)
 
@@ -202,11 +204,11 @@ def _joined(parts: Sequence[_Pairs]) -> _Pairs:
 
 
 def _fit_match(
-    pairs: _Pairs, point: Coefficients, side: Coefficients, strictness: float | None, fixed: Container[str]
+    pairs: _Pairs, point: Coefficients, side: Coefficients, strictness: float | None, *, rare: bool
 ) -> list[Coefficients]:
     start, is_fixed = (
         torch.tensor([*point.values(), *side.values()]),
-        torch.tensor([n in fixed for n in (*point, *side)]),
+        torch.tensor([(n in _RARE) != rare for n in (*point, *side)]),
     )
 
     def loss(point_weights: Tensor, side_weights: Tensor) -> Tensor:
