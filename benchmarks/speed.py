@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 ARGORA, PEER = Path(sys.executable).with_name("argora"), Path(__file__).with_name("bertopic_peer.py")
+N_PRODUCTS = 2000
 WRITE_INPUTS = """
 import sys, pandas
 from argora._text.passages import sentences
@@ -62,13 +63,8 @@ def encoders(sentences: Path) -> dict[str, float]:
     ours.encodings(texts[:50]), theirs.encode(texts[:50])
     with one_thread_each():
         seconds = seconds_of(lambda: ours.encodings(texts))
-        peak = (
-            2
-            * 384**2
-            * 1536
-            * 2000
-            / seconds_of(lambda: list(workers().map(session.run, [None] * 2000, [inputs] * 2000)))
-        )
+        products = seconds_of(lambda: list(workers().map(lambda _: len(session.run(None, inputs)), range(N_PRODUCTS))))
+    peak = 2 * 384**2 * 1536 * N_PRODUCTS / products
     operations = sum(len(own.ids) for own in ours.tokenizer.encode_batch(texts)) * 6 * 2 * 12 * WIDTH**2
     figures = {"gops": operations / seconds / 1e9, "peak_gops": peak / 1e9}
     return figures | {"encoder_times_faster": seconds_of(lambda: theirs.encode(texts)) / seconds}
