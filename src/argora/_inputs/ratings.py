@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence, Sized
 from dataclasses import replace
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 
 from argora._errors import ArgoraError
@@ -29,7 +30,8 @@ def parse_ratings(cells: Sequence[str], where: str) -> list[float | None]:
     found = {cell: _RATING.fullmatch(cell) for cell in counts}
     numbers = {cell: float((own[1] or own[2]).replace(",", ".")) for cell, own in found.items() if own}
     steps = [number for cell, number in numbers.items() if not _declines(cell)]
-    numbers = {cell: number for cell, number in numbers.items() if steps and min(steps) <= number <= max(steps)}
+    lowest, highest = min(steps, default=inf), max(steps, default=-inf)
+    numbers = {cell: number for cell, number in numbers.items() if lowest <= number <= highest}
     others = Counter({cell: n for cell, n in counts.items() if cell not in numbers})
     if not numbers or 2 * others.total() > counts.total():
         example = f", not {others.most_common(1)[0][0][:40]!r}" if others else ", and there are none"

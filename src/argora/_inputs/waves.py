@@ -30,8 +30,8 @@ def with_waves(rows: Sequence[Response], period: str | None, earlier: Collection
     if period not in (None, *get_args(Period)):
         raise ArgoraError(f'The period must be "month", "quarter" or "year", not {period!r}.')
     cells = Counter(cell for row in rows if (cell := row.groups.get(WAVE, NOT_GIVEN)) != NOT_GIVEN)
-    if sum(bool(re.search(r"\d", cell)) for cell in cells) > 1:
-        cells = Counter({cell: n for cell, n in cells.items() if re.search(r"\d", cell) or not is_non_answer(cell)})
+    if len(numbered := {cell for cell in cells if re.search(r"\d", cell)}) > 1:
+        cells = Counter({cell: n for cell, n in cells.items() if cell in numbered or not is_non_answer(cell)})
     if not cells:
         raise ArgoraError("No row has a wave. Name a column of labels or dates for it.")
     dates, names = _dates(cells), dict(zip(cells, cells, strict=True))

@@ -71,7 +71,7 @@ class Coverage:
         cosines = passage.cosines(self.words, own)
         return self._weights[own], cosines.argmax(axis=0), cosines.max(axis=0)
 
-    @property
+    @cached_property
     def log_weights(self) -> np.ndarray:
         """Of each word."""
         return self.words.log_weights - TOPIC_DISCOUNT * self.words.cosines(self.topic).max(axis=1, initial=0) ** 2
