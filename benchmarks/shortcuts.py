@@ -87,7 +87,7 @@ def pooled_clauses(texts: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         (row, sentence), ids = parts[place], np.array(WHOLE.tokenizer.encode(found.texts[parts[place][1]]).ids)
         start, end = (edge - found.spans[sentence].start for edge in found.spans[row][:2])
         if own := [n for n, (first, last) in enumerate(spans[: len(ids)]) if last and start <= first < end]:
-            words = packed_words(states[None, own], WHOLE._stems[ids[None, own]], WHOLE._projection)
+            words = packed_words(states[None, own] @ WHOLE._projection.T, WHOLE._stems[ids[None, own]])
             yield found.texts[row], unit_length(states[own].sum(axis=0)).tobytes() + words.tobytes()
 
 

@@ -23,7 +23,8 @@ if _TYPE_CHECKING:
     from argora._records.arguments import Component, Link, MinedText
     from argora._records.explanations import Alignment, Steps, Word, WordWeight
     from argora._records.key_points import KeyPoint, RatingEffect, Share
-    from argora._records.responses import Match, Response
+    from argora._records.matches import Match
+    from argora._records.responses import Response
     from argora._records.sources import FoundName, Source
     from argora._records.teaching import Taught, Teaching
 
@@ -84,7 +85,8 @@ _HOMES = {
     "_records.arguments": ("Component", "Link", "MinedText"),
     "_records.explanations": ("Alignment", "Steps", "Word", "WordWeight"),
     "_records.key_points": ("KeyPoint", "RatingEffect", "Share"),
-    "_records.responses": ("Match", "Response"),
+    "_records.matches": ("Match",),
+    "_records.responses": ("Response",),
     "_records.sources": ("FoundName", "Source"),
     "_records.teaching": ("Taught", "Teaching"),
     "_models.language_model": ("LanguageModel",),

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given, settings
@@ -12,10 +13,11 @@ import argora
 from argora._keypoints import streaming
 from argora._keypoints.matching import people as sampling
 from argora._records.key_points import KeyPoint
-from argora._records.responses import Match, Response
+from argora._records.matches import Match
+from argora._records.responses import Response
 from argora._reporting import sheets
 from argora._statistics.counting import count
-from argora._text.campaigns import campaign_ids
+from argora._text.campaigns import campaign_ids, fingerprints
 
 LETTER = (
     "I object to the proposed quarry because it will ruin the valley, fill our lanes with lorries and harm wildlife."
@@ -46,7 +48,8 @@ def test_near_copies_are_one_campaign_and_counts_come_with_and_without_it(tmp_pa
 
 
 def ids_of(texts, people=None):
-    return campaign_ids(texts, [None] * len(texts), people or range(len(texts)))
+    ids = campaign_ids(texts, fingerprints(texts), {None: np.arange(len(texts))}, people or [None] * len(texts))
+    return list(map(ids.get, range(len(texts))))
 
 
 def test_what_people_say_unprompted_or_one_person_repeats_is_no_campaign(survey):

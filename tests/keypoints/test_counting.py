@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from argora._records.key_points import KeyPoint
-from argora._records.responses import Match, Response
+from argora._records.matches import Match
+from argora._records.responses import Response
 from argora._statistics.counting import count
 from argora._statistics.shares import share_of
 

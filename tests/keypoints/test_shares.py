@@ -6,7 +6,8 @@ from scipy.stats import fisher_exact
 
 from argora._publishing.small_groups import with_small_groups_hidden
 from argora._records.key_points import KeyPoint
-from argora._records.responses import Match, Response
+from argora._records.matches import Match
+from argora._records.responses import Response
 from argora._statistics.counting import count
 from argora._statistics.groups import _fisher, _tests
 from argora._statistics.shares import audited_share, share_of, weighted_share

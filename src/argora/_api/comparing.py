@@ -51,11 +51,12 @@ def compare(runs: Mapping[str, Summary | Folder] | Sequence[Summary | Folder]) -
     if (order := waves_in(responses)) != names:
         raise ArgoraError(f"Give the earliest run first. By their names, the order is {', '.join(order)}.")
     if _differ_in_scale(loaded):
-        responses = [replace(response, rating=None) for response in responses]
+        responses = [response._with(rating=None) for response in responses]
         warnings.append("The ratings are left out, since these runs do not seem to have the same scale.")
+    fewest = max(run.min_group for run in loaded)
     together = replace(
         last,
-        key_points=count(points, responses),
+        key_points=tuple(points) if fewest else count(points, responses),  # To hide groups counts them.
         min_group=0,
         responses=tuple(responses),
         warnings=tuple(warnings),
@@ -67,7 +68,7 @@ def compare(runs: Mapping[str, Summary | Folder] | Sequence[Summary | Folder]) -
         _folder=None,
         _index=None,
     )
-    together = with_min_group(together, max(run.min_group for run in loaded))
+    together = with_min_group(together, fewest)
     shown = {
         p.id: {name: audit for name, audit in audits[p.id].items() if name in p.waves} for p in together.key_points
     }
@@ -123,8 +124,7 @@ def _as_wave(run: Summary, name: str, number: int, ids: Mapping[str, str], last:
     for r in run.responses:
         scored = [replace(m, key_point=ids[m.key_point]) for m in (*r.matches, *r.near_misses) if m.key_point in ids]
         row = re.fullmatch(r"row (\d+)", r.author or "")
-        own = replace(
-            r,
+        own = r._with(
             id=f"{name}/{r.id}",
             author=f"row {first + int(row[1])}" if row else r.author and f"{r.author} #{number}",
             topic=last.responses[0].topic if is_single else r.topic,

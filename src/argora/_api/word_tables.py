@@ -14,7 +14,8 @@ from argora._explaining.words import weighted_words
 from argora._keypoints.languages import Model
 from argora._progress import Progress, checked_progress
 from argora._records.explanations import WordTableData, WordWeight
-from argora._records.responses import Match, Response
+from argora._records.matches import Match
+from argora._records.responses import Response
 from argora._reporting.explanation import in_notebook, word_tables_page
 from argora._text.content import content_of
 from argora._text.hashing import distinct

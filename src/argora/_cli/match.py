@@ -41,7 +41,7 @@ def match(
     \b
     argora match arguments_dev.csv key_points_dev.csv --out predictions.json
     """
-    from argora._api.summarizing import match_rows
+    from argora._api.from_rows import match_rows
     from argora._inputs.key_points import read_key_points
     from argora._inputs.tables.answers import Columns, rows_from_table
     from argora._inputs.tables.table import read_table

@@ -121,7 +121,7 @@ def summarize(
     check_destination(out, inputs)
     load_early()
 
-    from argora._api.summarizing import summarize_rows, with_labels
+    from argora._api.from_rows import summarize_rows, with_labels
     from argora._inputs.key_points import PointsFile, read_key_points
     from argora._inputs.paths import read_inputs
     from argora._inputs.ratings import within_scale

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +12,8 @@ from argora._keypoints.analysis import Analysis
 from argora._keypoints.matching.scoring import Scorer
 from argora._models.encoders.encoder import Tokens
 from argora._models.encoders.vectors import Vectors
-from argora._records.responses import Match, Response, Scope
+from argora._records.matches import Match
+from argora._records.responses import Response, Scope
 from argora._statistics.best import Best
 from argora._text.edited import Edited
 from argora._text.markup import without_markup
@@ -43,7 +43,7 @@ def shaded_responses(responses: Sequence[Response], contents: Sequence[Edited], 
             if (key := (scope, match, id(content.starts))) not in shaded:
                 shaded[key] = passage.with_words(match, content, scorers[scope])
             changed.setdefault(row, list(response.matches))[number] = shaded[key]
-    return [replace(r, matches=tuple(changed[row])) if row in changed else r for row, r in enumerate(responses)]
+    return [r._with(matches=tuple(changed[row])) if row in changed else r for row, r in enumerate(responses)]
 
 
 def passage_of(match: Match, content: Edited) -> str:

@@ -1,11 +1,11 @@
 """A reviewer's decisions as a table: a text, a key point, and whether the one makes the other."""
 
 import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from types import SimpleNamespace
 
 from argora._errors import ArgoraError
 from argora._inputs.corpora.labelled import parse_label
@@ -20,11 +20,17 @@ from argora._text.masks import MASK
 _LONGEST_NON_ANSWER = 200
 
 
-def csv_bytes(rows: Iterable[Sequence[object]], encoding: str = "utf-8-sig") -> bytes:
-    """By default with the mark by which Excel knows UTF-8. It would run no cell as a formula."""
-    content = io.StringIO()
-    csv.writer(content).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return content.getvalue().encode(encoding)
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """With the mark by which Excel knows UTF-8."""
+    return "".join(csv_lines(rows)).encode("utf-8-sig")
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> list[str]:
+    """One for each row. Excel would run no cell as a formula."""
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append))
+    writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return lines
 
 
 def with_decisions(rows: Sequence[Response], points: Sequence[KeyPoint], table: Table) -> list[Response]:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence, Sized
-from dataclasses import replace
 from itertools import pairwise
 from math import inf
 from pathlib import Path
@@ -65,7 +64,7 @@ def within_scale(rows: Sequence[Response], scale: Sequence[float] | None) -> lis
             "The input",
             f"{OUTSIDE_THE_SCALE}: {sum(map(counts.__getitem__, outside)):,}, such as {listed}.",
         )
-    return [replace(row, rating=None) if row.rating in outside else row for row in rows]
+    return [row._with(rating=None) if row.rating in outside else row for row in rows]
 
 
 def _codes_for_none(counts: Counter[float]) -> set[float]:

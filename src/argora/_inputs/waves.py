@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal, get_args
 
@@ -50,7 +49,7 @@ def with_waves(rows: Sequence[Response], period: str | None, earlier: Collection
             "Give dates such as 2024-03-31, a longer period, or fewer labels."
         )
     waves = (names.get(row.groups.get(WAVE, ""), NOT_GIVEN) for row in rows)
-    return [replace(row, groups={**row.groups, WAVE: wave}) for row, wave in zip(rows, waves, strict=True)]
+    return [row._with(groups={**row.groups, WAVE: wave}) for row, wave in zip(rows, waves, strict=True)]
 
 
 def _name(date: datetime, period: Period) -> str:

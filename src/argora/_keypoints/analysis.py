@@ -30,7 +30,6 @@ from argora._records.key_points import KeyPoint, by_wording, free_ids, in_scorin
 from argora._records.responses import Response, Scope, TopicKind
 from argora._statistics.shares import FEWEST_AUDITED
 from argora._statistics.tally import Labels
-from argora._text.content import content_of
 from argora._text.edited import Edited
 from argora._text.hashing import distinct
 from argora._text.screening import screened
@@ -54,12 +53,6 @@ def _ruled(last: _Scored, scored: ScopeScores) -> ScopeScores:
     return rolled_up(replace(scored, scores=scores))
 
 
-def screening(rows: Sequence[Response], topic_kind: TopicKind | None) -> tuple[list[Response], Sequence[Edited]]:
-    """The rows with their statuses, and what each says."""
-    contents = [content_of(row.text) for row in rows]
-    return screened(rows, [content.text for content in contents], topic_kind), contents
-
-
 class Analysis(ScoredAnswers):
     """Rows that have been screened, cut into passages and encoded.
 
@@ -81,7 +74,7 @@ class Analysis(ScoredAnswers):
     ) -> None:
         self.matcher, self.vectors = matcher, vectors
         self._scorer_for, self._digits = scorer, digits
-        responses, self.contents = screening(rows, topic_kind) if contents is None else (list(rows), contents)
+        responses, self.contents = screened(rows, topic_kind) if contents is None else (list(rows), contents)
         super().__init__(responses, ModelName.of(matcher), topic_kind)
         self.scopes = {scope: self._answers(scope) for scope in self.rows}
         vectors.add(distinct(text for answers in self.scopes.values() for text in answers.passages.texts), progress)
@@ -189,6 +182,8 @@ class Analysis(ScoredAnswers):
         return related or list(points)
 
     def _rated(self, scope: Scope) -> np.ndarray:
+        if rater := self.matcher.rater:
+            return self.scopes[scope].sentiments(rater).argmax(axis=1)
         texts = self.scopes[scope].passages.texts
         places = {text: place for place, text in enumerate(distinct(texts))}
         return self.rating.sentiments(list(places)).argmax(axis=1)[[places[text] for text in texts]]

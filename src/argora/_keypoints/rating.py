@@ -13,7 +13,7 @@ from argora._models.matcher import Matcher, bundled_rater
 from argora._models.rater import DiscoverySettings
 from argora._models.runtime import workers
 from argora._records.key_points import Kind
-from argora._records.responses import SENTIMENTS
+from argora._records.matches import SENTIMENTS
 
 _BLOCK = 1024
 

@@ -3,19 +3,19 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from argora._keypoints.matching.mentions import Mentions, mentions_in
 from argora._keypoints.matching.scope_scores import Decisions, ScopeScores
 from argora._keypoints.teaching.labels import DecisionsOf
 from argora._models.matcher import Matcher
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope, TopicKind
 from argora._statistics.audit_sample import Sample
-from argora._statistics.counting import LOWEST_STRICTNESS, decide
+from argora._statistics.counting import LOWEST_STRICTNESS
 from argora._statistics.tally import Finding, Labels, Tally
 
 
@@ -82,6 +82,12 @@ class ScoredAnswers(ABC):
     def sample(self) -> Sample:
         return Sample(self.tally)
 
+    def mentions(
+        self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None, labels: Labels | None = None
+    ) -> list[Mentions]:
+        scores = self.scores(points, decisions, labels)
+        return [mentions_in(scored, self.responses, self.sentiments(scope)) for scope, scored in scores.items()]
+
     def matched(
         self,
         points: Sequence[KeyPoint],
@@ -91,15 +97,9 @@ class ScoredAnswers(ABC):
     ) -> list[Response]:
         responses = list(self.responses)
         if decisions:
-            responses = [
-                replace(r, decisions=dict(own)) if (own := decisions(n)) else r for n, r in enumerate(responses)
-            ]
-        for scope, scored in self.scores(points, decisions, labels).items():
-            found = zip(scored.rows.tolist(), scored.matches(responses, self.sentiments(scope)), strict=True)
-            for answer, (index, matches) in enumerate(found):
-                responses[index] = decide(
-                    responses[index], strictness, matches, scored.sides[answer] if scored.sides else None
-                )
+            responses = [r._with(decisions=dict(own)) if (own := decisions(n)) else r for n, r in enumerate(responses)]
+        for found in self.mentions(points, decisions, labels):
+            found.enter(responses, strictness)
         return responses
 
     def counts(

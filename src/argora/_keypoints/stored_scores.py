@@ -15,7 +15,8 @@ from argora._keypoints.matching.scope_scores import LEAST_DOUBT, ScopeScores
 from argora._keypoints.scored_answers import ModelName, ScoredAnswers
 from argora._keypoints.teaching.labels import DecisionsOf
 from argora._records.key_points import KeyPoint, in_scoring_order, points_by_scope, themes_above
-from argora._records.responses import SENTIMENTS, Match, Response, Scope, TopicKind
+from argora._records.matches import SENTIMENTS, Match
+from argora._records.responses import Response, Scope, TopicKind
 from argora._records.summary import SummaryData
 from argora._statistics.tally import Labels
 from argora._storage import json_bytes, short_digest

@@ -4,48 +4,64 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from argora._keypoints.analysis import Analysis, screening
+from argora._keypoints.analysis import Analysis
+from argora._keypoints.matching.mentions import Mentions
 from argora._keypoints.matching.people import are_sampled
 from argora._keypoints.matching.scoring import Scorer
 from argora._models.encoders.vectors import LastingVectors, Vectors
 from argora._models.matcher import Matcher
+from argora._processes import in_processes
 from argora._progress import Progress
 from argora._ray_cluster import is_on_ray, on_cluster
+from argora._records.arguments import MinedText
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope, TopicKind
 from argora._text.edited import Edited
 from argora._text.hashing import stable_hash
+from argora._text.screening import screened
 
 _BATCH = 2048
-_Batch = tuple[list[Response], list[Edited]]
+
+
+class _Batch(NamedTuple):
+    """No more of each row than is scored."""
+
+    scopes: list[Scope]
+    contents: list[Edited]
+    mined: list[MinedText | None]
 
 
 @dataclass(frozen=True)
 class _Job:
-    """All that is needed to match a batch, here or on a cluster."""
+    """All that is needed to match a batch, in any process."""
 
     matcher: Matcher
     scorers: Mapping[Scope, Scorer]
     points: Sequence[KeyPoint]
-    strictness: float
     topic_kind: TopicKind | None
     stances_given: bool
     cache: LastingVectors | None
 
-    def __call__(self, batch: _Batch) -> list[Response]:
+    def __call__(self, batch: _Batch) -> list[Mentions]:
+        blank = {scope: Response(id="", text="", topic=scope.topic, stance=scope.stance) for scope in set(batch.scopes)}
+        rows = [
+            blank[at]._with(mined=own) if own else blank[at] for at, own in zip(batch.scopes, batch.mined, strict=True)
+        ]
         part = Analysis(
-            batch[0],
+            rows,
             self.matcher,
             Vectors(self.matcher.encoder, cache=self.cache),
             topic_kind=self.topic_kind,
             scorer=lambda answers, _: self.scorers[answers.scope],
-            contents=batch[1],
+            contents=batch.contents,
         )
         part.stances_given = self.stances_given
-        return part.matched(self.points, self.strictness)
+        return part.mentions(self.points)
 
 
 class Stream:
@@ -57,15 +73,18 @@ class Stream:
     def __init__(
         self, rows: Sequence[Response], matcher: Matcher, vectors: Vectors, progress: Progress, kind: TopicKind | None
     ) -> None:
-        self._responses, self.contents = screening(rows, kind)
+        self._responses, self.contents = screened(rows, kind)
         is_sampled, members = np.array([not r._is_scored for r in self._responses], dtype=bool), defaultdict(list)
         for row in np.flatnonzero(~is_sampled).tolist():
             members[self._responses[row]._scope].append(row)
-        for scope, theirs in members.items():
+        self._scopes = list(members)
+        self._scope_at = np.zeros(len(rows), dtype=np.int32)
+        for number, (scope, theirs) in enumerate(members.items()):
+            self._scope_at[theirs] = number
             texts, authors = [self.contents[n].text for n in theirs], [self._responses[n].author for n in theirs]
             is_sampled[theirs] = are_sampled(texts, authors, scope.stance)
         self._sampled, self._rest, self._progress = np.flatnonzero(is_sampled), np.flatnonzero(~is_sampled), progress
-        responses, contents = self._batch(self._sampled)
+        responses, contents = list(compress(self._responses, is_sampled)), list(compress(self.contents, is_sampled))
         self.sample = Analysis(responses, matcher, vectors, progress, topic_kind=kind, contents=contents)
 
     def matched(self, points: Sequence[KeyPoint], strictness: float) -> list[Response]:
@@ -74,26 +93,29 @@ class Stream:
         for row, response in zip(self._sampled.tolist(), own.matched(points, strictness), strict=True):
             responses[row] = response
         cache = None if is_on_ray() else own.vectors.cache
-        job = _Job(own.matcher, own.scorers, points, strictness, own.topic_kind, own.stances_given, cache)
+        job = _Job(own.matcher, own.scorers, points, own.topic_kind, own.stances_given, cache)
         hashes = np.fromiter((stable_hash(self.contents[row].text) for row in self._rest.tolist()), dtype=np.uint64)
         order = self._rest[np.argsort(hashes)]  # Copies are then read once, and the rows' order plays no part.
         batches = [order[first : first + _BATCH] for first in range(0, len(order), _BATCH)]
         for done, (rows, found) in enumerate(zip(batches, self._run(job, batches), strict=True)):
-            for row, response in zip(rows.tolist(), found, strict=True):
-                responses[row] = response
+            for mentions in found:
+                mentions._replace(rows=rows[mentions.rows]).enter(responses, strictness)
             self._progress("Matching the rest", done * _BATCH + len(rows), len(order))
         return responses
 
-    def _run(self, job: _Job, batches: Sequence[np.ndarray]) -> Iterator[list[Response]]:
-        """Two at a time, so that one is encoded while the other is cut or tallied. A user's encoder gets one."""
+    def _run(self, job: _Job, batches: Sequence[np.ndarray]) -> Iterator[list[Mentions]]:
+        """A deep encoder fills the cores with its threads, if one batch is encoded while another is cut or tallied."""
         if is_on_ray():
             yield from on_cluster(job, map(self._batch, batches))
-            return
-        pool = ThreadPoolExecutor(1 if job.matcher.given_encoder else 2)
-        try:
-            yield from pool.map(lambda rows: job(self._batch(rows)), batches)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        elif job.matcher.encoder.is_quick:
+            yield from in_processes(job, list(map(self._batch, batches)))
+        else:
+            pool = ThreadPoolExecutor(1 if job.matcher.given_encoder else 2)
+            try:
+                yield from pool.map(lambda rows: job(self._batch(rows)), batches)
+            finally:
+                pool.shutdown(cancel_futures=True)
 
     def _batch(self, rows: np.ndarray) -> _Batch:
-        return [self._responses[row] for row in rows.tolist()], [self.contents[row] for row in rows.tolist()]
+        scopes, listed = [self._scopes[number] for number in self._scope_at[rows].tolist()], rows.tolist()
+        return _Batch(scopes, [self.contents[row] for row in listed], [self._responses[row].mined for row in listed])

@@ -14,15 +14,14 @@ def with_topics(rows: Sequence[Response], topic: str | None) -> list[Response]:
     """A row's own topic comes first, then `topic` even if it is blank, then the question in its column's heading."""
     if topic is not None:
         topic = cell_text(topic).strip() or None
-        return [row if row.topic or not topic else replace(row, topic=topic) for row in rows]
+        return [row if row.topic or not topic else row._with(topic=topic) for row in rows]
     wordings: dict[str, str] = {}
     for question in dict.fromkeys(row._origin.question for row in rows if row._origin.question and not row.topic):
         wordings.setdefault(_letters(question), question)
     if len(wordings) == 1:
         return with_topics(rows, *wordings.values())
     return [
-        replace(r, topic=wordings[_letters(r._origin.question)]) if r._origin.question and not r.topic else r
-        for r in rows
+        r._with(topic=wordings[_letters(r._origin.question)]) if r._origin.question and not r.topic else r for r in rows
     ]
 
 

@@ -19,7 +19,7 @@ from argora._models.encoders.encoder import Encoder
 from argora._models.encoders.exported import FOLDER, Exported
 from argora._models.encoders.features import Dense, TextFeatures
 from argora._models.encoders.multilingual import Multilingual
-from argora._models.encoders.shallow import Shallow
+from argora._models.encoders.shallow import ShallowEncoder
 from argora._models.rater import Rater, load_rater
 from argora._models.runtime import has_gpu
 from argora._models.weights_file import digest_of, load_model, save_weights
@@ -98,8 +98,8 @@ class Matcher:
         if self.own and self.separator is None:
             return Encoder(self.own, self._dense if self.features else None, projection)
         if self.base == "fast":
-            weights = {name.removeprefix("shallow."): w for name, w in self.weights.items() if "shallow." in name}
-            return Encoder(Shallow(weights), None, projection)
+            own = {name: w for name, w in self.weights.items() if name.startswith(("shallow.", "words."))}
+            return ShallowEncoder({name.removeprefix("shallow."): weight for name, weight in own.items()})
         network = (Multilingual if self.base == "multilingual" else Adapted)(
             adapter_in(self.weights), int8=not has_gpu()
         )

@@ -88,7 +88,7 @@ class Rater:
         def layer(part: str, inputs: np.ndarray) -> np.ndarray:
             return np.asarray(inputs @ self.weights[f"{name}.{part}.weight"].T + self.weights[f"{name}.{part}.bias"])
 
-        strongest = np.maximum.reduceat(layer("window", words.windows()), words.starts)
+        strongest = words.strongest(self.weights[f"{name}.window.weight"]) + self.weights[f"{name}.window.bias"]
         return layer("out", np.maximum(np.hstack([layer("whole", vectors), strongest]), 0))
 
 

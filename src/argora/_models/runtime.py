@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from argora._processes import n_cores
+
 Reader = Callable[[np.ndarray], np.ndarray]
 """From token ids (texts, tokens), with no padding, to their states (texts, tokens, width)."""
 
@@ -52,13 +54,11 @@ def one_thread_each() -> Iterator[None]:
 
 
 def workers() -> ThreadPoolExecutor:
-    """A thread for each core, or as many as OMP_NUM_THREADS asks for."""
-    n_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    return _pool(int(asked) if asked.isdigit() and int(asked) else n_cores, os.getpid())
+    """A thread for each core."""
+    return _pool(n_cores(), os.getpid())
 
 
 @cache
-def _pool(n_threads: int | None, process: int) -> ThreadPoolExecutor:
+def _pool(n_threads: int, process: int) -> ThreadPoolExecutor:
     """A forked process has none of its parent's threads, so it gets a pool of its own."""
     return ThreadPoolExecutor(n_threads)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from argora._publishing.person_names import PersonNames
 from argora._records.key_points import KeyPoint, Share
@@ -12,7 +12,7 @@ from argora._records.responses import Response
 from argora._statistics.evidence import with_quotes
 from argora._statistics.warnings import READ_FIRST
 from argora._text.edited import Range
-from argora._text.masks import MASK, masked, with_masks
+from argora._text.masks import MASK, masked, masked_among, with_masks
 
 MASKED = "E-mail and web addresses, phone numbers, long identifying numbers, postcodes, numbered street addresses, "
 _WITHOUT_NAMES = "signatures and authors' names are masked. Other names, places, job titles, and stories that identify "
@@ -35,16 +35,21 @@ def redacted(
     names = _Names(response.author for response in responses if response.author and people)
     id_of = _numbered_ids(responses)
     value_of = _pseudonyms((v for r in responses for v in (*r.groups.values(), *_options(r))), "group", _needs_mask)
+    with_contacts, topic_of = masked_among(response.text for response in responses), cache(masked)
     hidden_words: set[str] = set()
 
     @lru_cache(maxsize=1 << 16)
+    def without_names(text: str, shown: str) -> str:
+        return with_masks(names.masked(shown), people.spans(text)) if people else shown
+
     def mask(text: str) -> str:
-        return with_masks(names.masked(masked(text)), people.spans(text) if people else ())
+        return without_names(text, masked(text))
 
     def cleaned(response: Response) -> Response:
-        text = "" if response.status == "excluded" else names.masked_in_own(mask(response.text), response.author)
+        text = "" if response.status == "excluded" else with_contacts.get(response.text, response.text)
+        text = names.masked_in_own(without_names(response.text, text), response.author) if people and text else text
         hidden_words.update(hidden := _hidden_words(response.text, text))
-        id_, topic = id_of(response.id), response.topic and masked(response.topic)
+        id_, topic = id_of(response.id), response.topic and topic_of(response.topic)
         groups = {column: value_of(value) for column, value in response.groups.items()}
         if not (names or response.model_labels) and (id_, text, topic, groups) == (
             response.id,
@@ -59,8 +64,7 @@ def redacted(
                 for c in mined.components
             )
             mined = replace(mined, id=id_, text=text, components=components)
-        return replace(
-            response,
+        return response._with(
             id=id_,
             text=text,
             author=response.author and names.numbers.get(response.author, response.author),

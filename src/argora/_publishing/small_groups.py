@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import permutations
 
 from argora._records.responses import HIDDEN, NOT_GIVEN, WAVE, Response, Scope
@@ -18,7 +17,7 @@ def with_small_groups_hidden(responses: Sequence[Response], fewest: int) -> list
     of a person's answers is hidden for all, since their author ties them together.
     """
     columns = dict.fromkeys((column for response in responses for column in response.groups), NOT_GIVEN)
-    responses = [replace(response, groups={**columns, **response.groups}) for response in responses]
+    responses = [response._with(groups={**columns, **response.groups}) for response in responses]
     single = [column for column in columns if not any(column in response.options for response in responses)]
     while True:
         responses = _hidden_by_scope(responses, fewest, single)
@@ -26,7 +25,7 @@ def with_small_groups_hidden(responses: Sequence[Response], fewest: int) -> list
         if not any((r.author, c) in secret and r.groups[c] != HIDDEN for r in responses for c in single):
             return responses
         responses = [
-            replace(r, groups={c: HIDDEN if (r.author, c) in secret else value for c, value in r.groups.items()})
+            r._with(groups={c: HIDDEN if (r.author, c) in secret else value for c, value in r.groups.items()})
             for r in responses
         ]
 
@@ -59,8 +58,7 @@ def to_withhold(responses: Sequence[Response], fewest: int) -> tuple[list[str], 
 def withholding(response: Response, columns: Sequence[str], *, weight: bool) -> Response:
     """A row without an answer is in no figure, so it keeps nothing."""
     gone = columns if response.answered else list(response.groups)
-    return replace(
-        response,
+    return response._with(
         groups={column: HIDDEN if column in gone else value for column, value in response.groups.items()},
         options={column: theirs for column, theirs in response.options.items() if column not in gone},
         weight=None if weight or (response.groups and not response.answered) else response.weight,
@@ -82,7 +80,7 @@ def _hidden_by_scope(responses: Sequence[Response], fewest: int, single: Sequenc
             for column, ticked in response.options.items()
         }
         groups = {c: value if value in theirs.get(c, ()) else HIDDEN for c, value in response.groups.items()}
-        return replace(response, groups=groups | {c: ", ".join(names) for c, names in options.items()}, options=options)
+        return response._with(groups=groups | {c: ", ".join(names) for c, names in options.items()}, options=options)
 
     return list(map(cleaned, responses))
 

@@ -49,7 +49,7 @@ def for_report(summary: AnySummary, *, show_contacts: bool, show_ids: bool) -> A
     pairs = zip(shown.responses, summary.responses, strict=True)
     return replace(
         shown,
-        responses=tuple(replace(r, id=masked(old.id), author=old.author and masked(old.author)) for r, old in pairs),
+        responses=tuple(r._with(id=masked(old.id), author=old.author and masked(old.author)) for r, old in pairs),
     )
 
 

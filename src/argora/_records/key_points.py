@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal
 
-from argora._records.responses import Scope, Sentiment
+from argora._records.matches import Sentiment
+from argora._records.responses import Scope
 from argora._records.teaching import Lesson, Taught
 
 Kind = Literal["theme", "point"]

@@ -1,10 +1,14 @@
 """One row of the input, from the moment that it is read until it is counted."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, NoReturn
+from dataclasses import dataclass, field, fields
+from itertools import repeat
+from operator import attrgetter, call
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn
 
 from argora._records.arguments import MinedText
+from argora._records.matches import Match, PackedMatches
 
 Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
 TopicKind = Literal["question", "proposition"]
@@ -12,8 +16,6 @@ NOT_GIVEN, HIDDEN = "(not given)", "(hidden)"
 WAVE = "wave"
 """The group that says in which wave of a survey a row was given."""
 Bare = Literal["yes", "no", "none"]
-Sentiment = Literal["positive", "negative", "neutral", "mixed"]
-SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "neutral", "mixed")
 STATUSES: tuple[Status, ...] = ("matched", "unmatched", "non_answer", "empty", "excluded")
 
 
@@ -59,26 +61,6 @@ def _nothing() -> Shared:
     return _EMPTY
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    """The passage `text[start:end]` makes the key point, with probability `score`.
-
-    `words` holds (start, end, weight) for each word of the passage, where the report shades it. `sentiment` is the
-    passage's, in which a request for change is negative.
-    """
-
-    key_point: str
-    start: int
-    end: int
-    score: float
-    words: tuple[tuple[int, int, float], ...] = ()
-    sentiment: Sentiment | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A cluster sends millions, and a frozen dataclass's own way is slow."""
-        return Match, (self.key_point, self.start, self.end, self.score, self.words, self.sentiment)
-
-
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Response:
     """One input row and what became of it.
@@ -119,6 +101,20 @@ class Response:
     _stance_is_inferred: bool = field(default=False, repr=False)
     _origin: Origin = field(default=NO_ORIGIN, repr=False, compare=False)
 
+    if TYPE_CHECKING:
+
+        @property
+        def _near_misses(self) -> tuple[Match, ...] | PackedMatches:
+            """As they are held."""
+
+    def _with(self, **changes: Any) -> "Response":
+        """As `dataclasses.replace`, but several times as fast, and what is packed stays so."""
+        changed = object.__new__(Response)
+        deque(map(call, _SETTERS.values(), repeat(changed), _held(self)), maxlen=0)
+        for name, value in changes.items():
+            _SETTERS[name](changed, value)
+        return changed
+
     @property
     def _scope(self) -> Scope:
         return Scope(self.topic, None if self._stance_is_inferred else self.stance)
@@ -143,6 +139,17 @@ class Response:
     @property
     def answered(self) -> bool:
         return self.status in ("matched", "unmatched")
+
+
+def _unpacked(response: Response) -> tuple[Match, ...]:
+    return held.unpacked() if isinstance(held := response._near_misses, PackedMatches) else held
+
+
+# A row has about ten near misses, which are seldom read. So their slot can hold them packed.
+_SETTERS = {own.name: getattr(Response, own.name).__set__ for own in fields(Response)}
+_held = attrgetter(*(name.replace("near_misses", "_near_misses") for name in _SETTERS))
+type.__setattr__(Response, "_near_misses", vars(Response)["near_misses"])
+type.__setattr__(Response, "near_misses", property(_unpacked, _SETTERS["near_misses"]))
 
 
 def by_input_row(responses: Sequence[Response]) -> list[range]:

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from argora._records.key_points import KeyPoint, Share
-from argora._records.responses import STATUSES, Match, Response, Scope, TopicKind
+from argora._records.matches import Match
+from argora._records.responses import STATUSES, Response, Scope, TopicKind
 from argora._records.sources import Notice, Source
 from argora._records.teaching import Teaching
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from argora._errors import check_extra
-from argora._inputs.decisions import csv_bytes
+from argora._inputs.decisions import csv_bytes, csv_lines
 from argora._records.responses import Response, by_input_row
 from argora._records.summary import SummaryData
 from argora._statistics.evidence import overall
@@ -53,22 +53,36 @@ class CodedTable:
         self.header = [*own, *self.codes.values()]
 
     def rows(self) -> Iterator[list[object]]:
-        columns = {id_: place for place, id_ in enumerate(self.codes)}
-        for places in self.places:
-            theirs, marks = self._responses[places.start : places.stop], [0] * len(columns)
-            row = [*(value(theirs[0]) for _, value in self._fields), *map(theirs[0].groups.get, self._groups)]
-            by_topic = {response.topic: response for response in theirs}
-            for r in map(by_topic.get, self._questions) if self._questions else theirs:
-                row += [r.text, r.status, overall({m.sentiment for m in r.matches})] if r else [None] * 3
-                for match in r.matches if r else ():
-                    marks[columns[match.key_point]] = 1
-            yield [*row, *marks]
+        for cells, made in self._rows():
+            marks = [0] * len(self.codes)
+            for column in made:
+                marks[column] = 1
+            yield [*cells, *marks]
 
     def as_csv(self) -> Iterator[bytes]:
+        """The marks are most of the cells, and need no quoting."""
         yield csv_bytes([self.header])
-        rows = self.rows()
+        rows, nothing = self._rows(), b",0" * len(self.codes) + b"\r\n"
         while block := list(islice(rows, _ROWS_AT_ONCE)):
-            yield csv_bytes(block, "utf-8")
+            pieces: list[bytes | bytearray] = []
+            for line, (_, made) in zip(csv_lines(cells for cells, _ in block), block, strict=True):
+                pieces += line.removesuffix("\r\n").encode(), (marks := bytearray(nothing))
+                for column in made:
+                    marks[2 * column + 1] = ord("1")
+            yield b"".join(pieces)
+
+    def _rows(self) -> Iterator[tuple[list[object], list[int]]]:
+        """Each row's own cells, and the places of its codes."""
+        columns = {id_: place for place, id_ in enumerate(self.codes)}
+        for places in self.places:
+            theirs: Sequence[Response | None]
+            theirs = own = self._responses[places.start : places.stop]
+            row = [*[value(own[0]) for _, value in self._fields], *map(own[0].groups.get, self._groups)]
+            if self._questions:
+                theirs = list(map({response.topic: response for response in own}.get, self._questions))
+            for r in theirs:
+                row += (r.text, r.status, overall({m.sentiment for m in r.matches})) if r else [None] * 3
+            yield row, [columns[match.key_point] for r in own for match in r.matches]
 
     def as_spss(self) -> bytes:
         """Each heading is the label of a variable. A key point's variable is named after its id."""

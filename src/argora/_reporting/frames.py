@@ -3,7 +3,7 @@
 from typing import Any
 
 from argora._records.key_points import LISTS
-from argora._records.responses import SENTIMENTS
+from argora._records.matches import SENTIMENTS
 from argora._records.summary import SummaryData
 from argora._reporting.coded_table import CodedTable
 

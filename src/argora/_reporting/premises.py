@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from argora._records.arguments import Branch
-from argora._records.responses import Match, Response
+from argora._records.matches import Match
+from argora._records.responses import Response
 from argora._reporting.argument_map import page_names
 from argora._storage.runs import DOCUMENT_PAGES
 

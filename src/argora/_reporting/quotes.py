@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from html import escape
 
 from argora._records.arguments import Component
-from argora._records.responses import Match, Response, Sentiment
+from argora._records.matches import Match, Sentiment
+from argora._records.responses import Response
 from argora._reporting.pages import Piece, shaded
 from argora._reporting.premises import Place, PremiseIndex
 from argora._text.markup import readable

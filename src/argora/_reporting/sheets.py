@@ -8,7 +8,8 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice, repeat, zip_longest
 from math import ceil
 from typing import IO, Any, NamedTuple
 
@@ -19,9 +20,10 @@ from argora._storage.runs import WORKBOOK_DATE
 
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 8192
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
-_SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
+_SPECIAL = re.compile(r"[&<>_\x00-\x08\x0b-\x1f\ufffe\uffff](?:(?<!_)|(?=x[0-9a-fA-F]{4}_))")
+_TEXT_START, _TEXT_END = ' t="inlineStr"><is><t xml:space="preserve">', "</t></is></c>"
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 Rows = Iterator[Sequence[object]]
@@ -55,7 +57,7 @@ def write_sheets(file: IO[bytes], sheets: Iterable[Sheet], *, wide: set[str], pe
                 before, end, after = re.sub(rb"<dimension [^>]*>", b"", content, count=1).partition(b"</sheetData>")
                 pieces = chain([before], _body(bodies[name], before.decode()), [end, after])
             with full.open(name, "w", force_zip64=is_huge) as member:
-                member.writelines(pieces)
+                _write_behind(member, pieces)
 
 
 def _add_header(book: Any, name: str, header: Sequence[object], wide: set[str], percent: set[str]) -> None:
@@ -77,19 +79,45 @@ def _body(rows: Rows, head: str) -> Iterator[bytes]:
     """Each cell has the style that the sheet's `head` gives its column."""
     spans = re.findall(r'<col min="(\d+)" max="(\d+)"[^>]* style="(\d+)"', head)
     columns = [(f'<c r="{xl_col_to_name(n)}', f'" s="{s}"') for a, b, s in spans for n in range(int(a) - 1, int(b))]
-    numbered = enumerate(rows, start=2)
-    while block := list(islice(numbered, _ROWS_AT_ONCE)):
-        parts = []
-        for number, row in block:
-            parts.append(f'<row r="{(at := str(number))}">')
-            for (opening, style), cell in zip(columns, row, strict=False):
-                if isinstance(cell, int | float):
-                    parts.append(f"{opening}{at}{style}><v>{cell + 0}</v></c>")
-                elif cell:
-                    text = _SPECIAL.sub(_escaped, fitted(str(cell)))
-                    parts.append(f'{opening}{at}{style} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>')
-            parts.append("</row>")
-        yield "".join(parts).encode()
+    first = 2
+    while block := list(islice(rows, _ROWS_AT_ONCE)):
+        numbers = list(map(str, range(first, first := first + len(block))))
+        pieces: list[Iterable[str]] = [repeat('<row r="'), numbers, repeat('">')]
+        for (opening, style), cells in zip(columns, zip_longest(*block), strict=False):
+            pieces += _column(opening, numbers, style, cells)
+        yield "".join(chain.from_iterable(zip(*pieces, repeat("</row>"), strict=False))).encode()
+
+
+def _column(opening: str, numbers: Sequence[str], style: str, cells: Sequence[Any]) -> list[Iterable[str]]:
+    """The pieces of each row's cell. Most columns hold only numbers or only text, and need no look at each."""
+    kinds = set(map(type, cells))
+    if kinds <= {int, float}:
+        return [repeat(opening), numbers, repeat(f"{style}><v>"), map(str, cells), repeat("</v></c>")]
+    if kinds == {str} and all(cells):
+        return [repeat(opening), numbers, repeat(style + _TEXT_START), _texts(cells), repeat(_TEXT_END)]
+    texts = _texts([str(cell) if cell else "" for cell in cells])
+    return [
+        [
+            f"{opening}{at}{style}><v>{cell + 0}</v></c>"
+            if isinstance(cell, int | float)
+            else text and f"{opening}{at}{style}{_TEXT_START}{text}{_TEXT_END}"
+            for at, cell, text in zip(numbers, cells, texts, strict=True)
+        ]
+    ]
+
+
+def _texts(cells: Sequence[str]) -> Iterable[str]:
+    return map({text: _SPECIAL.sub(_escaped, fitted(text)) for text in set(cells)}.__getitem__, cells)
+
+
+def _write_behind(member: IO[bytes], pieces: Iterable[bytes]) -> None:
+    """One piece is compressed while the next is made."""
+    with ThreadPoolExecutor(1) as pool:
+        written = pool.submit(int)
+        for piece in pieces:
+            written.result()
+            written = pool.submit(member.write, piece)
+        written.result()
 
 
 def _escaped(found: re.Match[str]) -> str:

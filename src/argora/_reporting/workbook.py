@@ -9,7 +9,8 @@ from tempfile import TemporaryFile, gettempdir
 
 from argora._inputs.key_points import KEY_POINTS_SHEET
 from argora._records.key_points import DOUBTS, STANCE_NAMES
-from argora._records.responses import SENTIMENTS, STATUSES
+from argora._records.matches import SENTIMENTS
+from argora._records.responses import STATUSES
 from argora._records.summary import SummaryData
 from argora._reporting.coded_table import CodedTable
 from argora._reporting.outline import in_outline

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 
@@ -71,7 +70,7 @@ class Sample:
             for person, label in people.items():
                 theirs.setdefault(self.rows[person][0], {})[id_] = label
         return [
-            replace(response, audit=theirs.get(index, {})) if index in theirs or response.audit else response
+            response._with(audit=theirs.get(index, {})) if index in theirs or response.audit else response
             for index, response in enumerate(responses)
         ]
 

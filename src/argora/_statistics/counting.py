@@ -12,7 +12,8 @@ import numpy as np
 
 from argora._errors import ArgoraError
 from argora._records.key_points import KeyPoint
-from argora._records.responses import Match, Response, Status
+from argora._records.matches import Match
+from argora._records.responses import Response, Status
 from argora._records.summary import AnySummary, SummaryData
 from argora._statistics.drivers import with_ratings
 from argora._statistics.evidence import with_quotes, with_sentiment
@@ -49,7 +50,7 @@ def decide(response: Response, strictness: float, scored: Iterable[Match], infer
         (matches if is_match(match.score, 0 if is_further else decision, strictness) else near_misses).append(match)
     status: Status = "matched" if matches else "unmatched"
     side: dict[str, Any] = {"stance": inferred, "_stance_is_inferred": True} if inferred else {}
-    return replace(response, status=status, matches=tuple(matches), near_misses=tuple(near_misses), **side)
+    return response._with(status=status, matches=tuple(matches), near_misses=tuple(near_misses), **side)
 
 
 def check_countable(summary: SummaryData) -> None:
@@ -78,16 +79,15 @@ def audit_labels(tally: Tally) -> Labels:
 
 def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[KeyPoint, ...]:
     """The points with their counts, largest first within each topic."""
-    tally = Tally(responses)
+    labels = audit_labels(tally := Tally(responses))
     made, scored, scores = (defaultdict[str, "array[Any]"](partial(array, code)) for code in "iid")
     for index, response in enumerate(responses):
         for match in response.matches:
             made[match.key_point].append(index)
-        for match in (*response.matches, *response.near_misses):
+        for match in (*response.matches, *response.near_misses) if labels else response.matches:  # Audits use them.
             scored[id_ := match.key_point].append(index)
             scores[id_].append(response.decisions.get(id_, match.score))
     findings = {id_: Finding(*(np.asarray(own[id_]) for own in (made, scored, scores))) for id_ in scored}
-    labels = audit_labels(tally)
     counted = with_groups(tally.count(points, findings, labels), tally, findings, labels)
     counted = with_ratings(with_wave_shares(counted, responses), tally, findings)
     counted = with_quotes(with_sentiment(counted, responses), responses)

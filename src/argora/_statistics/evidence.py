@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import chain
 
 from argora._records.key_points import KeyPoint
-from argora._records.responses import SENTIMENTS, Match, Response, Sentiment
+from argora._records.matches import SENTIMENTS, Match, Sentiment
+from argora._records.responses import Response
 from argora._statistics.best import Best
 from argora._text.markup import readable
 

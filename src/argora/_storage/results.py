@@ -49,7 +49,7 @@ def _write(path: Path, content: Content, known_as: Path) -> str:
     digest = hashlib.sha256()
     with writing(known_as):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
+        with path.open("wb", buffering=1 << 20) as file:
             for piece in [content] if isinstance(content, bytes) else content:
                 digest.update(piece)
                 file.write(piece)

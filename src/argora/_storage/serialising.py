@@ -1,14 +1,16 @@
 """Records as JSON holds them, for runs, mined folders and projects alike. Reading ignores what it does not know."""
 
 import json
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import cache
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from argora._records.arguments import Component, Link, MinedText
 from argora._records.key_points import KeyPoint, RatingEffect, Share
-from argora._records.responses import NO_ORIGIN, Match, Origin, Response
+from argora._records.matches import SENTIMENTS, Match, PackedMatches
+from argora._records.responses import NO_ORIGIN, Origin, Response
 from argora._records.sources import Source
 from argora._records.summary import TopicShares
 from argora._records.teaching import Lesson, Taught
@@ -16,6 +18,7 @@ from argora._records.teaching import Lesson, Taught
 _T = TypeVar("_T")
 
 _RESPONSE_FIELDS = [f.name for f in fields(Response) if f.name != "mined" and not f.name.startswith("_")]
+_values_of = attrgetter(*(name.replace("near_misses", "_near_misses") for name in _RESPONSE_FIELDS))
 _IF_ANY = ("campaign", "decisions", "audit", "bare", "options", "model_labels", "is_coded")
 _BY_GROUP = ("groups", "group_audits")
 _SHARES = ("audit", "without_campaigns", "subtree", "subtree_audit")
@@ -39,12 +42,15 @@ def record_of(part: KeyPoint | TopicShares | Source) -> dict[str, Any]:
 
 
 def response_record(response: Response) -> dict[str, Any]:
-    record = {name: value for name in _RESPONSE_FIELDS if (value := getattr(response, name)) or name not in _IF_ANY}
+    record = dict(zip(_RESPONSE_FIELDS, _values_of(response), strict=True))
+    for name in _IF_ANY:
+        if not record[name]:
+            del record[name]
     if response.rating is None:
         del record["rating"]
-    record |= {kind: list(map(_match_record, record[kind])) for kind in ("matches", "near_misses")}
+    record["matches"], record["near_misses"] = _match_records(response.matches), _match_records(response._near_misses)
     record["groups"] = dict(response.groups)
-    return record | (structure_record(response.mined) if response.mined else {})
+    return record | structure_record(response.mined) if response.mined else record
 
 
 def response_from(record: Mapping[str, Any], *, infers_stances: bool = False) -> Response:
@@ -101,6 +107,18 @@ def mined_from(record: Mapping[str, Any], excluded: str | None) -> MinedText:
     if unknown := {end for link in relations for end in (link.source, link.target)} - {c.id for c in components}:
         raise KeyError(min(unknown))
     return built(MinedText, _tuples(record), components=components, relations=relations, excluded=excluded)
+
+
+def _match_records(matches: Sequence[Match] | PackedMatches) -> list[dict[str, Any]]:
+    if not isinstance(matches, PackedMatches):
+        return list(map(_match_record, matches))
+    ids = matches.ids
+    return [
+        {"key_point": ids[point], "start": start, "end": end, "score": score, "sentiment": SENTIMENTS[sentiment]}
+        if sentiment >= 0
+        else {"key_point": ids[point], "start": start, "end": end, "score": score}
+        for point, start, end, score, sentiment in matches.values()
+    ]
 
 
 def _match_record(match: Match) -> dict[str, Any]:

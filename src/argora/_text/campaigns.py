@@ -3,13 +3,16 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from argora._records.responses import Response
+from argora._text.hashing import stable_hash
 
 _FEWEST_PEOPLE = 10
 _SENTENCE_WORDS, _LETTER_WORDS = 6, 20
@@ -22,11 +25,11 @@ _NEAR_WORDS = 12
 _ALIKE = 0.6
 """The share of their pairs of neighbouring words that two copies have in common."""
 _N_BANDS, _BAND = 16, 4
-_TEXTS_AT_ONCE = 2048
 _MULTIPLIERS = np.random.RandomState(0).randint(2**31, size=_N_BANDS * _BAND, dtype=np.uint32) * 2 + 1
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")
 _WORD = re.compile(r"[\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]+|[\u0300-\u036f\u0591-\u065f\u0900-\u0eff])+")
 """A Chinese or Japanese character, which is about half a word; or letters with their vowel signs."""
+_ASCII_GAPS = {code: chr(code) if _WORD.match(chr(code)) else " " for code in range(128)}
 _NEGATION = re.compile(r"\b(?:not?|never|cannot|t|nicht|keine?|pas|non|não|niet|nie)\b")
 
 
@@ -42,24 +45,44 @@ class Campaign:
     wordings: int
 
 
-def campaign_ids(texts: Sequence[str], topics: Sequence[Hashable], people: Sequence[Hashable]) -> list[str | None]:
-    """For each answer: c1 for the largest campaign, c2 for the next, or None. The answers' order does not matter."""
-    by_topic: dict[Hashable, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, (text, topic) in enumerate(zip(texts, topics, strict=True)):
-        by_topic[topic][" ".join(_WORD.findall(text.casefold()))].append(index)
+@dataclass(frozen=True, eq=False)
+class Fingerprints:
+    """Of some texts: a hash of each one's words, and their number. Only the long ones have `signatures`."""
+
+    wordings: np.ndarray
+    n_words: np.ndarray
+    signatures: np.ndarray
+
+    @cached_property
+    def signature_at(self) -> np.ndarray:
+        return np.cumsum(self.n_words >= _NEAR_WORDS) - 1
+
+    @classmethod
+    def joined(cls, parts: Sequence["Fingerprints"]) -> "Fingerprints":
+        return cls(*(np.concatenate([getattr(part, own.name) for part in parts]) for own in fields(cls)))
+
+
+def fingerprints(texts: Sequence[str]) -> Fingerprints:
+    wordings = list(map(_wording, texts))
+    n_words = np.array(list(map(_n_words, wordings)), dtype=int)
+    hashes = np.array(list(map(stable_hash, wordings)), dtype=np.uint64)
+    return Fingerprints(hashes, n_words, _signatures(list(compress(wordings, n_words >= _NEAR_WORDS))))
+
+
+def campaign_ids(
+    texts: Sequence[str], prints: Fingerprints, topics: Mapping[Any, np.ndarray], authors: Sequence[str | None]
+) -> dict[int, str]:
+    """For the answers in a campaign: c1 for the largest, c2 for the next. The answers' order does not matter.
+
+    `topics` has the places of each topic's answers.
+    """
     found = []
-    for topic, rows in by_topic.items():
-        n_answers = sum(map(len, rows.values()))
-        for wordings in _families(sorted(rows, key=lambda wording: (-len(rows[wording]), wording)), rows):
-            members = [index for wording in wordings for index in rows[wording]]
-            n_people = len({people[index] for index in members})
-            if n_people >= _fewest(_n_words(wordings[0]), n_answers):
-                found.append((-n_people, wordings[0], str(topic), members))
-    ids: list[str | None] = [None] * len(texts)
-    for number, (*_, members) in enumerate(sorted(found), start=1):
-        for index in members:
-            ids[index] = f"c{number}"
-    return ids
+    for topic, rows in topics.items():
+        for members in _families(texts, prints, rows):
+            n_people = len({authors[row] or row for row in members})
+            if n_people >= _fewest(prints.n_words[members[0]], len(rows)):
+                found.append((-n_people, _wording(texts[members[0]]), str(topic), members))
+    return {row: f"c{number}" for number, (*_, members) in enumerate(sorted(found), start=1) for row in members}
 
 
 def campaigns_in(responses: Sequence[Response]) -> list[Campaign]:
@@ -86,29 +109,41 @@ def _fewest(n_words: int, n_answers: int) -> float:
     return max(_FEWEST_PEOPLE, _SENTENCE_SHARE * n_answers * (n_words < _LETTER_WORDS))
 
 
-def _families(wordings: list[str], rows: dict[str, list[int]]) -> Iterator[list[str]]:
-    """The sets of near copies that have enough rows. MinHash with banding (Broder 1997) takes linear time."""
-    long = [wording for wording in wordings if _n_words(wording) >= _NEAR_WORDS]
-    taken: set[str] = set()
+def _families(texts: Sequence[str], prints: Fingerprints, rows: np.ndarray) -> Iterator[list[int]]:
+    """The sets of near copies that have enough rows, those with the commonest wording first.
+
+    MinHash with banding (Broder 1997) takes linear time.
+    """
+    rows = rows[np.argsort(prints.wordings[rows])]
+    _, starts, copies = np.unique(prints.wordings[rows], return_index=True, return_counts=True)
+    order = np.argsort(-copies, kind="stable")
+    starts, copies = starts[order], copies[order]
+
+    def rows_of(wording: int) -> list[int]:
+        return rows[starts[wording] : starts[wording] + copies[wording]].tolist()
+
+    long, is_alone = np.flatnonzero(prints.n_words[rows[starts]] >= _NEAR_WORDS), copies >= _FEWEST_PEOPLE
     if len(long) > 1:
-        copies = np.array([len(rows[wording]) for wording in long])
-        batches = (long[first : first + _TEXTS_AT_ONCE] for first in range(0, len(long), _TEXTS_AT_ONCE))
-        for members in _near_copies(np.concatenate(list(map(_signatures, batches))), copies):
-            taken.update(family := [long[index] for index in members])
-            yield from _by_side(family, rows)
-    yield from ([wording] for wording in wordings if len(rows[wording]) >= _FEWEST_PEOPLE and wording not in taken)
+        for members in _near_copies(prints.signatures[prints.signature_at[rows[starts[long]]]], copies[long]):
+            is_alone[long[members]] = False
+            yield from _by_side(texts, list(map(rows_of, long[members].tolist())))
+    yield from map(rows_of, np.flatnonzero(is_alone).tolist())
 
 
-def _by_side(family: list[str], rows: dict[str, list[int]]) -> list[list[str]]:
+def _by_side(texts: Sequence[str], family: list[list[int]]) -> list[list[int]]:
     """A counter-campaign may only add "not". A few who happen to write it stay with the rest."""
-    sides = defaultdict(list)
-    for wording in family:
-        sides[len(_NEGATION.findall(wording))].append(wording)
-    sizes = {n: sum(len(rows[wording]) for wording in theirs) for n, theirs in sides.items()}
-    largest = max(sorted(sizes), key=sizes.__getitem__)
-    for n in [n for n in sorted(sizes) if n != largest and sizes[n] < _FEWEST_PEOPLE]:
+    sides = defaultdict[int, list[int]](list)
+    for rows in family:
+        sides[len(_NEGATION.findall(_wording(texts[rows[0]])))] += rows
+    largest = max(sorted(sides), key=lambda n: len(sides[n]))
+    for n in [n for n in sorted(sides) if n != largest and len(sides[n]) < _FEWEST_PEOPLE]:
         sides[largest] += sides.pop(n)
     return list(sides.values())
+
+
+def _wording(text: str) -> str:
+    folded = text.casefold()
+    return " ".join(folded.translate(_ASCII_GAPS).split() if folded.isascii() else _WORD.findall(folded))
 
 
 def _n_words(wording: str) -> int:
@@ -150,16 +185,12 @@ def _commonest(values: np.ndarray, weights: np.ndarray) -> int:
 
 def _signatures(wordings: Sequence[str]) -> np.ndarray:
     """(texts, hashes). Two texts agree in about the share of places in which their pairs of words agree."""
-    split = [wording.split(" ") for wording in wordings]
-    words = np.array([_code(word) for theirs in split for word in theirs], dtype=np.uint32)
-    ends = np.cumsum(list(map(len, split)))
+    if not wordings:
+        return np.zeros((0, len(_MULTIPLIERS)), dtype=np.uint32)
+    words = np.fromiter(map(zlib.crc32, " ".join(wordings).encode().split(b" ")), dtype=np.uint32)
+    ends = np.cumsum([wording.count(" ") + 1 for wording in wordings])
     following = np.roll(words, -1)
     following[ends - 1] = 0
     pairs, starts = words * _MULTIPLIERS[0] + following, np.append(0, ends[:-1])
     pairs ^= pairs >> 15
     return np.stack([np.minimum.reduceat(pairs * multiplier, starts) for multiplier in _MULTIPLIERS], axis=1)
-
-
-@lru_cache(maxsize=1 << 16)
-def _code(word: str) -> int:
-    return zlib.crc32(word.encode())

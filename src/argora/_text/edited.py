@@ -3,15 +3,14 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 Range = tuple[int, int]
 Edit = tuple[int, int, str]
 """The start and end of a stretch, and what takes its place."""
 
 
-@dataclass(frozen=True, slots=True)
-class Edited:
+class Edited(NamedTuple):
     """`text[a:b]` stands for the original's `starts[a]` to `ends[b - 1]`. Both are empty if nothing was changed."""
 
     text: str

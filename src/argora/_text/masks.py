@@ -4,12 +4,14 @@ import ipaddress
 import re
 from collections.abc import Iterable, Iterator
 
+from argora._processes import in_processes
 from argora._text.edited import Range
 from argora._text.letters import signatures
 from argora._text.markup import without_markup
 from argora._text.phones import long_numbers
 
 MASK = "█"
+_TEXTS_AT_ONCE = 8192
 
 _ENDINGS = "com|org|net|edu|gov|info|biz|io|eu|uk|de|fr|nl|ch|ca|au|nz|ie|es|me"
 """Of a domain. Those that are also common words, such as "it", count only before a path or after an @."""
@@ -100,6 +102,17 @@ def masked(text: str) -> str:
     plain = without_markup(text)
     found = [plain.original(*span) for span in (*contact_details(plain.text), *signatures(plain.text))]
     return with_masks(text, [*found, *(contact_details(text) if "<" in text else ())])
+
+
+def masked_among(texts: Iterable[str]) -> dict[str, str]:
+    """Those that have something to mask, each with its masked form."""
+    listed = list(dict.fromkeys(texts))
+    chunks = [listed[first : first + _TEXTS_AT_ONCE] for first in range(0, len(listed), _TEXTS_AT_ONCE)]
+    return {text: shown for found in in_processes(_changed, chunks) for text, shown in found}
+
+
+def _changed(texts: Iterable[str]) -> list[tuple[str, str]]:
+    return [(text, shown) for text in texts if (shown := masked(text)) != text]
 
 
 def with_masks(text: str, spans: Iterable[Range]) -> str:

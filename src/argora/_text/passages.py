@@ -16,10 +16,13 @@ _LONGEST_CLAUSE = 1000
 """No more characters than these are looked back on, which keeps the time linear."""
 
 _WORD = re.compile(r"\S+")
+_LETTERS = re.compile(r"[^\W\d_]{3}")
 _HARD_BREAK = re.compile(
     r"\n\s*\n|\n(?=[ \t]*(?:[^a-z \t]))|(?<=[。！？؟])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z])|(?<=[!?]{2})\s+"
     r"|(?:^|(?<=\s))(?:•|\(?\d{1,2}\))\s+"
 )
+_MAY_BREAK = re.compile(r"[\n。！？؟•)]|[.!?][A-Z!?]")
+"""This only saves time."""
 _INNER_STOP = re.compile(r"[.?!…]\s*\S")
 _BULLET = re.compile(r"(?:[-*•–]|\d{1,2}[.)])(?:\s+|$)")
 _JOINT = re.compile(
@@ -101,15 +104,15 @@ def on_one_line(text: str) -> str:
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
-    breaks = [edge for found in _HARD_BREAK.finditer(text) for edge in found.span()]
-    edges = [0, *breaks, len(text)]
+    breaks = _HARD_BREAK.finditer(text) if _MAY_BREAK.search(text) else ()
+    edges = [0, *(edge for found in breaks for edge in found.span()), len(text)]
     for first, last in zip(edges[::2], edges[1::2], strict=True):
         has_stop = _INNER_STOP.search(text, first, last)
         for start, end in sent_spans(text[first:last]) if has_stop else [(0, last - first)]:
             start, end = _trim(text, first + start, first + end)
             if bullet := _BULLET.match(text, start, end):
                 start = bullet.end()
-            if any(character.isalnum() for character in text[start:end]):
+            if any(map(str.isalnum, text[start:end])):
                 yield start, end
 
 
@@ -126,12 +129,14 @@ def _clauses(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """Cut where both sides can stand alone, or between the items of a short list that no negation governs."""
     sentence = text[start:end]
     joints = [joint for joint in _JOINT.finditer(text, start, end) if joint.start() > start and joint.end() < end]
+    if not joints:
+        return [(start, end)]
     is_list = _n_words(sentence) <= _LONGEST_LIST_WORDS and not _NEGATION.search(sentence)
     clauses = []
     for index, joint in enumerate(joints):
         left = text[max(start, joint.start() - _LONGEST_CLAUSE) : joint.start()]
         right = text[joint.end() : joints[index + 1].start() if index + 1 < len(joints) else end]
-        if left.count("(") > left.count(")") or not all(re.search(r"[^\W\d_]{3}", side) for side in (left, right)):
+        if left.count("(") > left.count(")") or not (_LETTERS.search(left) and _LETTERS.search(right)):
             continue
         if joint["strong"]:
             cut = _n_words(left) > 1 or is_list

@@ -14,9 +14,10 @@ from argora._explaining.shading import ShadedPassage, passage_of
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.discovery.candidates import best_wording_of
 from argora._keypoints.matching.context import residuals
+from argora._keypoints.matching.mentions import mentions_in
 from argora._keypoints.matching.scope_scores import ScopeScores
 from argora._records.key_points import KeyPoint
-from argora._records.responses import Sentiment
+from argora._records.matches import Sentiment
 from argora._statistics.counting import decide
 from argora._statistics.evidence import with_sentiment
 from argora._storage import short_digest
@@ -127,11 +128,13 @@ def sentiment_of(project: Project, point: str) -> Mapping[Sentiment, int]:
     for scope, scored in project.scored().items():
         if point in (ids := [other.id for other in scored.points]):
             own = scored.only(ids.index(point))
-            found = zip(own.rows.tolist(), own.matches(answers.responses, answers.sentiments(scope)), strict=True)
+            found = zip(
+                own.rows.tolist(), mentions_in(own, answers.responses, answers.sentiments(scope)).each(), strict=True
+            )
             for (row, matches), decision in zip(found, own.decided[:, 0].tolist(), strict=True):
-                if matches:
-                    response = replace(answers.responses[row], decisions={point: decision > 0} if decision else {})
-                    responses.append(decide(response, project.settings.strictness, matches))
+                if matches.content:
+                    response = answers.responses[row]._with(decisions={point: decision > 0} if decision else {})
+                    responses.append(decide(response, project.settings.strictness, matches.unpacked()))
     return with_sentiment([project.point(point)], responses)[0].sentiment
 
 

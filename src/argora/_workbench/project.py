@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from argora._api.summarizing import summary_of
+from argora._api.from_rows import summary_of
 from argora._api.summary import Summary
 from argora._errors import ArgoraError
 from argora._keypoints.analysis import Analysis

@@ -65,7 +65,7 @@ def rows_from_table(table: Table, columns: Columns, first_number: int = 1) -> li
     wordings = [table.questions.get(name, name) for name in columns.texts]
     topics = wordings if len(set(wordings)) == len(wordings) else columns.texts
     return [
-        replace(row, topic=topic, author=row.author or f"row {first_number + index}")
+        row._with(topic=topic, author=row.author or f"row {first_number + index}")
         for index, theirs in enumerate(zip(*by_question, strict=True))
         for row, topic in zip(theirs, topics, strict=True)
     ]
@@ -117,7 +117,7 @@ def _answers_to(name: str, table: Table, columns: Columns, first_number: int) ->
     origin = Origin(question)
     votes = polis_votes(table) if is_polis(table) else [None] * len(rows)
     return [
-        replace(row, _origin=origin, reason=reason, votes=theirs)
+        row._with(_origin=origin, reason=reason, votes=theirs)
         for row, reason, theirs in zip(rows, reasons, votes, strict=True)
     ]
 

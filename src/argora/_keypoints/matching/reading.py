@@ -19,12 +19,13 @@ class Reading:
     words: Words
     rows: np.ndarray | None = None
     """Where its passages are among all those of their scope."""
-    _sentiments: dict[Rater, np.ndarray] = field(default_factory=dict, init=False)
+    rated: dict[Rater, np.ndarray] = field(default_factory=dict)
+    """Their sentiments, once these are known."""
 
     def sentiments(self, rater: Rater) -> np.ndarray:
-        if rater not in self._sentiments:
-            self._sentiments[rater] = rater.sentiments(self.vectors, self.words)
-        return self._sentiments[rater]
+        if rater not in self.rated:
+            self.rated[rater] = rater.sentiments(self.vectors, self.words)
+        return self.rated[rater]
 
     @cached_property
     def sentences(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The answers of one scope, cut into passages and ready to be scored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress, pairwise
@@ -20,6 +20,7 @@ from argora._keypoints.matching.space import space_of
 from argora._keypoints.matching.subject import common_name
 from argora._models.encoders.vectors import Vectors
 from argora._models.matcher import Matcher
+from argora._models.rater import Rater
 from argora._models.runtime import workers
 from argora._ray_cluster import is_on_ray, on_cluster
 from argora._records.documents import Range
@@ -81,6 +82,7 @@ class ScopeAnswers:
         self.is_proposition = is_proposition(scope.topic, topic_kind)
         self.campaigns = campaigns or [None] * len(texts)
         self._readings: dict[int, Reading] | None = None
+        self._rated = defaultdict[int, dict[Rater, np.ndarray]](dict)
         self.author_names = authors or [None] * len(texts)
         self.authors = numbered(author or index for index, author in enumerate(self.author_names))
 
@@ -174,14 +176,25 @@ class ScopeAnswers:
 
     def of_each(self, function: Callable[[Reading], np.ndarray], *, is_heavy: bool = False) -> np.ndarray:
         """A row for every passage. Each distinct answer is read once, in blocks that the rows' order cannot change."""
-        blocks, places = self._blocks
-
+        blocks = self._blocks[0]
         if is_heavy and blocks[1:] and is_on_ray():
             found = on_cluster(function, map(self._reading, blocks))
         else:
             at_once = blocks[1:] and not self.matcher.cross_encoder  # That needs the workers itself.
             found = (workers().map if at_once else map)(lambda rows: function(self._reading(rows)), blocks)
-        result = np.empty(0)
+        return self._gathered(found)
+
+    def sentiments(self, rater: Rater) -> np.ndarray:
+        """(passages, sentiments). What the scorer has rated is not read again."""
+
+        def of_block(rows: np.ndarray) -> np.ndarray:
+            rated = self._rated[int(rows[0])]
+            return rated[rater] if rater in rated else self._reading(rows).sentiments(rater)
+
+        return self._gathered(workers().map(of_block, self._blocks[0]))
+
+    def _gathered(self, found: Iterable[np.ndarray]) -> np.ndarray:
+        (blocks, places), result = self._blocks, np.empty(0)
         for rows, block in zip(blocks, found, strict=True):
             result = result if result.size else np.empty((len(places), *block.shape[1:]))
             result[rows] = block
@@ -198,7 +211,8 @@ class ScopeAnswers:
         if self._readings and (kept := self._readings.get(int(rows[0]))):
             return kept
         owners = np.cumsum(np.diff(self.passages.owners[rows], prepend=-1) != 0) - 1
-        reading = replace(read(self.passages.at(rows, owners), self.vectors), rows=rows)
+        rated = self._rated[int(rows[0])] if len(rows) else {}
+        reading = replace(read(self.passages.at(rows, owners), self.vectors), rows=rows, rated=rated)
         if self._readings is not None and len(rows):
             self._readings[int(rows[0])], reading.words.remembered = reading, {}
         return reading

@@ -1,17 +1,16 @@
-"""The scores of one scope's passages, and the matches that follow from them. This needs no model."""
+"""The scores of one scope's passages, and the best of each answer. This needs no model."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import logit
 
-from argora._keypoints.matching.passages import best_of_each, sentence_of
+from argora._keypoints.matching.passages import best_of_each
 from argora._records.key_points import KeyPoint
-from argora._records.responses import SENTIMENTS, Match, Response
-from argora._statistics.counting import LOWEST_STRICTNESS, is_match
+from argora._records.matches import Match
+from argora._statistics.counting import is_match
 from argora._text.passages import Passage
 
 Decisions = Mapping[tuple[int, int], bool]
@@ -19,8 +18,6 @@ Decisions = Mapping[tuple[int, int], bool]
 
 LEAST_DOUBT = 0.02
 """A pair that scores less is clearly no match."""
-_BLOCK = 2048
-_NAMES = (*SENTIMENTS, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,45 +78,3 @@ class ScopeScores:
         if (row := self.best_passage(answer, column)) is None:
             return Match(self.points[column].id, 0, len(text), 0.0)
         return Match(self.points[column].id, *self.spans[row][:2], float(self.scores[row, column]))
-
-    def matches(self, responses: Sequence[Response], sentiments: np.ndarray) -> Iterator[list[Match]]:
-        """For each answer, its best passage for each point. Passages that overlap are one mention.
-
-        An answer and point that a reviewer has confirmed get their best passage however low it scores.
-        """
-        confirmed = defaultdict(list)
-        for answer, column in (cell for cell, label in self.decisions.items() if label):
-            confirmed[answer].append(column)
-        for first in range(0, len(self.rows), _BLOCK):
-            answers = range(first, min(first + _BLOCK, len(self.rows)))
-            for answer, matches in zip(answers, self._mentions(answers, sentiments), strict=True):
-                for column in confirmed.get(answer, ()):
-                    if all(match.key_point != self.points[column].id for match in matches):
-                        best = self.best_match(answer, column, responses[self.rows[answer]].text)
-                        row = self.best_passage(answer, column)
-                        matches.append(replace(best, sentiment="neutral" if row is None else _NAMES[sentiments[row]]))
-                yield matches
-
-    def _mentions(self, answers: range, sentiments: np.ndarray) -> list[list[Match]]:
-        scores, spans, owners = self.scores, self.spans, self.owners
-        first, last = np.searchsorted(owners, [answers.start, answers.stop])
-        rows, columns = np.nonzero(scores[first:last] >= LOWEST_STRICTNESS)
-        rows += first
-        order = np.lexsort((-scores[rows, columns], columns, owners[rows]))
-        rows, columns = rows[order], columns[order]
-        is_best = np.diff(owners[rows] * len(self.points) + columns, prepend=-1) > 0
-        # One number for each value, and not for each match, since there can be millions.
-        values, places = np.unique(scores[rows, columns], return_inverse=True)
-        found = rows, columns, owners[rows] - answers.start, values.astype(object)[places], is_best, sentiments[rows]
-        by_answer: list[list[Match]] = [[] for _ in answers]
-        better: list[Match] = []
-        for row, column, owner, score, best, sentiment in zip(*(part.tolist() for part in found), strict=True):
-            if best:
-                better.clear()
-            else:
-                start, end, _ = spans[sentence_of(spans, row)]
-                if any(start < match.end and match.start < end for match in better):
-                    continue
-            better.append(Match(self.points[column].id, spans[row].start, spans[row].end, score, (), _NAMES[sentiment]))
-            by_answer[owner].append(better[-1])
-        return by_answer

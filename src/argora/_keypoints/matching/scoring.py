@@ -18,7 +18,7 @@ from argora._models.encoders.vectors import Vectors
 from argora._models.encoders.words import Words
 from argora._models.matcher import Coefficients, Matcher, log_sigmoid, sigmoid
 from argora._records.key_points import KeyPoint
-from argora._records.responses import SENTIMENTS
+from argora._records.matches import SENTIMENTS
 from argora._records.summary import ScorerState
 
 Features = dict[str, np.ndarray]
@@ -133,7 +133,7 @@ class Scorer:
             side["sentence"] = np.minimum(own_agreement[reading.sentences], 0) * pieces.is_part[:, None]
         if self.kind == "open" and (rater := self.matcher.rater) and len(vectors):
             theirs = reading.sentiments(rater) * ~pieces.is_joined[:, None]  # The rater knows only single sentences.
-            side |= _tones(theirs, rater.sentiments(self.points, self.coverage.words))
+            side |= _tones(theirs, self._sentiments)
         if self.kind == "two_sides":
             own = logits(self._stance_features(vectors, similarity, agreement), self.matcher.calibration.stance)
             rest = (reading.over_answer(own) - own[reading.sentences]) / np.sqrt(n_sentences) * (n_sentences > 1)
@@ -192,6 +192,11 @@ class Scorer:
     @cached_property
     def _stances(self) -> np.ndarray:
         return np.array([wording.stance or 0 for wording in self.wordings], dtype=np.float32) * ~self.is_theme
+
+    @cached_property
+    def _sentiments(self) -> np.ndarray:
+        assert self.matcher.rater
+        return self.matcher.rater.sentiments(self.points, self.coverage.words)
 
     @property
     def _has_both_sides(self) -> bool:

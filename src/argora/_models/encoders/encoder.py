@@ -23,8 +23,7 @@ _T = TypeVar("_T")
 _ENCODING_FORMAT = 2
 """Part of the key under which encodings are stored."""
 _NO_SPAN = (0, 0)
-_BATCH_TOKENS, _GPU_BATCH_TOKENS = 384, 32_768
-"""A processor is fastest while a batch fits in its cache."""
+_GPU_BATCH_TOKENS = 32_768
 _TEXTS_AT_ONCE = 8192
 
 
@@ -100,6 +99,14 @@ def word_rows(spans: Sequence[tuple[int, int]]) -> list[int]:
     return [row for row, span in enumerate(spans) if span != _NO_SPAN] or [0]
 
 
+class Read(NamedTuple):
+    """For a batch: the sum of each text's token states, each token's numbers as a word, and the states themselves."""
+
+    sums: np.ndarray
+    words: np.ndarray | None
+    states: Callable[[], np.ndarray]
+
+
 class _Window(NamedTuple):
     ids: list[int]
     spans: list[tuple[int, int]]
@@ -114,6 +121,10 @@ class Encoder:
 
     has_tokens = True
     """Whether a vector can be taken apart into those of its tokens."""
+    is_quick = False
+    """Whether to encode a text takes less than to fetch it from a cache, or to cut and score it."""
+    _batch_tokens = 384
+    """A processor is fastest while a batch fits in its cache."""
 
     def __init__(self, network: Network, dense: Dense | None = None, projection: np.ndarray | None = None) -> None:
         """`projection` leads from token states to words. Without it, texts have none."""
@@ -132,29 +143,39 @@ class Encoder:
         if self._dense or not self.has_tokens:
             return [vector.tobytes() for vector in self.encode(texts).astype("<f4")]
         (opening, closing), kept = self.markers, {} if kept is None else kept
-        read = self.tokenizer.encode_batch_fast(list(map(encoder_input, texts)), add_special_tokens=False)
-        windows, encodings = [opening + own.ids + closing for own in read], [b""] * len(texts)
+        windows = [opening + ids + closing for ids in self._token_ids(list(map(encoder_input, texts)))]
         own_rows, stems = slice(len(opening), -len(closing) or None), self._stems
+        encodings = [b""] * len(texts)
 
-        def pack(batch: Sequence[int], ids: np.ndarray, states: np.ndarray, rows: slice | list[int] = own_rows) -> None:
-            parts = [unit_length(states.sum(axis=1)).astype("<f4").view(np.uint8)]
-            if self._projection is not None:
-                parts.append(packed_words(states[:, rows], stems[ids[:, rows]], self._projection))
-            compact = _compact(states) if any(texts[index] in kept for index in batch) else None
-            for place, (index, row) in enumerate(zip(batch, np.hstack(parts), strict=True)):
+        def pack(batch: Sequence[int], ids: np.ndarray, read: Read, rows: slice | list[int] = own_rows) -> None:
+            parts = [unit_length(read.sums).astype("<f4").view(np.uint8)]
+            if read.words is not None:
+                parts.append(packed_words(read.words[:, rows], stems[ids[:, rows]]))
+            for index, row in zip(batch, np.hstack(parts), strict=True):
                 encodings[index] = row.tobytes()
-                if compact and texts[index] in kept:
-                    kept[texts[index]] = States(compact.numbers[place], compact.steps[place])
+            if kept and (wanted := [place for place, index in enumerate(batch) if texts[index] in kept]):
+                for place, numbers, steps in zip(wanted, *_compact(read.states()[wanted]), strict=True):
+                    kept[texts[batch[place]]] = States(numbers, steps)
 
         n_markers = len(opening) + len(closing)
         usual = {index: ids for index, ids in enumerate(windows) if n_markers < len(ids) <= self.network.window}
-        list(self._in_batches(usual, pack))
+        list(self._in_batches(usual, lambda batch, ids: pack(batch, ids, self._pooled(ids))))
         others = [index for index in range(len(texts)) if index not in usual]
         for place, spans, states in self.states([texts[index] for index in others]):
             ids, rows = np.zeros((1, len(spans)), dtype=int), word_rows(spans)
             ids[0, rows] = windows[others[place]][own_rows][: len(rows)] or 0
-            pack([others[place]], ids, states[None], rows)
+            pack([others[place]], ids, self._of_states(states[None]), rows)
         return encodings
+
+    def _token_ids(self, texts: list[str]) -> Iterator[list[int]]:
+        return (own.ids for own in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False))
+
+    def _pooled(self, ids: np.ndarray) -> Read:
+        return self._of_states(self._read(ids))
+
+    def _of_states(self, states: np.ndarray) -> Read:
+        words = None if self._projection is None else states.reshape(-1, states.shape[2]) @ self._projection.T
+        return Read(states.sum(axis=1), None if words is None else words.reshape(*states.shape[:2], -1), lambda: states)
 
     def tokens_from(self, texts: Sequence[str], states: Iterable[States]) -> Iterator[Tokens]:
         """From states that `encodings` has kept."""
@@ -215,26 +236,25 @@ class Encoder:
 
     def token_states(self, windows: Sequence[Sequence[int]]) -> Iterator[tuple[int, np.ndarray]]:
         """The states (tokens, width) of each window of token ids, with its index, in any order."""
-        for pairs in self._in_batches(
-            dict(enumerate(windows)), lambda batch, _, states: zip(batch, states, strict=True)
-        ):
+        numbered = dict(enumerate(windows))
+        for pairs in self._in_batches(numbered, lambda batch, ids: zip(batch, self._read(ids), strict=True)):
             yield from pairs
 
     def _in_batches(
-        self, windows: Mapping[int, Sequence[int]], then: Callable[[list[int], np.ndarray, np.ndarray], _T]
+        self, windows: Mapping[int, Sequence[int]], then: Callable[[list[int], np.ndarray], _T]
     ) -> Iterator[_T]:
-        """`then` gets the indices, ids and states of each batch, on the thread that has read it."""
+        """`then` gets the indices and ids of each batch, on a thread of its own."""
         by_length = defaultdict(list)
         for index, window in windows.items():
             by_length[len(window)].append(index)
-        batches, room = [], _GPU_BATCH_TOKENS if has_gpu() else _BATCH_TOKENS
+        batches, room = [], _GPU_BATCH_TOKENS if has_gpu() else self._batch_tokens
         for length, indices in by_length.items():
             size = max(1, room // length)
             batches += [indices[start : start + size] for start in range(0, len(indices), size)]
-        read = self._read
+        _ = self._read  # It is opened once, before the threads need it.
 
         def run(batch: list[int]) -> _T:
-            return then(batch, ids := np.array([windows[index] for index in batch], dtype=np.int64), read(ids))
+            return then(batch, np.array([windows[index] for index in batch], dtype=np.int64))
 
         return (workers().map if len(batches) > 1 else map)(run, batches)
 

@@ -18,14 +18,12 @@ class Graph:
         self._constants: list[Any] = []
 
     def __call__(self, operation: str, *operands: str | np.ndarray, **attributes: Any) -> str:
-        from onnx import helper, numpy_helper
+        from onnx import helper
 
-        names = []
-        for operand in operands:
-            if not isinstance(operand, str):
-                array = operand.astype(np.float32) if operand.dtype.kind == "f" else operand
-                self._constants.append(numpy_helper.from_array(array, operand := f"constant{len(self._constants)}"))
-            names.append(operand)
+        names = [
+            own if isinstance(own, str) else self._constant(own.astype(np.float32) if own.dtype.kind == "f" else own)
+            for own in operands
+        ]
         self._nodes.append(helper.make_node(operation, names, [result := f"result{len(self._nodes)}"], **attributes))
         return result
 
@@ -33,6 +31,12 @@ class Graph:
         """The input's token ids as the sums of their embeddings, by id and by position."""
         own_places = self("Slice", places, np.array([0]), self("Shape", self.INPUT, start=1))
         return self("Add", self("Gather", words, self.INPUT), own_places)
+
+    def looked_up(self, table: np.ndarray, ids: str) -> str:
+        """The table is held in half precision."""
+        from onnx import TensorProto
+
+        return self("Cast", self("Gather", self._constant(table.astype(np.float16)), ids), to=TensorProto.FLOAT)
 
     def linear(self, inputs: str, weight: np.ndarray, bias: np.ndarray) -> str:
         """`weight` is (outputs, inputs), as PyTorch has it."""
@@ -64,11 +68,17 @@ class Graph:
         """Back to (texts, tokens, ...)."""
         return self("Reshape", inputs, self("Concat", self("Shape", self.INPUT, end=2), np.array(rest), axis=0))
 
-    def to_bytes(self, input_type: type[np.generic], output: str) -> bytes:
+    def to_bytes(self, input_type: type[np.generic], *outputs: str) -> bytes:
         from onnx import TensorProto, helper
 
         source = helper.make_tensor_value_info(self.INPUT, helper.np_dtype_to_tensor_dtype(np.dtype(input_type)), None)
-        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
-        graph = helper.make_graph(self._nodes, "encoder", [source], [result], self._constants)
+        results = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs]
+        graph = helper.make_graph(self._nodes, "encoder", [source], results, self._constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME_OPERATIONS, 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()
+
+    def _constant(self, array: np.ndarray) -> str:
+        from onnx import numpy_helper
+
+        self._constants.append(numpy_helper.from_array(array, name := f"constant{len(self._constants)}"))
+        return name

@@ -1,20 +1,24 @@
 """The fast encoder: the published encoder's vector for each token, corrected for its neighbours by a small network."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial, reduce
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from argora._models.encoders.adapter import Adapted
-from argora._models.encoders.encoder import Encoder, unit_length
+from argora._models.encoders.encoder import Encoder, Read, unit_length
 from argora._models.encoders.graphs import RUNTIME_OPERATIONS, Graph
 from argora._models.hub import WIDTH, WINDOW_TOKENS
-from argora._models.runtime import Reader, open_reader
+from argora._models.runtime import Reader, open_session
 from argora._models.weights_file import digest_of
 from argora._storage.cache import cached
 
 _BASE = Adapted({}, int8=True)
+_WORDS_KEPT = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -33,39 +37,81 @@ class Shallow:
 
     @property
     def key(self) -> str:
-        return digest_of(f"{_BASE.key} int8", self.weights)
+        return digest_of(f"{_BASE.key} tables", self.weights)
 
     def tokenizer_file(self) -> Path:
         return _BASE.tokenizer_file()
 
     def open(self) -> Reader:
-        return open_reader(cached("encoders", self.key, self._graph))
+        _ = self._session
+        return lambda ids: self.read(ids).states()
+
+    def read(self, ids: np.ndarray) -> Read:
+        """The last line is linear, so a text's sum and its words can be had without its states."""
+        rows, gates, hidden, words = self._session.run(None, {Graph.INPUT: ids})
+        up, bias = self._up
+        sums = gates.transpose(0, 2, 1) @ rows + hidden.sum(axis=1, keepdims=True) @ up
+        return Read(sums[:, 0] + ids.shape[1] * bias, words, lambda: gates * rows + hidden @ up + bias)
+
+    @cached_property
+    def _up(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.weights["up.weight"].T.astype(np.float32, order="C"), self.weights["up.bias"].astype(np.float32)
+
+    @cached_property
+    def _session(self) -> Any:
+        return open_session(cached("encoders", self.key, self._graph))
 
     def _graph(self) -> bytes:
-        graph = Graph()
+        """Whatever depends on a single token is worked out beforehand, for the whole vocabulary."""
+        graph, table = Graph(), token_table()
+        weights = {name: weight.astype(np.float32) for name, weight in self.weights.items()}
 
-        def linear(inputs: str, layer: str) -> str:
-            weight, bias = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
-            if layer in ("whole", "gate"):
-                return graph.linear(inputs, weight, bias)
-            product = graph.int8_product(graph.by_token(inputs, weight.shape[1]), weight)
-            return graph.by_text(graph("Add", product, bias), len(bias))
+        def layer(name: str) -> tuple[np.ndarray, np.ndarray]:
+            return weights[f"{name}.weight"], weights[f"{name}.bias"]
 
-        def with_neighbours(inputs: str) -> str:
-            shifted = (graph("Pad", inputs, np.array([0, step, 0, 0, -step, 0])) for step in (1, -1))
-            return graph("Concat", inputs, *shifted, axis=2)
+        def added(*terms: str) -> str:
+            return reduce(partial(graph, "Add"), terms)
 
-        lowered = (table := token_table()) @ self.weights["down.weight"].T + self.weights["down.bias"]
-        rows, hidden = (graph("Gather", own, Graph.INPUT) for own in (table, lowered))
-        hidden = graph("Add", hidden, graph("Gelu", linear(with_neighbours(hidden), "near"), domain=RUNTIME_OPERATIONS))
-        whole = linear(graph("ReduceMean", hidden, np.array([1])), "whole")
-        hidden = graph(
-            "Add",
-            hidden,
-            graph("Gelu", graph("Add", linear(with_neighbours(hidden), "far"), whole), domain=RUNTIME_OPERATIONS),
+        def gelu(*terms: str) -> str:
+            return graph("Gelu", added(*terms), domain=RUNTIME_OPERATIONS)
+
+        lowered = table @ weights["down.weight"].T + weights["down.bias"]
+        own, *others = (lowered @ part.T for part in np.split(weights["near.weight"], 3, axis=1))
+        taps = [graph.looked_up(own + weights["near.bias"], Graph.INPUT)]
+        for tap, step in zip(others, (1, -1), strict=True):
+            neighbours = graph("Pad", Graph.INPUT, np.array([0, step, 0, -step]), np.array(len(table)))
+            taps.append(graph.looked_up(np.pad(tap, ((0, 1), (0, 0))), neighbours))
+        hidden = added(graph.looked_up(lowered, Graph.INPUT), gelu(*taps))
+        shifted = (graph("Pad", hidden, np.array([0, step, 0, 0, -step, 0])) for step in (1, -1))
+        windows, (far, far_bias) = graph("Concat", hidden, *shifted, axis=2), layer("far")
+        product = graph.by_text(graph.int8_product(graph.by_token(windows, far.shape[1]), far), len(far))
+        mean = graph("ReduceMean", hidden, np.array([1]))
+        hidden = added(
+            hidden, gelu(product, graph.linear(mean, weights["whole.weight"], weights["whole.bias"] + far_bias))
         )
-        gated = graph("Mul", graph("Softplus", linear(hidden, "gate")), rows)
-        return graph.to_bytes(np.int64, graph("Add", gated, linear(hidden, "up")))
+        gates, projection = graph("Softplus", graph.linear(hidden, *layer("gate"))), weights["words.weight"]
+        gated = graph("Mul", gates, graph.looked_up(table @ projection.T, Graph.INPUT))
+        words = added(gated, graph.linear(hidden, *(projection @ part for part in layer("up"))))
+        return graph.to_bytes(np.int64, graph.looked_up(table, Graph.INPUT), gates, hidden, words)
+
+
+class ShallowEncoder(Encoder):
+    is_quick, _batch_tokens = True, 768
+
+    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+        self._shallow = Shallow(weights)
+        super().__init__(self._shallow, projection=weights["words.weight"])
+        self._ids_of_word = lru_cache(_WORDS_KEPT)(lambda w: self.tokenizer.encode(w, add_special_tokens=False).ids)
+
+    def _token_ids(self, texts: list[str]) -> Iterator[list[int]]:
+        """No token of this tokenizer spans a space, so a word needs cutting only once."""
+        return (list(chain.from_iterable(map(self._ids_of_word, text.split(" ")))) for text in texts)
+
+    def _pooled(self, ids: np.ndarray) -> Read:
+        return self._shallow.read(ids)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ShallowEncoder, (self._shallow.weights,)
 
 
 def token_table() -> np.ndarray:

@@ -15,15 +15,13 @@ _WORD = np.dtype([("numbers", "i1", WORD_WIDTH), ("stem", "<u2")])
 _COSINES_AT_ONCE = 500_000
 
 
-def packed_words(states: np.ndarray, stems: np.ndarray, projection: np.ndarray) -> np.ndarray:
-    """From the states and stems of some texts' own tokens, (texts, tokens, ...), to a row of bytes for each text."""
-    numbers, words = states @ projection.T, np.empty(stems.shape, dtype=_WORD)
-    directions = numbers[..., :-1]
-    directions *= (
-        _DIRECTION_STEPS / np.maximum(np.sqrt(np.einsum("...i,...i", directions, directions)), 1e-9)[..., None]
-    )
-    numbers[..., -1] *= _WEIGHT_STEPS
-    words["numbers"], words["stem"] = np.rint(numbers, out=numbers).clip(-127, 127, out=numbers), stems
+def packed_words(numbers: np.ndarray, stems: np.ndarray) -> np.ndarray:
+    """From the numbers and stems of some texts' own tokens, (texts, tokens, ...), to a row of bytes for each text."""
+    directions, words = numbers[..., :-1], np.empty(stems.shape, dtype=_WORD)
+    steps = _DIRECTION_STEPS / np.maximum(np.sqrt(np.einsum("...i,...i", directions, directions)), 1e-9)
+    scaled = numbers * steps[..., None]
+    scaled[..., -1] = numbers[..., -1] * _WEIGHT_STEPS
+    words["numbers"], words["stem"] = np.rint(scaled, out=scaled).clip(-127, 127, out=scaled), stems
     return words.view(np.uint8)
 
 
@@ -66,6 +64,15 @@ class Words:
         before, after = np.roll(own, 1, axis=0), np.roll(own, -1, axis=0)
         before[self.starts], after[self.starts + self.lengths - 1] = 0, 0
         return np.hstack([before, own, after])
+
+    def strongest(self, weight: np.ndarray) -> np.ndarray:
+        """The most that `windows() @ weight.T` reaches in each text, without forming the windows."""
+        taps = np.vstack(np.split(weight.astype(np.float32) / _DIRECTION_STEPS, 3, axis=1))
+        before, own, after = np.split(taps @ self._packed.astype(np.float32).T, 3)
+        before[:, self.starts - 1], after[:, self.starts] = 0, 0
+        own[:, 1:] += before[:, :-1]
+        own[:, :-1] += after[:, 1:]
+        return np.maximum.reduceat(own, self.starts, axis=1).T
 
     def nearest(self, others: "Words") -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Some of its texts at a time, with each one's best cosine to each other word, and whether it has its stem.

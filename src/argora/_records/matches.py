@@ -1,0 +1,46 @@
+"""A passage that makes a key point, alone or packed with others."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Sentiment = Literal["positive", "negative", "neutral", "mixed"]
+SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "neutral", "mixed")
+SENTIMENT_AT = (*SENTIMENTS, None)
+"""By its place, which is -1 if it is not known."""
+PACKED_FIELDS = {"point": "I", "start": "I", "end": "I", "score": "d", "sentiment": "b"}
+_PACKED = struct.Struct("=" + "".join(PACKED_FIELDS.values()))
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The passage `text[start:end]` makes the key point, with probability `score`.
+
+    `words` holds (start, end, weight) for each word of the passage, where the report shades it. `sentiment` is the
+    passage's, in which a request for change is negative.
+    """
+
+    key_point: str
+    start: int
+    end: int
+    score: float
+    words: tuple[tuple[int, int, float], ...] = ()
+    sentiment: Sentiment | None = None
+
+
+class PackedMatches(NamedTuple):
+    """Matches without words, in a fifth of the room. In `content`, a point is its place among the `ids`."""
+
+    ids: tuple[str, ...]
+    content: bytes
+
+    def values(self) -> Iterator[tuple[int, int, int, float, int]]:
+        """The `PACKED_FIELDS` of each."""
+        return _PACKED.iter_unpack(self.content)
+
+    def unpacked(self) -> tuple[Match, ...]:
+        ids = self.ids
+        return tuple(
+            Match(ids[n], start, end, score, (), SENTIMENT_AT[at]) for n, start, end, score, at in self.values()
+        )
