@@ -62,7 +62,7 @@ def word_table(
     if others:
         raise ArgoraError(f"Several key points have that text. Give an id, such as {point.id} or {others[0].id}.")
     quotes: dict[str, tuple[Response, Match]] = {
-        on_one_line(passage_of(m, content_of(r.text))): (r, m) for r, m in summary._evidence()[point.id]
+        on_one_line(passage_of(m, content_of(r.text))): (r, m) for r, m in summary._evidence(point.id)
     }
     sample = distinct(quotes)[:passages]
     totals: dict[str, float] = defaultdict(float)

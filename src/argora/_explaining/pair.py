@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import logit
 
-from argora._explaining.tokens import key_point_shares, passage_shares, split_over_words, words_of_tokens
+from argora._explaining.tokens import PassageShares, key_point_shares, split_over_words, words_of_tokens
 from argora._keypoints.matching.passages import Passages, best_of_each, split_passages
 from argora._keypoints.matching.reading import Reading, read
 from argora._keypoints.matching.scoring import Scorer, scorer_for
@@ -72,7 +72,7 @@ class ExplainedPair:
 
     def text_tokens(self) -> np.ndarray:
         """Each word's share of the similarity. Words outside the passage have none."""
-        shares = passage_shares(self.scorer, self.column, self._tokens, *self._encoded)
+        shares = PassageShares(self._tokens, *self._encoded, self.scorer).of(self.column)
         return split_over_words(word_spans(self.text), self._token_spans, shares)
 
     def key_point_tokens(self) -> np.ndarray:

@@ -3,18 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from itertools import islice
 
 import numpy as np
 
-from argora._explaining.tokens import passage_shares, words_of_tokens
+from argora._explaining.tokens import PassageShares, words_of_tokens
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.matching.scoring import Scorer
 from argora._models.encoders.encoder import Tokens
 from argora._models.encoders.vectors import Vectors
-from argora._records.matches import Match
+from argora._records.match_table import MatchTable
+from argora._records.matches import Match, PackedMatches
 from argora._records.responses import Response, Scope
-from argora._statistics.best import Best
 from argora._text.edited import Edited
 from argora._text.markup import without_markup
 from argora._text.words import word_spans
@@ -33,35 +34,35 @@ _FUNCTION_WORD = re.compile(
 def shaded_responses(responses: Sequence[Response], contents: Sequence[Edited], analysis: Analysis) -> list[Response]:
     """With the words of their matches, which are those of the analysis's latest scores."""
     vectors, scorers = analysis.vectors, analysis.scorers
-    places = _places(responses, contents, vectors) if scorers and vectors.encoder.has_tokens else {}
-    passages, changed = sorted(places, key=len), dict[int, list[Match]]()
+    table = MatchTable(responses if scorers and vectors.encoder.has_tokens else ())
+    places, changed = _places(table, contents, vectors), dict[int, list[Match]]()
+    passages = sorted(places, key=len)
     for text, tokens in zip(passages, vectors.tokens(passages), strict=True):
         passage, shaded = ShadedPassage(text, tokens, vectors), dict[tuple[Scope, Match, int], Match]()
-        for row, number in places[text]:
-            response, content = responses[row], contents[row]
-            scope, match = response._scope, response.matches[number]
-            if (key := (scope, match, id(content.starts))) not in shaded:
-                shaded[key] = passage.with_words(match, content, scorers[scope])
-            changed.setdefault(row, list(response.matches))[number] = shaded[key]
+        for line in places[text]:
+            row, number = int(table.rows[line]), table.place(line)
+            matches = changed.get(row) or changed.setdefault(row, list(responses[row].matches))
+            scope, content = responses[row]._scope, contents[row]
+            if (key := (scope, matches[number], id(content.starts))) not in shaded:
+                shaded[key] = passage.with_words(matches[number], content, scorers[scope])
+            matches[number] = shaded[key]
     return [r._with(matches=tuple(changed[row])) if row in changed else r for row, r in enumerate(responses)]
 
 
 def passage_of(match: Match, content: Edited) -> str:
     """As it was scored."""
-    start, end = content.own(match.start, match.end)
-    return content.text[start:end]
+    return content.left_of(match.start, match.end)
 
 
 class ShadedPassage:
     def __init__(self, text: str, tokens: Tokens, vectors: Vectors) -> None:
-        (self._vector,), self._words = vectors.with_words([text])
-        self._tokens, self._spans = tokens, word_spans(text)
+        (vector,), words = vectors.with_words([text])
+        self._shares, self._spans = cache(partial(PassageShares, tokens, vector, words)), word_spans(text)
         self._owners = np.array(words_of_tokens(self._spans, tokens.spans), dtype=int) + 1
 
     def with_words(self, match: Match, content: Edited, scorer: Scorer) -> Match:
         """Weighed against the point's nearest wording."""
-        columns = (column for column, wording in enumerate(scorer.wordings) if wording.id == match.key_point)
-        each = [passage_shares(scorer, column, self._tokens, self._vector, self._words) for column in columns]
+        each = list(map(self._shares(scorer).of, scorer.columns[match.key_point]))
         weights = np.bincount(self._owners, max(each, key=np.sum) if each[1:] else each[0], len(self._spans) + 1)
         start, pairs = (
             content.own(match.start, match.end)[0],
@@ -71,20 +72,21 @@ class ShadedPassage:
         return Match(match.key_point, match.start, match.end, match.score, words, match.sentiment)
 
 
-def _places(
-    responses: Sequence[Response], contents: Sequence[Edited], vectors: Vectors
-) -> Mapping[str, list[tuple[int, int]]]:
-    """For each passage to be shaded, its rows and its places among their matches."""
-    quotes, places, shadeable = defaultdict[str, Best](lambda: Best(_BEST_QUOTES)), defaultdict(list), vectors.shadeable
-    for response, content in zip(responses, contents, strict=True):
-        for match in response.matches:
-            if (own := quotes[match.key_point]).may_take((-match.score,)):
-                own.offer(passage := passage_of(match, content), (-match.score, passage))
-    best = {text for own in quotes.values() for text in own.ranks()}
-    for row, (response, content) in enumerate(zip(responses, contents, strict=True)):
-        for number, match in enumerate(response.matches):
-            if (passage := passage_of(match, content)) in best or passage in shadeable:
-                places[passage].append((row, number))
+def _places(table: MatchTable, contents: Sequence[Edited], vectors: Vectors) -> Mapping[str, list[int]]:
+    """For each passage to be shaded, its lines."""
+
+    def passage(line: int) -> str:
+        return contents[table.rows[line]].left_of(table.starts[line], table.ends[line])
+
+    best, places, shadeable = set[str](), defaultdict(list), vectors.shadeable
+    for id_ in table.ids:
+        quotes, tiers = dict[str, None](), table.best_first(table.of_point(id_))
+        while len(quotes) < _BEST_QUOTES and (tied := next(tiers, None)):
+            quotes |= dict.fromkeys(sorted(map(passage, tied)))
+        best.update(islice(quotes, _BEST_QUOTES))
+    for line, (row, _, start, end, _, _) in enumerate(table):
+        if (text := contents[row].left_of(start, end)) in best or text in shadeable:
+            places[text].append(line)
     vectors.read(list(places))
     return places
 
@@ -94,6 +96,7 @@ def telling_words(responses: Sequence[Response]) -> dict[str, tuple[str, ...]]:
     passages = {
         (match.key_point, response.text[match.start : match.end]): (response.text, match.words)
         for response in responses
+        if not isinstance(response._matches, PackedMatches)
         for match in response.matches
         if match.words
     }

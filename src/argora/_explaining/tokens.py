@@ -17,16 +17,19 @@ from argora._models.encoders.words import Words
 Spans = Sequence[tuple[int, int]]
 
 
-def passage_shares(scorer: Scorer, column: int, tokens: Tokens, vector: np.ndarray, words: Words) -> np.ndarray:
-    """Each of a passage's tokens' share of its similarity to one of the scorer's wordings."""
-    context = scorer.state.context
-    direction = without_context(scorer.targets[column], context) / np.linalg.norm(without_context(vector, context))
-    shares = tokens.vectors @ direction
-    if not len(words):
-        return shares
-    weights, nearest, cosines = scorer.coverage.alignment(words, column)
-    np.add.at(shares, np.array(word_rows(tokens.spans))[nearest], weights * cosines)
-    return shares / 2
+class PassageShares:
+    """Each of a passage's tokens' share of its similarity to a scorer's wordings."""
+
+    def __init__(self, tokens: Tokens, vector: np.ndarray, words: Words, scorer: Scorer) -> None:
+        self._vectors = tokens.vectors / np.linalg.norm(without_context(vector, scorer.state.context))
+        self._scorer, self._words, self._rows = scorer, words, np.array(word_rows(tokens.spans))
+
+    def of(self, column: int) -> np.ndarray:
+        shares = self._vectors @ self._scorer.directions[column]
+        if not len(self._words):
+            return np.asarray(shares)
+        weights, nearest, cosines = self._scorer.coverage.alignment(self._words, column)
+        return np.asarray(shares + np.bincount(self._rows[nearest], weights * cosines, len(shares))) / 2
 
 
 def key_point_shares(scorer: Scorer, column: int, tokens: Tokens, vector: np.ndarray, words: Words) -> np.ndarray:

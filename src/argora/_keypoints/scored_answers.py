@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argora._keypoints.matching.mentions import Mentions, mentions_in
+from argora._keypoints.matching.mentions import Mentions, enter, mentions_in
 from argora._keypoints.matching.scope_scores import Decisions, ScopeScores
 from argora._keypoints.teaching.labels import DecisionsOf
 from argora._models.matcher import Matcher
@@ -16,7 +16,7 @@ from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope, TopicKind
 from argora._statistics.audit_sample import Sample
 from argora._statistics.counting import LOWEST_STRICTNESS
-from argora._statistics.tally import Finding, Labels, Tally
+from argora._statistics.tally import Finding, Labels, Tally, by_scope
 
 
 class ModelName(NamedTuple):
@@ -44,12 +44,9 @@ class ScoredAnswers(ABC):
     def __init__(self, responses: list[Response], model: ModelName, topic_kind: TopicKind | None) -> None:
         self.responses, self.model, self.topic_kind = responses, model, topic_kind
         self.stances_given = any(response._scope.stance for response in responses)
-        members = defaultdict(list)
-        for index, response in enumerate(responses):
-            if response._is_scored:
-                members[response._scope].append(index)
+        members = by_scope(responses, np.flatnonzero([response._is_scored for response in responses]))
         order = sorted(members, key=lambda scope: (scope.topic or "", (1, -1, None).index(scope.stance)))
-        self.rows = {scope: np.array(members[scope]) for scope in order}
+        self.rows = {scope: members[scope] for scope in order}
         self._sentiments: dict[Scope, np.ndarray] = {}
 
     @abstractmethod
@@ -83,10 +80,16 @@ class ScoredAnswers(ABC):
         return Sample(self.tally)
 
     def mentions(
-        self, points: Sequence[KeyPoint], decisions: DecisionsOf | None = None, labels: Labels | None = None
+        self,
+        points: Sequence[KeyPoint],
+        strictness: float,
+        decisions: DecisionsOf | None = None,
+        labels: Labels | None = None,
     ) -> list[Mentions]:
         scores = self.scores(points, decisions, labels)
-        return [mentions_in(scored, self.responses, self.sentiments(scope)) for scope, scored in scores.items()]
+        return [
+            mentions_in(scored, self.responses, self.sentiments(scope), strictness) for scope, scored in scores.items()
+        ]
 
     def matched(
         self,
@@ -98,8 +101,7 @@ class ScoredAnswers(ABC):
         responses = list(self.responses)
         if decisions:
             responses = [r._with(decisions=dict(own)) if (own := decisions(n)) else r for n, r in enumerate(responses)]
-        for found in self.mentions(points, decisions, labels):
-            found.enter(responses, strictness)
+        enter(self.mentions(points, strictness, decisions, labels), responses)
         return responses
 
     def counts(

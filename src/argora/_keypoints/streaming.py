@@ -1,6 +1,5 @@
 """Match any number of answers while holding the passages, vectors and scores of only a few thousand."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from argora._keypoints.analysis import Analysis
-from argora._keypoints.matching.mentions import Mentions
+from argora._keypoints.matching.mentions import Mentions, enter
 from argora._keypoints.matching.people import are_sampled
 from argora._keypoints.matching.scoring import Scorer
 from argora._models.encoders.vectors import LastingVectors, Vectors
@@ -21,6 +20,7 @@ from argora._ray_cluster import is_on_ray, on_cluster
 from argora._records.arguments import MinedText
 from argora._records.key_points import KeyPoint
 from argora._records.responses import Response, Scope, TopicKind
+from argora._statistics.tally import by_scope
 from argora._text.edited import Edited
 from argora._text.hashing import stable_hash
 from argora._text.screening import screened
@@ -43,6 +43,7 @@ class _Job:
     matcher: Matcher
     scorers: Mapping[Scope, Scorer]
     points: Sequence[KeyPoint]
+    strictness: float
     topic_kind: TopicKind | None
     stances_given: bool
     cache: LastingVectors | None
@@ -61,7 +62,7 @@ class _Job:
             contents=batch.contents,
         )
         part.stances_given = self.stances_given
-        return part.mentions(self.points)
+        return part.mentions(self.points, self.strictness)
 
 
 class Stream:
@@ -74,14 +75,16 @@ class Stream:
         self, rows: Sequence[Response], matcher: Matcher, vectors: Vectors, progress: Progress, kind: TopicKind | None
     ) -> None:
         self._responses, self.contents = screened(rows, kind)
-        is_sampled, members = np.array([not r._is_scored for r in self._responses], dtype=bool), defaultdict(list)
-        for row in np.flatnonzero(~is_sampled).tolist():
-            members[self._responses[row]._scope].append(row)
+        is_sampled = np.array([not response._is_scored for response in self._responses], dtype=bool)
+        members = by_scope(self._responses, np.flatnonzero(~is_sampled))
         self._scopes = list(members)
         self._scope_at = np.zeros(len(rows), dtype=np.int32)
         for number, (scope, theirs) in enumerate(members.items()):
             self._scope_at[theirs] = number
-            texts, authors = [self.contents[n].text for n in theirs], [self._responses[n].author for n in theirs]
+            texts, authors = (
+                [self.contents[n].text for n in theirs.data],
+                [self._responses[n].author for n in theirs.data],
+            )
             is_sampled[theirs] = are_sampled(texts, authors, scope.stance)
         self._sampled, self._rest, self._progress = np.flatnonzero(is_sampled), np.flatnonzero(~is_sampled), progress
         responses, contents = list(compress(self._responses, is_sampled)), list(compress(self.contents, is_sampled))
@@ -89,19 +92,18 @@ class Stream:
 
     def matched(self, points: Sequence[KeyPoint], strictness: float) -> list[Response]:
         """Once only: the matched rows take the others' place."""
-        own, responses = self.sample, self._responses
-        for row, response in zip(self._sampled.tolist(), own.matched(points, strictness), strict=True):
-            responses[row] = response
+        own, progress = self.sample, self._progress
+        found = [part._replace(rows=self._sampled[part.rows]) for part in own.mentions(points, strictness)]
         cache = None if is_on_ray() else own.vectors.cache
-        job = _Job(own.matcher, own.scorers, points, own.topic_kind, own.stances_given, cache)
-        hashes = np.fromiter((stable_hash(self.contents[row].text) for row in self._rest.tolist()), dtype=np.uint64)
+        job = _Job(own.matcher, own.scorers, points, strictness, own.topic_kind, own.stances_given, cache)
+        hashes = np.fromiter((stable_hash(self.contents[row].text) for row in self._rest.data), dtype=np.uint64)
         order = self._rest[np.argsort(hashes)]  # Copies are then read once, and the rows' order plays no part.
-        batches = [order[first : first + _BATCH] for first in range(0, len(order), _BATCH)]
-        for done, (rows, found) in enumerate(zip(batches, self._run(job, batches), strict=True)):
-            for mentions in found:
-                mentions._replace(rows=rows[mentions.rows]).enter(responses, strictness)
-            self._progress("Matching the rest", done * _BATCH + len(rows), len(order))
-        return responses
+        batches = [np.sort(order[first : first + _BATCH]) for first in range(0, len(order), _BATCH)]
+        for done, (rows, parts) in enumerate(zip(batches, self._run(job, batches), strict=True)):
+            found += [part._replace(rows=rows[part.rows]) for part in parts]
+            progress("Matching the rest", done * _BATCH + len(rows), len(order))
+        enter(found, self._responses)
+        return self._responses
 
     def _run(self, job: _Job, batches: Sequence[np.ndarray]) -> Iterator[list[Mentions]]:
         """A deep encoder fills the cores with its threads, if one batch is encoded while another is cut or tallied."""

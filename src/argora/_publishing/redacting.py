@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 
 from argora._publishing.person_names import PersonNames
 from argora._records.key_points import KeyPoint, Share
+from argora._records.match_table import MatchTable
 from argora._records.responses import Response
 from argora._statistics.evidence import with_quotes
 from argora._statistics.warnings import READ_FIRST
@@ -95,7 +96,7 @@ def redacted(
             groups=by_pseudonym(point.groups),
             group_audits=by_pseudonym(point.group_audits),
         )
-        for point in with_quotes(points, responses)
+        for point in with_quotes(points, MatchTable(responses))
     ], responses
 
 
@@ -150,7 +151,9 @@ def _numbered_ids(responses: Sequence[Response]) -> Callable[[str], str]:
     uses = Counter(forms.values())
 
     def is_private(id_: str) -> bool:
-        return (forms[id_] != "0" and 2 * uses[forms[id_]] <= max(len(ids), 2)) or (len(id_) > 5 and _needs_mask(id_))
+        return (forms[id_] != "0" and 2 * uses[forms[id_]] <= max(len(ids), 2)) or (
+            len(id_) > 5 + id_.isdecimal() and _needs_mask(id_)
+        )
 
     return _pseudonyms(ids, "row", is_private)
 

@@ -1,16 +1,20 @@
 """A passage that makes a key point, alone or packed with others."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 Sentiment = Literal["positive", "negative", "neutral", "mixed"]
 SENTIMENTS: tuple[Sentiment, ...] = ("positive", "negative", "neutral", "mixed")
 SENTIMENT_AT = (*SENTIMENTS, None)
 """By its place, which is -1 if it is not known."""
-PACKED_FIELDS = {"point": "I", "start": "I", "end": "I", "score": "d", "sentiment": "b"}
-_PACKED = struct.Struct("=" + "".join(PACKED_FIELDS.values()))
+_PLACES = dict(zip(SENTIMENT_AT, (*range(len(SENTIMENTS)), -1), strict=True))
+FIELDS = {"point": "I", "start": "I", "end": "I", "score": "d", "sentiment": "b"}
+_PACKED, PACKED = struct.Struct("=" + "".join(FIELDS.values())), np.dtype(list(FIELDS.items()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +39,13 @@ class PackedMatches(NamedTuple):
     ids: tuple[str, ...]
     content: bytes
 
+    @classmethod
+    def of(cls, matches: Sequence[Match]) -> "PackedMatches":
+        values = ((n, m.start, m.end, m.score, _PLACES[m.sentiment]) for n, m in enumerate(matches))
+        return cls(tuple(match.key_point for match in matches), b"".join(starmap(_PACKED.pack, values)))
+
     def values(self) -> Iterator[tuple[int, int, int, float, int]]:
-        """The `PACKED_FIELDS` of each."""
+        """The `FIELDS` of each."""
         return _PACKED.iter_unpack(self.content)
 
     def unpacked(self) -> tuple[Match, ...]:
@@ -44,3 +53,6 @@ class PackedMatches(NamedTuple):
         return tuple(
             Match(ids[n], start, end, score, (), SENTIMENT_AT[at]) for n, start, end, score, at in self.values()
         )
+
+
+HeldMatches = tuple[Match, ...] | PackedMatches

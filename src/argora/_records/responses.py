@@ -8,7 +8,7 @@ from operator import attrgetter, call
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn
 
 from argora._records.arguments import MinedText
-from argora._records.matches import Match, PackedMatches
+from argora._records.matches import HeldMatches, Match, PackedMatches
 
 Status = Literal["matched", "unmatched", "non_answer", "empty", "excluded"]
 TopicKind = Literal["question", "proposition"]
@@ -104,8 +104,10 @@ class Response:
     if TYPE_CHECKING:
 
         @property
-        def _near_misses(self) -> tuple[Match, ...] | PackedMatches:
-            """As they are held."""
+        def _matches(self) -> HeldMatches: ...
+
+        @property
+        def _near_misses(self) -> HeldMatches: ...
 
     def _with(self, **changes: Any) -> "Response":
         """As `dataclasses.replace`, but several times as fast, and what is packed stays so."""
@@ -141,15 +143,22 @@ class Response:
         return self.status in ("matched", "unmatched")
 
 
-def _unpacked(response: Response) -> tuple[Match, ...]:
-    return held.unpacked() if isinstance(held := response._near_misses, PackedMatches) else held
+def _unpacking(name: str) -> str:
+    """Let a slot hold packed matches, and give them as a tuple. The name that is returned gives what it holds."""
+    slot = vars(Response)[name]
+
+    def unpacked(response: Response) -> tuple[Match, ...]:
+        return held.unpacked() if isinstance(held := slot.__get__(response), PackedMatches) else held
+
+    setattr(Response, name, property(unpacked, slot.__set__))
+    setattr(Response, f"_{name}", slot)
+    return f"_{name}"
 
 
-# A row has about ten near misses, which are seldom read. So their slot can hold them packed.
 _SETTERS = {own.name: getattr(Response, own.name).__set__ for own in fields(Response)}
-_held = attrgetter(*(name.replace("near_misses", "_near_misses") for name in _SETTERS))
-type.__setattr__(Response, "_near_misses", vars(Response)["near_misses"])
-type.__setattr__(Response, "near_misses", property(_unpacked, _SETTERS["near_misses"]))
+HELD_AS = {name: _unpacking(name) if name in ("matches", "near_misses") else name for name in _SETTERS}
+"""For each field, the attribute that has it as it is held. A million rows have too many matches for an object each."""
+_held = attrgetter(*HELD_AS.values())
 
 
 def by_input_row(responses: Sequence[Response]) -> list[range]:

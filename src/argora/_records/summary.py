@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from argora._records.key_points import KeyPoint, Share
+from argora._records.match_table import MatchTable
 from argora._records.matches import Match
 from argora._records.responses import STATUSES, Response, Scope, TopicKind
 from argora._records.sources import Notice, Source
@@ -88,18 +90,16 @@ class SummaryData:
     def _is_weighted(self) -> bool:
         return self.withheld_weights or any(response.weight is not None for response in self.responses)
 
-    def _evidence(self) -> dict[str, Iterator[tuple[Response, Match]]]:
-        """Each point's matches, the best first. They are paired and sorted only when they are asked for."""
-        rows: dict[str, list[Response]] = {point.id: [] for point in self.key_points}
-        for response in self.responses:
-            for id_ in {match.key_point for match in response.matches}:
-                rows[id_].append(response)
+    @cached_property
+    def _table(self) -> MatchTable:
+        return MatchTable(self.responses)
 
-        def best_first(id_: str) -> Iterator[tuple[Response, Match]]:
-            pairs = [(response, m) for response in rows.pop(id_) for m in response.matches if m.key_point == id_]
-            yield from sorted(pairs, key=lambda pair: (-pair[1].score, pair[0].text, pair[0].id))
-
-        return {point.id: best_first(point.id) for point in self.key_points}
+    def _evidence(self, id_: str) -> Iterator[tuple[Response, Match]]:
+        """A point's matches, the best first."""
+        table = self._table
+        for tied in table.best_first(table.of_point(id_)):
+            for line in sorted(tied, key=lambda line: (table.response(line).text, table.response(line).id, line)):
+                yield (response := table.response(line)), response.matches[table.place(line)]
 
 
 AnySummary = TypeVar("AnySummary", bound=SummaryData)

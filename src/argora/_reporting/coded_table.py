@@ -9,8 +9,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from argora._errors import check_extra
 from argora._inputs.decisions import csv_bytes, csv_lines
+from argora._records.matches import SENTIMENT_AT
 from argora._records.responses import Response, by_input_row
 from argora._records.summary import SummaryData
 from argora._statistics.evidence import overall
@@ -27,6 +30,7 @@ class CodedTable:
 
     def __init__(self, summary: SummaryData) -> None:
         self._responses = responses = summary.responses
+        self._table = summary._table
         self._used = used = summary.sources[0].columns if summary.sources else {}
         several = any(source.columns.get("answers", ())[1:] for source in summary.sources)
         self.places: Sequence[range] = (
@@ -73,16 +77,20 @@ class CodedTable:
 
     def _rows(self) -> Iterator[tuple[list[object], list[int]]]:
         """Each row's own cells, and the places of its codes."""
-        columns = {id_: place for place, id_ in enumerate(self.codes)}
+        table, columns = self._table, {id_: place for place, id_ in enumerate(self.codes)}
+        codes = table.by_row(np.array([columns.get(id_, -1) for id_ in table.ids], dtype=int)[table.points])
+        sentiments = overall(table.sentiments, table.rows, len(self._responses)).tolist()
         for places in self.places:
-            theirs: Sequence[Response | None]
-            theirs = own = self._responses[places.start : places.stop]
-            row = [*[value(own[0]) for _, value in self._fields], *map(own[0].groups.get, self._groups)]
-            if self._questions:
-                theirs = list(map({response.topic: response for response in own}.get, self._questions))
-            for r in theirs:
-                row += (r.text, r.status, overall({m.sentiment for m in r.matches})) if r else [None] * 3
-            yield row, [columns[match.key_point] for r in own for match in r.matches]
+            first = self._responses[places.start]
+            row, made = [*[value(first) for _, value in self._fields], *map(first.groups.get, self._groups)], []
+            answers = {}
+            for place in places:
+                r = self._responses[place]
+                answers[r.topic] = r.text, r.status, SENTIMENT_AT[sentiments[place]]
+                made += next(codes)
+            for topic in self._questions or answers:
+                row += answers.get(topic, (None, None, None))
+            yield row, made
 
     def as_spss(self) -> bytes:
         """Each heading is the label of a variable. A key point's variable is named after its id."""

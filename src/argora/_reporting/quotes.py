@@ -1,9 +1,12 @@
 """The evidence that a report shows under each point, within a limit on the page's size."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import NamedTuple
+
+import numpy as np
 
 from argora._records.arguments import Component
 from argora._records.matches import Match, Sentiment
@@ -40,25 +43,37 @@ class Quotes:
     left_out: int
 
 
-Evidence = Iterable[tuple[Response, Match | None]]
+class Evidence(NamedTuple):
+    """The row of each of the `pairs`, which are made only as far as they are shown."""
+
+    rows: np.ndarray
+    pairs: Iterable[tuple[Response, Match | None]]
 
 
-def quotes_within_room(lists: Sequence[Evidence], sizes: Sequence[int], grounds: PremiseIndex) -> list[Quotes]:
+def quotes_within_room(lists: Sequence[Evidence], responses: Sequence[Response], grounds: PremiseIndex) -> list[Quotes]:
     """Each list's first quotes, and at least one. What room the short lists leave goes to the long ones."""
-    remaining, found = _ROOM, {}
-    for n_done, index in enumerate(sorted(range(len(lists)), key=sizes.__getitem__)):
-        found[index], spent = _fitting(lists[index], grounds, remaining // (len(lists) - n_done))
+    remaining, found, numbers = _ROOM, {}, dict[object, int]()
+    sources = np.array([numbers.setdefault(_source(response), len(numbers)) for response in responses], dtype=int)
+    for n_done, index in enumerate(sorted(range(len(lists)), key=lambda index: len(lists[index].rows))):
+        copies = Counter(sources[np.unique(lists[index].rows)].tolist())
+        room = remaining // (len(lists) - n_done)
+        found[index], spent = _fitting(lists[index], numbers, copies, grounds, room)
         remaining -= spent
     return [found[index] for index in range(len(lists))]
 
 
-def _fitting(evidence: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quotes, int]:
-    """One quote for each distinct text or campaign, or for each claim of it, in the order given. And their bytes."""
-    pairs = list(evidence)
-    copies = Counter(_source(response) for response in {id(response): response for response, _ in pairs}.values())
+def _fitting(
+    evidence: Evidence, numbers: Mapping[object, int], copies: Counter[int], grounds: PremiseIndex, room: int
+) -> tuple[Quotes, int]:
+    """One quote for each distinct text or campaign, or for each claim of it, in the order given. And their bytes.
+
+    `copies` are the rows of each source, by its number.
+    """
     shown: list[Quote] = []
     seen, spent, is_full = set(), 0, False
-    for response, match in pairs:
+    for response, match in evidence.pairs:
+        if is_full and not response.mined:
+            return Quotes(shown, len(copies) - len(shown)), spent
         places = grounds.of(response, match) if match and response.mined else []
         if (key := (_source(response), places[0].branch.component.start if places else 0)) not in seen and not is_full:
             before, after = _context(response, match, places[0].branch.component if places else None)
@@ -69,7 +84,7 @@ def _fitting(evidence: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quot
                 [p if (text := readable(p.text)) == p.text else p._replace(text=text) for p in passage],
                 readable(after).rstrip(),
                 match.score if match else None,
-                copies[_source(response)],
+                copies[numbers[_source(response)]],
                 places,
                 match.sentiment if match else None,
             )
@@ -80,9 +95,9 @@ def _fitting(evidence: Evidence, grounds: PremiseIndex, room: int) -> tuple[Quot
     return Quotes(shown, len(seen) - len(shown)), spent
 
 
-def _source(response: Response) -> tuple[str | None, str]:
+def _source(response: Response) -> object:
     """Near copies of a document have their claims in different places, so those stay apart."""
-    return (response.campaign, "") if response.campaign and not response.mined else (None, response.text)
+    return (response.campaign,) if response.campaign and not response.mined else response.text
 
 
 def _size(quote: Quote) -> int:

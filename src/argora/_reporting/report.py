@@ -4,7 +4,10 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
+
+import numpy as np
 
 from argora._records.key_points import DOUBTS, STANCE_NAMES, KeyPoint, Share
 from argora._records.responses import WAVE
@@ -50,13 +53,12 @@ class Section:
 
 
 def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> str:
-    responses, evidence, points = summary.responses, summary._evidence(), _fitting_points(summary.key_points)
-    unmatched = [response for response in responses if response.status == "unmatched" and not response.bare]
-    unmatched.sort(key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
-    grounds = PremiseIndex(responses)
-    lists: list[Evidence] = [*(evidence[id_] for id_ in points), [(response, None) for response in unmatched]]
-    sizes = [*(point.mentions for point in points.values()), len(unmatched)]
-    *quotes, left_over = quotes_within_room(lists, sizes, grounds)
+    responses, table, points = summary.responses, summary._table, _fitting_points(summary.key_points)
+    unmatched = [row for row, response in enumerate(responses) if response.status == "unmatched" and not response.bare]
+    ordered = sorted(map(responses.__getitem__, unmatched), key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
+    lists = [Evidence(table.rows[table.of_point(id_)], summary._evidence(id_)) for id_ in points]
+    lists.append(Evidence(np.array(unmatched, dtype=int), zip(ordered, repeat(None))))
+    *quotes, left_over = quotes_within_room(lists, responses, grounds := PremiseIndex(responses))
     return render(
         "report.html",
         **report_values(summary),

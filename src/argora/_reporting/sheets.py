@@ -7,9 +7,9 @@ calls for each cell would be most of a large run's time.
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice, repeat, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from math import ceil
 from typing import IO, Any, NamedTuple
 
@@ -20,13 +20,15 @@ from argora._storage.runs import WORKBOOK_DATE
 
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 4096
 _SHORTENED = " [shortened: the whole text is in responses.jsonl]"
 _SPECIAL = re.compile(r"[&<>_\x00-\x08\x0b-\x1f\ufffe\uffff](?:(?<!_)|(?=x[0-9a-fA-F]{4}_))")
 _TEXT_START, _TEXT_END = ' t="inlineStr"><is><t xml:space="preserve">', "</t></is></c>"
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 Rows = Iterator[Sequence[object]]
+_Piece = str | list[str]
+"""Of each of some rows: the same for all, or one for each."""
 
 
 class Sheet(NamedTuple):
@@ -82,32 +84,47 @@ def _body(rows: Rows, head: str) -> Iterator[bytes]:
     first = 2
     while block := list(islice(rows, _ROWS_AT_ONCE)):
         numbers = list(map(str, range(first, first := first + len(block))))
-        pieces: list[Iterable[str]] = [repeat('<row r="'), numbers, repeat('">')]
+        pieces: list[_Piece] = ['<row r="', numbers, '">']
         for (opening, style), cells in zip(columns, zip_longest(*block), strict=False):
             pieces += _column(opening, numbers, style, cells)
-        yield "".join(chain.from_iterable(zip(*pieces, repeat("</row>"), strict=False))).encode()
+        yield _interleaved([*pieces, "</row>"], len(block)).encode()
 
 
-def _column(opening: str, numbers: Sequence[str], style: str, cells: Sequence[Any]) -> list[Iterable[str]]:
-    """The pieces of each row's cell. Most columns hold only numbers or only text, and need no look at each."""
+def _interleaved(pieces: Iterable[_Piece], n_rows: int) -> str:
+    merged: list[_Piece] = []
+    for is_same, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+        merged += ["".join(map(str, run))] if is_same else run
+    parts = [piece if isinstance(piece, str) else "" for piece in merged] * n_rows
+    for place, piece in enumerate(merged):
+        if not isinstance(piece, str):
+            parts[place :: len(merged)] = piece
+    return "".join(parts)
+
+
+def _column(opening: str, numbers: list[str], style: str, cells: Sequence[Any]) -> list[_Piece]:
+    """Most columns hold only numbers, only text or nothing, and need no look at each cell."""
     kinds = set(map(type, cells))
-    if kinds <= {int, float}:
-        return [repeat(opening), numbers, repeat(f"{style}><v>"), map(str, cells), repeat("</v></c>")]
+    if kinds in ({int}, {float}):
+        return [opening, numbers, f"{style}><v>", _each(str, cells), "</v></c>"]
     if kinds == {str} and all(cells):
-        return [repeat(opening), numbers, repeat(style + _TEXT_START), _texts(cells), repeat(_TEXT_END)]
-    texts = _texts([str(cell) if cell else "" for cell in cells])
-    return [
-        [
-            f"{opening}{at}{style}><v>{cell + 0}</v></c>"
-            if isinstance(cell, int | float)
-            else text and f"{opening}{at}{style}{_TEXT_START}{text}{_TEXT_END}"
-            for at, cell, text in zip(numbers, cells, texts, strict=True)
-        ]
-    ]
+        return [opening, numbers, style + _TEXT_START, _each(_text, cells), _TEXT_END]
+    if kinds <= {str, type(None)} and not any(cells):
+        return []
+
+    def whole(at: str, cell: object) -> str:
+        if isinstance(cell, int | float):
+            return f"{opening}{at}{style}><v>{cell + 0}</v></c>"
+        return f"{opening}{at}{style}{_TEXT_START}{_text(str(cell))}{_TEXT_END}" if cell else ""
+
+    return [list(map(whole, numbers, cells))]
 
 
-def _texts(cells: Sequence[str]) -> Iterable[str]:
-    return map({text: _SPECIAL.sub(_escaped, fitted(text)) for text in set(cells)}.__getitem__, cells)
+def _each(written: Callable[[Any], str], cells: Sequence[Any]) -> list[str]:
+    return list(map({cell: written(cell) for cell in set(cells)}.__getitem__, cells))
+
+
+def _text(text: str) -> str:
+    return _SPECIAL.sub(_escaped, fitted(text))
 
 
 def _write_behind(member: IO[bytes], pieces: Iterable[bytes]) -> None:

@@ -7,9 +7,11 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 
+import numpy as np
+
 from argora._inputs.key_points import KEY_POINTS_SHEET
 from argora._records.key_points import DOUBTS, STANCE_NAMES
-from argora._records.matches import SENTIMENTS
+from argora._records.matches import SENTIMENT_AT, SENTIMENTS
 from argora._records.responses import STATUSES
 from argora._records.summary import SummaryData
 from argora._reporting.coded_table import CodedTable
@@ -35,7 +37,7 @@ _PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", *_AUDIT[:3], *_SUBTREE, *_TAUGHT[3:]
 
 def workbook_pieces(summary: SummaryData) -> Iterator[bytes]:
     """It waits on disk, in a file without a name."""
-    size = sum(len(response.text) * (1 + len(response.matches)) for response in summary.responses)
+    size = int((summary._table.sizes + 1) @ [len(response.text) for response in summary.responses])
     with writing(Path(gettempdir())), TemporaryFile() as file:
         write_sheets(file, _sheets(summary), wide=_WIDE, percent=_PERCENT, is_huge=size > _HUGE)
         file.seek(0)
@@ -49,7 +51,7 @@ def _sheets(summary: SummaryData) -> Iterator[Sheet]:
     points, responses = summary.key_points, summary.responses
     yield whole(KEY_POINTS_SHEET, _key_points(summary))
     yield Sheet("Responses", _responses(summary), len(responses))
-    yield Sheet("Matches", _matches(summary), sum(len(response.matches) for response in responses))
+    yield Sheet("Matches", _matches(summary), len(summary._table))
     if points and len(responses) <= _MOST_CODED_CELLS // len(points):
         yield Sheet("Coded", chain([(table := CodedTable(summary)).header], table.rows()), len(table.places))
     if any(point.rating for point in points):
@@ -133,9 +135,10 @@ def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
     own = ["id", "text", "status", "key_point_ids", "key_points", *optional]
     own += ["stance"] * has_stances + ["agrees", "disagrees"] * has_votes
     yield *own, *(f"{name} (group)" if name in own else name for name in groups)
-    for r in summary.responses:
-        ids = list(dict.fromkeys(match.key_point for match in r.matches))
-        row = [r.id, r.text, r.status, ", ".join(ids), " | ".join(texts[id_] for id_ in ids)]
+    table = summary._table
+    for r, found in zip(summary.responses, table.by_row(np.array(table.ids, dtype=object)[table.points]), strict=True):
+        ids = dict.fromkeys(found)
+        row = [r.id, r.text, r.status, ", ".join(ids), " | ".join(map(texts.__getitem__, ids))]
         extra = [getattr(r, name) for name in optional] + [STANCE_NAMES[r.stance]] * has_stances
         yield *row, *extra, *(r.votes or (None, None))[: 2 * has_votes], *map(r.groups.get, groups)
 
@@ -143,11 +146,11 @@ def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
 def _matches(summary: SummaryData) -> Iterator[Sequence[object]]:
     texts = {point.id: point.name for point in summary.key_points}
     yield "id", "key_point_id", "key_point", "passage", "score", "start", "end", "reviewed", "sentiment"
-    for r in summary.responses:
-        for m in r.matches:
-            reviewed = "yes" * (m.key_point in r.decisions)
-            found = r.text[m.start : m.end], m.score, m.start, m.end
-            yield r.id, m.key_point, texts[m.key_point], *found, reviewed, m.sentiment
+    table = summary._table
+    for row, point, start, end, score, sentiment in table:
+        r, id_ = summary.responses[row], table.ids[point]
+        reviewed = "yes" if id_ in r.decisions else ""
+        yield r.id, id_, texts[id_], r.text[start:end], score, start, end, reviewed, SENTIMENT_AT[sentiment]
 
 
 def _premises(summary: SummaryData) -> Iterator[Sequence[object]]:

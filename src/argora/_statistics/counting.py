@@ -1,10 +1,8 @@
 """Decide which scored passages count, and count them."""
 
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -12,13 +10,14 @@ import numpy as np
 
 from argora._errors import ArgoraError
 from argora._records.key_points import KeyPoint
+from argora._records.match_table import MatchTable
 from argora._records.matches import Match
 from argora._records.responses import Response, Status
 from argora._records.summary import AnySummary, SummaryData
 from argora._statistics.drivers import with_ratings
 from argora._statistics.evidence import with_quotes, with_sentiment
 from argora._statistics.groups import with_groups
-from argora._statistics.tally import NOTHING, Finding, Labels, Tally
+from argora._statistics.tally import Finding, Labels, Tally
 from argora._statistics.waves import with_wave_shares
 
 LOWEST_STRICTNESS = 0.1
@@ -37,8 +36,8 @@ def is_match(score: Any, decision: Any, strictness: float) -> Any:
     return (decision > 0) | ((decision == 0) & (score >= strictness))
 
 
-def decide(response: Response, strictness: float, scored: Iterable[Match], inferred: int | None = None) -> Response:
-    """Sort a response's `scored` passages into matches and near misses, best first. `inferred` is its side."""
+def decide(response: Response, strictness: float, scored: Iterable[Match]) -> Response:
+    """Sort a response's `scored` passages into matches and near misses, best first."""
     if not response.answered:
         return response
     matches: list[Match] = []
@@ -49,8 +48,7 @@ def decide(response: Response, strictness: float, scored: Iterable[Match], infer
         is_further = decision > 0 and any(match.key_point == other.key_point for other in matches)
         (matches if is_match(match.score, 0 if is_further else decision, strictness) else near_misses).append(match)
     status: Status = "matched" if matches else "unmatched"
-    side: dict[str, Any] = {"stance": inferred, "_stance_is_inferred": True} if inferred else {}
-    return response._with(status=status, matches=tuple(matches), near_misses=tuple(near_misses), **side)
+    return response._with(status=status, matches=tuple(matches), near_misses=tuple(near_misses))
 
 
 def check_countable(summary: SummaryData) -> None:
@@ -79,16 +77,23 @@ def audit_labels(tally: Tally) -> Labels:
 
 def count(points: Sequence[KeyPoint], responses: Sequence[Response]) -> tuple[KeyPoint, ...]:
     """The points with their counts, largest first within each topic."""
-    labels = audit_labels(tally := Tally(responses))
-    made, scored, scores = (defaultdict[str, "array[Any]"](partial(array, code)) for code in "iid")
-    for index, response in enumerate(responses):
-        for match in response.matches:
-            made[match.key_point].append(index)
-        for match in (*response.matches, *response.near_misses) if labels else response.matches:  # Audits use them.
-            scored[id_ := match.key_point].append(index)
-            scores[id_].append(response.decisions.get(id_, match.score))
-    findings = {id_: Finding(*(np.asarray(own[id_]) for own in (made, scored, scores))) for id_ in scored}
+    labels, table = audit_labels(tally := Tally(responses)), MatchTable(responses)
+    tables = [table, MatchTable(responses, near_misses=True)] if labels else [table]  # Only an audit uses those.
+    decided = defaultdict[str, dict[int, bool]](dict)
+    for row, response in enumerate(responses):
+        for id_, label in response.decisions.items():
+            decided[id_][row] = label
+    findings = {point.id: _finding(point.id, tables, decided[point.id]) for point in points}
     counted = with_groups(tally.count(points, findings, labels), tally, findings, labels)
     counted = with_ratings(with_wave_shares(counted, responses), tally, findings)
-    counted = with_quotes(with_sentiment(counted, responses), responses)
-    return tuple(replace(point, mentions=len(findings.get(point.id, NOTHING).made)) for point in counted)
+    counted = with_quotes(with_sentiment(counted, table, tally.person), table)
+    return tuple(replace(point, mentions=len(findings[point.id].made)) for point in counted)
+
+
+def _finding(id_: str, tables: Sequence[MatchTable], decided: Mapping[int, bool]) -> Finding:
+    """The first table has the matches."""
+    rows, scores = ([getattr(table, name)[table.of_point(id_)] for table in tables] for name in ("rows", "scores"))
+    found = Finding(rows[0], np.concatenate(rows), np.concatenate(scores))
+    is_decided = np.isin(found.scored, list(decided))
+    found.scores[is_decided] = [decided[row] for row in found.scored[is_decided].tolist()]
+    return found

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -41,10 +42,7 @@ class Tally:
         self.weights = self.mean_weights(self.person)
         self._is_organic = np.array([not response.campaign for response in responses], dtype=bool)
         self._sides = np.array([response.stance or 0 for response in responses], dtype=int)
-        members = defaultdict(list)
-        for index in np.flatnonzero(answered).tolist():
-            members[responses[index]._scope].append(index)
-        self.members: dict[Scope, np.ndarray] = {scope: np.array(rows) for scope, rows in members.items()}
+        self.members = by_scope(responses, np.flatnonzero(answered))
 
     def mean_weights(self, owners: np.ndarray) -> np.ndarray:
         """`owners` has a number for each row, from 0."""
@@ -147,6 +145,16 @@ class Tally:
             np.maximum.at(best, self.person[scored], scores)
         true = np.array([any(own[person] for own in theirs) for person in sample.tolist()])
         return audited_share(best[people], weights, np.searchsorted(people, sample), true)
+
+
+def by_scope(responses: Sequence[Response], rows: np.ndarray) -> dict[Scope, np.ndarray]:
+    members, deciding = defaultdict(list), attrgetter("topic", "stance", "_stance_is_inferred")
+    for row in rows.tolist():
+        members[deciding(responses[row])].append(row)
+    parts = defaultdict[Scope, list[int]](list)
+    for theirs in members.values():
+        parts[responses[theirs[0]]._scope] += theirs
+    return {scope: np.sort(theirs) for scope, theirs in parts.items()}
 
 
 def numbered(keys: Iterable[Hashable]) -> np.ndarray:

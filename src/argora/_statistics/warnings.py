@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from argora._records.key_points import KeyPoint, points_by_scope
 from argora._records.responses import Response
+from argora._statistics.tally import by_scope
 from argora._text.campaigns import campaigns_in
 from argora._text.content import content_of
 
@@ -39,7 +42,8 @@ def input_warnings(responses: Sequence[Response]) -> Iterator[str]:
 
 
 def _result_warnings(points: Sequence[KeyPoint], responses: Sequence[Response]) -> Iterator[str]:
-    answers = Counter(r._scope for r in responses if r._is_scored)
+    members = by_scope(responses, np.flatnonzero([response._is_scored for response in responses]))
+    answers = {scope: len(rows) for scope, rows in members.items()}
     if not points:
         yield "No key points were found: " + (
             "no two people make the same point." if answers else "no row makes a point."

@@ -1,7 +1,7 @@
 """Records as JSON holds them, for runs, mined folders and projects alike. Reading ignores what it does not know."""
 
 import json
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict, fields
 from functools import cache
 from operator import attrgetter
@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 
 from argora._records.arguments import Component, Link, MinedText
 from argora._records.key_points import KeyPoint, RatingEffect, Share
-from argora._records.matches import SENTIMENTS, Match, PackedMatches
-from argora._records.responses import NO_ORIGIN, Origin, Response
+from argora._records.matches import SENTIMENTS, HeldMatches, Match, PackedMatches
+from argora._records.responses import HELD_AS, NO_ORIGIN, Origin, Response
 from argora._records.sources import Source
 from argora._records.summary import TopicShares
 from argora._records.teaching import Lesson, Taught
@@ -18,7 +18,7 @@ from argora._records.teaching import Lesson, Taught
 _T = TypeVar("_T")
 
 _RESPONSE_FIELDS = [f.name for f in fields(Response) if f.name != "mined" and not f.name.startswith("_")]
-_values_of = attrgetter(*(name.replace("near_misses", "_near_misses") for name in _RESPONSE_FIELDS))
+_values_of = attrgetter(*(HELD_AS[name] for name in _RESPONSE_FIELDS))
 _IF_ANY = ("campaign", "decisions", "audit", "bare", "options", "model_labels", "is_coded")
 _BY_GROUP = ("groups", "group_audits")
 _SHARES = ("audit", "without_campaigns", "subtree", "subtree_audit")
@@ -48,7 +48,7 @@ def response_record(response: Response) -> dict[str, Any]:
             del record[name]
     if response.rating is None:
         del record["rating"]
-    record["matches"], record["near_misses"] = _match_records(response.matches), _match_records(response._near_misses)
+    record["matches"], record["near_misses"] = _match_records(response._matches), _match_records(response._near_misses)
     record["groups"] = dict(response.groups)
     return record | structure_record(response.mined) if response.mined else record
 
@@ -109,7 +109,7 @@ def mined_from(record: Mapping[str, Any], excluded: str | None) -> MinedText:
     return built(MinedText, _tuples(record), components=components, relations=relations, excluded=excluded)
 
 
-def _match_records(matches: Sequence[Match] | PackedMatches) -> list[dict[str, Any]]:
+def _match_records(matches: HeldMatches) -> list[dict[str, Any]]:
     if not isinstance(matches, PackedMatches):
         return list(map(_match_record, matches))
     ids = matches.ids

@@ -157,7 +157,7 @@ def _near_copies(signatures: np.ndarray, copies: np.ndarray) -> Iterator[np.ndar
 
     links, n = [], len(signatures)
     for band in np.split(signatures, _N_BANDS, axis=1):
-        keys = np.ascontiguousarray(band).view(f"V{4 * _BAND}")[:, 0]
+        keys = np.ascontiguousarray(band).view(np.uint64) @ _MULTIPLIERS[: _BAND // 2].astype(np.uint64)
         _, firsts, buckets = np.unique(keys, return_index=True, return_inverse=True)
         others = np.flatnonzero(firsts[buckets] != np.arange(n))
         leaders = firsts[buckets[others]]
@@ -170,17 +170,20 @@ def _near_copies(signatures: np.ndarray, copies: np.ndarray) -> Iterator[np.ndar
     for members in np.split(large, np.flatnonzero(np.diff(labels[large])) + 1):
         while copies[members].sum() >= _FEWEST_PEOPLE:
             theirs = signatures[members]
-            usual = [_commonest(column, copies[members]) for column in theirs.T]
-            is_close = (theirs == usual).mean(axis=1) >= _ALIKE
+            is_close = (theirs == _commonest(theirs, copies[members])).mean(axis=1) >= _ALIKE
             if copies[members[is_close]].sum() < _FEWEST_PEOPLE:
                 break
             yield members[is_close]
             members = members[~is_close]
 
 
-def _commonest(values: np.ndarray, weights: np.ndarray) -> int:
-    kinds, places = np.unique(values, return_inverse=True)
-    return int(kinds[np.bincount(places, weights).argmax()])
+def _commonest(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of each column, by the weights of the rows."""
+    order = np.argsort(values, axis=0)
+    values, weights = np.take_along_axis(values, order, axis=0), weights[order]
+    totals, is_first = weights.cumsum(axis=0), np.diff(values, axis=0, prepend=values[:1]) != 0
+    totals -= np.maximum.accumulate((totals - weights) * is_first, axis=0)
+    return np.take_along_axis(values, totals.argmax(axis=0)[None], axis=0)[0]
 
 
 def _signatures(wordings: Sequence[str]) -> np.ndarray:

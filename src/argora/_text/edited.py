@@ -25,6 +25,10 @@ class Edited(NamedTuple):
         """What is left here of a stretch of the original."""
         return (bisect_right(self.ends, start), bisect_left(self.starts, end)) if self.starts else (start, end)
 
+    def left_of(self, start: int, end: int) -> str:
+        """The text of that."""
+        return self.text[slice(*self.own(start, end))] if self.starts else self.text[start:end]
+
     def with_edits(self, edits: Iterable[Edit]) -> "Edited":
         """The edits are to `text`. One that overlaps an earlier one begins where that ends."""
         if not (edits := sorted(edits)):

@@ -14,11 +14,11 @@ from argora._explaining.shading import ShadedPassage, passage_of
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.discovery.candidates import best_wording_of
 from argora._keypoints.matching.context import residuals
-from argora._keypoints.matching.mentions import mentions_in
+from argora._keypoints.matching.mentions import enter, mentions_in
 from argora._keypoints.matching.scope_scores import ScopeScores
 from argora._records.key_points import KeyPoint
+from argora._records.match_table import MatchTable
 from argora._records.matches import Sentiment
-from argora._statistics.counting import decide
 from argora._statistics.evidence import with_sentiment
 from argora._storage import short_digest
 from argora._text.characters import searchable
@@ -124,18 +124,14 @@ def answers_of(project: Project, point: str, wanted: Wanted, offset: int, limit:
 
 def sentiment_of(project: Project, point: str) -> Mapping[Sentiment, int]:
     """As a summary has it."""
-    answers, responses = project.answers, []
+    answers, responses = project.answers, list(project.answers.responses)
     for scope, scored in project.scored().items():
         if point in (ids := [other.id for other in scored.points]):
             own = scored.only(ids.index(point))
-            found = zip(
-                own.rows.tolist(), mentions_in(own, answers.responses, answers.sentiments(scope)).each(), strict=True
-            )
-            for (row, matches), decision in zip(found, own.decided[:, 0].tolist(), strict=True):
-                if matches.content:
-                    response = answers.responses[row]._with(decisions={point: decision > 0} if decision else {})
-                    responses.append(decide(response, project.settings.strictness, matches.unpacked()))
-    return with_sentiment([project.point(point)], responses)[0].sentiment
+            for (answer, _), label in own.decisions.items():
+                responses[own.rows[answer]] = responses[own.rows[answer]]._with(decisions={point: label})
+            enter([mentions_in(own, responses, answers.sentiments(scope), project.settings.strictness)], responses)
+    return with_sentiment([project.point(point)], MatchTable(responses), answers.tally.person)[0].sentiment
 
 
 def unmatched(project: Project, wanted: Wanted, offset: int, limit: int) -> Cards:

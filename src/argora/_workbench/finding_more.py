@@ -8,6 +8,7 @@ import numpy as np
 from argora._errors import ArgoraError
 from argora._keypoints.discovery.search import Request
 from argora._progress import Progress
+from argora._records.match_table import MatchTable
 from argora._statistics.evidence import with_quotes
 from argora._workbench import facts
 from argora._workbench.project import Project
@@ -23,7 +24,7 @@ def find_more(project: Project, revision: int, progress: Progress, *, offer: boo
     if not (found := [point for point in tried[len(points) :] if facts.candidate_key(point) not in rejected]):
         raise ArgoraError("No more key points were found: no further point is made by enough people.")
     responses, wordings, candidates = analysis.matched(tried, strictness), {p.id: p.text for p in tried}, []
-    for point in with_quotes(found, responses):
+    for point in with_quotes(found, MatchTable(responses)):
         rows = {row for row, r in enumerate(responses) if any(match.key_point == point.id for match in r.matches)}
         people = (
             len(set(analysis.tally.person[np.array(list(own), dtype=int)].tolist())) for own in (rows, rows & unmatched)

@@ -1,56 +1,65 @@
 """The passages that are kept for each answer and key point, as arrays; and from those, each row's matches."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
+from itertools import chain, pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from argora._keypoints.matching.scope_scores import ScopeScores
-from argora._records.matches import PACKED_FIELDS, SENTIMENTS, PackedMatches
+from argora._records.matches import PACKED, SENTIMENTS, HeldMatches, PackedMatches
 from argora._records.responses import Response
 from argora._statistics.counting import LOWEST_STRICTNESS, decide, is_match
 
-_MENTION = np.dtype(list(PACKED_FIELDS.items()))
+
+class _Lines(NamedTuple):
+    """Packed matches, and the byte at which each row's end."""
+
+    content: bytes
+    ends: np.ndarray
+
+    def each(self, ids: tuple[str, ...]) -> Iterator[HeldMatches]:
+        edges = pairwise(chain([0], self.ends.data))
+        return (PackedMatches(ids, self.content[start:end]) if end > start else () for start, end in edges)
 
 
 class Mentions(NamedTuple):
-    """Of one scope's `rows`. `answers` says whose each line of the `table` is. An answer's best come first."""
+    """For some `rows` of one scope, in order: those that reach the `strictness` and the others, the best first."""
 
     ids: tuple[str, ...]
     rows: np.ndarray
     sides: Sequence[int | None]
-    answers: np.ndarray
-    table: np.ndarray
+    strictness: float
+    made: _Lines
+    near: _Lines
 
-    def each(self, is_kept: np.ndarray | slice = slice(None)) -> Iterator[PackedMatches]:
-        """For each row."""
-        content = self.table[is_kept].tobytes()
-        ends = (np.bincount(self.answers[is_kept], minlength=len(self.rows)).cumsum() * _MENTION.itemsize).tolist()
-        return (PackedMatches(self.ids, content[start:end]) for start, end in zip([0, *ends], ends, strict=False))
-
-    def enter(self, responses: list[Response], strictness: float) -> None:
-        """Each of its rows is replaced by one with its matches, as `decide` gives them."""
-        is_made = is_match(self.table["score"], np.int8(0), strictness)
-        sides = self.sides or [None] * len(self.rows)
-        for row, made, near, side in zip(self.rows.tolist(), *map(self.each, (is_made, ~is_made)), sides, strict=True):
-            if (response := responses[row]).decisions:
-                responses[row] = decide(response, strictness, (*made.unpacked(), *near.unpacked()), side)
-                continue
-            inferred: dict[str, Any] = {"stance": side, "_stance_is_inferred": True} if side else {}
-            responses[row] = response._with(
-                status="matched" if made.content else "unmatched",
-                matches=made.unpacked(),
-                near_misses=near if near.content else (),
-                **inferred,
-            )
+    def matched(self, responses: Sequence[Response]) -> Iterator[tuple[int, Response]]:
+        """Each row as `decide` gives it."""
+        sides = self.sides or repeat(None, len(self.rows))
+        for row, made, near, side in zip(
+            self.rows.data, self.made.each(self.ids), self.near.each(self.ids), sides, strict=True
+        ):
+            status = "matched" if made else "unmatched"
+            response = responses[row]._with(status=status, matches=made, near_misses=near)
+            if response.decisions:
+                response = decide(response, self.strictness, (*response.matches, *response.near_misses))
+            yield row, response._with(stance=side, _stance_is_inferred=True) if side else response
 
 
-def mentions_in(scored: ScopeScores, responses: Sequence[Response], sentiments: np.ndarray) -> Mentions:
+def enter(mentions: Iterable[Mentions], responses: list[Response]) -> None:
+    """In the order of the rows, which then lie side by side in memory. That speeds every later pass."""
+    for row, response in merge(*(own.matched(responses) for own in mentions)):
+        responses[row] = response
+
+
+def mentions_in(
+    scored: ScopeScores, responses: Sequence[Response], sentiments: np.ndarray, strictness: float
+) -> Mentions:
     """An answer and point that a reviewer has confirmed get their best passage however low it scores."""
     spans = np.fromiter(chain.from_iterable(scored.spans), dtype=int).reshape(-1, 3)
     rows, columns = _separate(scored, spans)
-    table = np.rec.fromarrays([columns, *spans[rows, :2].T, scored.scores[rows, columns], sentiments[rows]], _MENTION)
+    table = np.rec.fromarrays([columns, *spans[rows, :2].T, scored.scores[rows, columns], sentiments[rows]], PACKED)
     answers, added = scored.owners[rows], []
     confirmed = [cell for cell, label in scored.decisions.items() if label and scored.best[cell] < LOWEST_STRICTNESS]
     for answer, column in confirmed:
@@ -59,10 +68,15 @@ def mentions_in(scored: ScopeScores, responses: Sequence[Response], sentiments: 
         sentiment = SENTIMENTS.index("neutral") if row is None else sentiments[row]
         added.append((column, best.start, best.end, best.score, sentiment))
     answers = np.append(answers, np.array([answer for answer, _ in confirmed], dtype=int))
-    whole, ids = np.append(table, np.array(added, dtype=_MENTION)), tuple(point.id for point in scored.points)
+    whole, ids = np.append(table, np.array(added, dtype=PACKED)), tuple(point.id for point in scored.points)
     ranks = np.argsort(sorted(range(len(ids)), key=ids.__getitem__))
     order = np.lexsort((ranks[whole["point"]], whole["start"], -whole["score"], answers))
-    return Mentions(ids, scored.rows, scored.sides, answers[order], whole[order])
+    is_made = is_match(whole["score"][order], np.int8(0), strictness)
+    made, near = (
+        _Lines(whole[own].tobytes(), np.bincount(answers[own], minlength=len(scored.rows)).cumsum() * PACKED.itemsize)
+        for own in (order[is_made], order[~is_made])
+    )
+    return Mentions(ids, scored.rows, scored.sides, strictness, made, near)
 
 
 def _separate(scored: ScopeScores, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """The probability that a passage makes a key point: P(same point) x P(same side). A theme has no side."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from argora._keypoints.matching.context import bareness, residual_products, residuals
+from argora._keypoints.matching.context import bareness, residual_products, residuals, without_context
 from argora._keypoints.matching.coverage import Coverage, Covered
 from argora._keypoints.matching.reading import Reading
 from argora._keypoints.matching.rivals import SHARPNESS, Rivals, claims
@@ -80,6 +81,19 @@ class Scorer:
     @cached_property
     def targets(self) -> np.ndarray:
         return unit_length(residuals(self.points, self.state.context) + self.state.pull)
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        """What a passage's vector is multiplied with."""
+        return without_context(self.targets, self.state.context)
+
+    @cached_property
+    def columns(self) -> Mapping[str, list[int]]:
+        """Of each point's wordings, by its id."""
+        columns = defaultdict(list)
+        for column, wording in enumerate(self.wordings):
+            columns[wording.id].append(column)
+        return columns
 
     def probabilities(self, reading: Reading) -> np.ndarray:
         same_point, same_side = self.factors(self.evidence(reading), reading.passages.texts)
