@@ -1,13 +1,12 @@
 """Use every core for work that Python's threads cannot share."""
 
+import gc
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from math import ceil
-from multiprocessing import Pipe, current_process
 from typing import Any, TypeVar
 
 from argora._errors import ArgoraError
@@ -15,6 +14,8 @@ from argora._errors import ArgoraError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""A large run keeps millions of small records, which Python would otherwise search for cycles again and again."""
 _MOST_PROCESSES = 6
 """Each takes some 300 MB, and the first process cannot keep more of them busy."""
 _FEWEST_ITEMS = 8
@@ -33,11 +34,13 @@ def n_cores() -> int:
 
 def in_processes(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """The results in order. The helpers end with the last result, or with this process, however that ends."""
+    from multiprocessing import Pipe, current_process
+
     n_processes = min(n_cores(), _MOST_PROCESSES)
     if n_processes == 1 or len(items) < _FEWEST_ITEMS or current_process().daemon:  # A daemon may start none.
         yield from map(job, items)
         return
-    from loky import ProcessPoolExecutor
+    from loky import BrokenProcessPool, ProcessPoolExecutor
 
     threads = dict.fromkeys(("OMP_NUM_THREADS", "RAYON_NUM_THREADS"), str(ceil(n_cores() / n_processes)))
     environment = threads | {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
@@ -47,7 +50,7 @@ def in_processes(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
         try:
             yield from pool.map(_work, items)
             pool.shutdown()
-        except BrokenExecutor as error:
+        except BrokenProcessPool as error:
             raise ArgoraError(
                 "A helper process ended early, perhaps for lack of memory. With OMP_NUM_THREADS=1, none is started."
             ) from error
@@ -61,6 +64,7 @@ def _begin(job: object, lifeline: Any) -> None:
 
     global _job
     _job = job
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_the_line, daemon=True).start()
 

@@ -32,9 +32,8 @@ from argora._cli import (
     words,
 )
 from argora._cli.terminal import print_warnings, printable
+from argora._processes import OBJECTS_BETWEEN_COLLECTIONS
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-"""A large run keeps millions of small records, which Python would otherwise search for cycles again and again."""
 _INTERRUPTED = 130
 _JOBS = {
     "Count what people say": ("summarize", "serve", "audit", "recount", "compare"),
@@ -116,7 +115,7 @@ class _Warnings(logging.Handler):
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     logging.getLogger("argora").setLevel(logging.INFO)
     logging.getLogger("argora").addHandler(_Warnings(logging.INFO))
     for stream in (sys.stdout, sys.stderr):

@@ -48,7 +48,7 @@ class Rating:
         words, asked = vectors.with_words(texts)[1], vectors.with_words([topic] if topic else [])[1]
         weights = expit(Coverage(words, asked).log_weights)
         for _, _, has_stem in asked.nearest(words):
-            weights[has_stem[0]] = 0
+            weights[has_stem[:, 0]] = 0
         return np.asarray(np.maximum.reduceat(weights, words.starts))
 
     def _rated(self, texts: Sequence[str], rate: Callable[..., np.ndarray], shape: tuple[int, ...]) -> np.ndarray:

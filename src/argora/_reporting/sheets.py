@@ -9,7 +9,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, groupby, islice, zip_longest
+from itertools import chain, islice, zip_longest
 from math import ceil
 from typing import IO, Any, NamedTuple
 
@@ -92,8 +92,11 @@ def _body(rows: Rows, head: str) -> Iterator[bytes]:
 
 def _interleaved(pieces: Iterable[_Piece], n_rows: int) -> str:
     merged: list[_Piece] = []
-    for is_same, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
-        merged += ["".join(map(str, run))] if is_same else run
+    for piece in pieces:
+        if merged and isinstance(merged[-1], str) and isinstance(piece, str):
+            merged[-1] += piece
+        else:
+            merged.append(piece)
     parts = [piece if isinstance(piece, str) else "" for piece in merged] * n_rows
     for place, piece in enumerate(merged):
         if not isinstance(piece, str):

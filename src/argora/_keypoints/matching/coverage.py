@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from argora._keypoints.matching.passages import reduced_runs
 from argora._models.encoders.words import TOPIC_DISCOUNT, Words
 from argora._models.matcher import sigmoid
 
@@ -52,18 +53,23 @@ class Coverage:
         return Covered(*np.ascontiguousarray(np.stack([known[own] for own in each], axis=1).transpose(0, 2, 1)))
 
     def _of(self, passages: Words) -> Covered:
-        starts, weights = self.words.starts, self._weights
-        found = Covered(*np.zeros((4, len(passages.lengths), len(starts)), dtype=np.float32))
-        evenly, is_telling = self._shares(np.sqrt(weights)), sigmoid(2 * (self.log_weights - _TELLING_WEIGHT))
+        weights, lengths = self._weights[:, None], self.words.lengths
+        found = Covered(*np.zeros((4, len(passages.lengths), len(lengths)), dtype=np.float32))
+        roots, is_telling = np.sqrt(weights), sigmoid(2 * (self.log_weights[:, None] - _TELLING_WEIGHT))
+        evenly = self._shares(roots[:, 0])[:, None]
         for rows, best, has_stem in passages.nearest(self.words):
             missed = np.maximum(_SYNONYM - best, 0) * ~has_stem
-            found.meaning[rows] = np.add.reduceat(weights * best, starts, axis=1)
-            found.wording[rows] = np.add.reduceat(weights * has_stem, starts, axis=1)
-            found.gap[rows] = np.maximum.reduceat(np.sqrt(weights) * missed, starts, axis=1)
+            found.meaning[rows] = self._by_point(np.add, weights * best)
+            found.wording[rows] = self._by_point(np.add, weights * has_stem)
+            found.gap[rows] = self._by_point(np.maximum, roots * missed)
             absent = np.clip((missed - (_SYNONYM - _RELATED)) / (_RELATED - _UNRELATED), 0, 1) * is_telling
-            shared = np.add.reduceat(evenly * has_stem, starts, axis=1)
-            found.swap[rows] = (2 * np.maximum.reduceat(absent, starts, axis=1) * shared**2) ** 2
+            shared = self._by_point(np.add, evenly * has_stem)
+            found.swap[rows] = (2 * self._by_point(np.maximum, absent) * shared**2) ** 2
         return found
+
+    def _by_point(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """From (words, passages) to (passages, points)."""
+        return reduced_runs(operation, values, self.words.starts).T
 
     def alignment(self, passage: Words, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word of one point: its weight, the word of a single passage that covers it best, and how well."""

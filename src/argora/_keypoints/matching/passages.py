@@ -95,16 +95,16 @@ def _with_joined(text: str, found: Sequence[Passage]) -> Iterator[_Marked]:
 def best_of_each(scores: np.ndarray, owners: np.ndarray, n_texts: int) -> np.ndarray:
     """A text scores as its best passage does, and 0 without any."""
     best, firsts = np.zeros((n_texts, *scores.shape[1:])), np.flatnonzero(np.diff(owners, prepend=-1))
-    best[owners[firsts]] = greatest_from(scores, firsts)
+    best[owners[firsts]] = reduced_runs(np.maximum, scores, firsts)
     return best
 
 
-def greatest_from(values: np.ndarray, firsts: np.ndarray) -> np.ndarray:
-    """As `np.maximum.reduceat`, which is slow on many short runs of rows."""
-    sizes, greatest = np.diff(firsts, append=len(values)), values[firsts]
+def reduced_runs(operation: np.ufunc, values: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """As `operation.reduceat`, which is slow on many short runs of rows."""
+    sizes, found = np.diff(firsts, append=len(values)), values[firsts]
     for step in range(1, min(_SHORT_RUN, sizes.max(initial=0))):
         longer = np.flatnonzero(sizes > step)
-        greatest[longer] = np.maximum(greatest[longer], values[firsts[longer] + step])
+        found[longer] = operation(found[longer], values[firsts[longer] + step])
     for run in np.flatnonzero(sizes > _SHORT_RUN).tolist():
-        greatest[run] = values[firsts[run] : firsts[run] + sizes[run]].max(axis=0)
-    return np.asarray(greatest)
+        found[run] = operation.accumulate(values[firsts[run] : firsts[run] + sizes[run]])[-1]
+    return np.asarray(found)

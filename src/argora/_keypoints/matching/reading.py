@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from argora._keypoints.matching.passages import Passages, greatest_from
+from argora._keypoints.matching.passages import Passages, reduced_runs
 from argora._models.encoders.vectors import Vectors
 from argora._models.encoders.words import Words
 from argora._models.matcher import Roles
@@ -42,8 +42,8 @@ class Reading:
         if not len(parts := np.flatnonzero(self.passages.is_part)):
             return agreement
         wholes, firsts, owners = np.unique(self.sentences[parts], return_index=True, return_inverse=True)
-        is_nearest = similarity[parts] == greatest_from(similarity[parts], firsts)[owners]
-        nearest = greatest_from(np.where(is_nearest, agreement[parts], -np.inf), firsts)
+        is_nearest = similarity[parts] == reduced_runs(np.maximum, similarity[parts], firsts)[owners]
+        nearest = reduced_runs(np.maximum, np.where(is_nearest, agreement[parts], -np.inf), firsts)
         limited = agreement.copy()
         limited[wholes] = np.where(nearest < 0, np.minimum(agreement[wholes], nearest), agreement[wholes])
         return limited

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from argora._errors import ArgoraError
-from argora._keypoints.matching.passages import greatest_from
+from argora._keypoints.matching.passages import reduced_runs
 from argora._keypoints.matching.reading import Reading
 from argora._keypoints.matching.scope_answers import ScopeAnswers
 from argora._keypoints.teaching.features import BUCKETS, features_of
@@ -48,8 +48,10 @@ def corrected(answers: ScopeAnswers, scores: np.ndarray, correction: Correction)
     def of_block(reading: Reading) -> np.ndarray:
         odds, is_first = log_odds(scores[reading.rows]), np.diff(reading.passages.owners, prepend=-1) != 0
         starts, owners = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-        whole = correction.second_step(correction.first_step(features_of(reading), greatest_from(odds, starts)))
+        whole = correction.second_step(
+            correction.first_step(features_of(reading), reduced_runs(np.maximum, odds, starts))
+        )
         evidence = odds + reading.vectors @ correction.weights[: reading.vectors.shape[1]].astype(np.float32)
-        return np.asarray((whole - greatest_from(evidence, starts))[owners] + evidence)
+        return np.asarray((whole - reduced_runs(np.maximum, evidence, starts))[owners] + evidence)
 
     return answers.of_each(of_block)

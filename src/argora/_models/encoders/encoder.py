@@ -174,8 +174,8 @@ class Encoder:
         return self._of_states(self._read(ids))
 
     def _of_states(self, states: np.ndarray) -> Read:
-        words = None if self._projection is None else states.reshape(-1, states.shape[2]) @ self._projection.T
-        return Read(states.sum(axis=1), None if words is None else words.reshape(*states.shape[:2], -1), lambda: states)
+        words = None if self._projection is None else states @ self._projection.T
+        return Read(states.sum(axis=1), words, lambda: states)
 
     def tokens_from(self, texts: Sequence[str], states: Iterable[States]) -> Iterator[Tokens]:
         """From states that `encodings` has kept."""

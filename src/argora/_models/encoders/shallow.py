@@ -37,7 +37,7 @@ class Shallow:
 
     @property
     def key(self) -> str:
-        return digest_of(f"{_BASE.key} tables", self.weights)
+        return digest_of(f"{_BASE.key} by tables", self.weights)
 
     def tokenizer_file(self) -> Path:
         return _BASE.tokenizer_file()
@@ -48,8 +48,10 @@ class Shallow:
 
     def read(self, ids: np.ndarray) -> Read:
         """The last line is linear, so a text's sum and its words can be had without its states."""
-        rows, gates, hidden, words = self._session.run(None, {Graph.INPUT: ids})
-        up, bias = self._up
+        rows, words, hidden, last = self._session.run(None, {Graph.INPUT: ids})
+        gates, (up, bias) = np.logaddexp(0, last[..., :1]), self._up
+        words *= gates
+        words += last[..., 1:]
         sums = gates.transpose(0, 2, 1) @ rows + hidden.sum(axis=1, keepdims=True) @ up
         return Read(sums[:, 0] + ids.shape[1] * bias, words, lambda: gates * rows + hidden @ up + bias)
 
@@ -66,11 +68,12 @@ class Shallow:
         graph, table = Graph(), token_table()
         weights = {name: weight.astype(np.float32) for name, weight in self.weights.items()}
 
-        def layer(name: str) -> tuple[np.ndarray, np.ndarray]:
-            return weights[f"{name}.weight"], weights[f"{name}.bias"]
+        def product(inputs: str, weight: np.ndarray) -> str:
+            """In integers, which also keeps a text's result from depending on its batch."""
+            return graph.by_text(graph.int8_product(graph.by_token(inputs, weight.shape[1]), weight), len(weight))
 
-        def added(*terms: str) -> str:
-            return reduce(partial(graph, "Add"), terms)
+        def added(first: str, *others: str | np.ndarray) -> str:
+            return reduce(partial(graph, "Add"), others, first)
 
         def gelu(*terms: str) -> str:
             return graph("Gelu", added(*terms), domain=RUNTIME_OPERATIONS)
@@ -83,16 +86,17 @@ class Shallow:
             taps.append(graph.looked_up(np.pad(tap, ((0, 1), (0, 0))), neighbours))
         hidden = added(graph.looked_up(lowered, Graph.INPUT), gelu(*taps))
         shifted = (graph("Pad", hidden, np.array([0, step, 0, 0, -step, 0])) for step in (1, -1))
-        windows, (far, far_bias) = graph("Concat", hidden, *shifted, axis=2), layer("far")
-        product = graph.by_text(graph.int8_product(graph.by_token(windows, far.shape[1]), far), len(far))
-        mean = graph("ReduceMean", hidden, np.array([1]))
-        hidden = added(
-            hidden, gelu(product, graph.linear(mean, weights["whole.weight"], weights["whole.bias"] + far_bias))
-        )
-        gates, projection = graph("Softplus", graph.linear(hidden, *layer("gate"))), weights["words.weight"]
-        gated = graph("Mul", gates, graph.looked_up(table @ projection.T, Graph.INPUT))
-        words = added(gated, graph.linear(hidden, *(projection @ part for part in layer("up"))))
-        return graph.to_bytes(np.int64, graph.looked_up(table, Graph.INPUT), gates, hidden, words)
+        far = product(graph("Concat", hidden, *shifted, axis=2), weights["far.weight"])
+        # ReduceMean adds in an order that depends on the batch.
+        total = graph("Gather", graph("CumSum", hidden, np.array(1)), np.array(-1), axis=1)
+        mean = graph("Div", total, graph("CastLike", graph("Shape", Graph.INPUT, start=1), total))
+        whole = graph.int8_product(mean, weights["whole.weight"])
+        whole = graph("Unsqueeze", added(whole, weights["whole.bias"] + weights["far.bias"]), np.array([1]))
+        hidden, projection = added(hidden, gelu(far, whole)), weights["words.weight"]
+        last = np.vstack([weights["gate.weight"], projection @ weights["up.weight"]])
+        last_bias = np.append(weights["gate.bias"], projection @ weights["up.bias"])
+        rows, words = (graph.looked_up(own, Graph.INPUT) for own in (table, table @ projection.T))
+        return graph.to_bytes(np.int64, rows, words, hidden, added(product(hidden, last), last_bias))
 
 
 class ShallowEncoder(Encoder):

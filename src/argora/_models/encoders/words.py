@@ -12,7 +12,7 @@ TOPIC_DISCOUNT = 2.0
 _DIRECTION_STEPS, _WEIGHT_STEPS = 255, 16
 _STEM_LETTERS = 4
 _WORD = np.dtype([("numbers", "i1", WORD_WIDTH), ("stem", "<u2")])
-_COSINES_AT_ONCE = 500_000
+_COSINES_AT_ONCE = 200_000
 
 
 def packed_words(numbers: np.ndarray, stems: np.ndarray) -> np.ndarray:
@@ -74,22 +74,27 @@ class Words:
         own[:, :-1] += after[:, 1:]
         return np.maximum.reduceat(own, self.starts, axis=1).T
 
-    def nearest(self, others: "Words") -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    def nearest(self, others: "Words") -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Some of its texts at a time, with each one's best cosine to each other word, and whether it has its stem.
 
-        Sums of such small integers are exact, so a text's result does not depend on the other texts.
+        Both are (other words, texts). Sums of such small integers are exact, so no text's result depends on another.
         """
         theirs, places = others._directions(slice(None)).T, np.full(1 << 16, -1, dtype=np.int32)
         places[others.stems] = np.arange(len(others))
-        for length in np.unique(self.lengths).tolist():
-            alike = np.flatnonzero(self.lengths == length)
-            size = max(1, _COSINES_AT_ONCE // (length * len(others)))
-            for texts in np.split(alike, range(size, len(alike), size)):
-                rows = self.starts[texts] + np.arange(length)[:, None]
-                products = (self._directions(rows.ravel()) @ theirs).reshape(length, len(texts), -1)
-                has_stem = np.zeros((len(texts), len(others) + 1), dtype=bool)
-                has_stem[np.arange(len(texts)), places[self.stems[rows]]] = True
-                yield texts, products.max(axis=0) / _DIRECTION_STEPS**2, has_stem.take(places[others.stems], axis=1)
+        size = max(1, _COSINES_AT_ONCE // len(others))
+        for first in range(0, len(self.lengths), size):
+            starts, lengths = self.starts[first : first + size], self.lengths[first : first + size]
+            order = np.argsort(-lengths, kind="stable")
+            best = self._directions(starts[order]) @ theirs
+            for step, n_longer in enumerate(len(lengths) - np.bincount(lengths).cumsum()[1:-1], start=1):
+                np.maximum(
+                    best[:n_longer], self._directions(starts[order[:n_longer]] + step) @ theirs, out=best[:n_longer]
+                )
+            has_stem = np.zeros((len(others) + 1, len(lengths)), dtype=bool)
+            stems = self.stems[starts[0] : starts[-1] + lengths[-1]]
+            has_stem[places[stems], np.repeat(np.arange(len(lengths)), lengths)] = True
+            cosines = np.ascontiguousarray(best[np.argsort(order)].T) / _DIRECTION_STEPS**2
+            yield slice(first, first + size), cosines, has_stem[places[others.stems]]
 
     def _directions(self, rows: np.ndarray | slice) -> np.ndarray:
         return self._packed[rows, :-1].astype(np.float32)
