@@ -30,11 +30,13 @@ class Sample:
     """The passages of some people who answered one topic, in an order that does not depend on that of the rows.
 
     Someone's passages weigh the square root of their number together, and so do the copies of one passage.
-    `n_people` counts a campaign as one.
+    `n_people` counts a campaign as one. Only the passages that `are_open` are drawn.
     """
 
-    def __init__(self, scopes: Sequence[ScopeAnswers], scope: Scope, most_passages: int) -> None:
-        said = sorted({one for answers in scopes for one in _passages(answers, most_passages // len(scopes))})
+    def __init__(
+        self, scopes: Sequence[ScopeAnswers], scope: Scope, most_passages: int, are_open: np.ndarray | bool = True
+    ) -> None:
+        said = sorted({one for answers in scopes for one in _passages(answers, most_passages // len(scopes), are_open)})
         self.texts, self.is_cut, self.is_all = (
             [getattr(one, name) for one in said] for name in ("text", "is_cut", "is_all")
         )
@@ -69,14 +71,18 @@ class Sample:
         return residuals(self.answers.vectors.of(self.texts), self.answers.context)
 
 
-def _passages(answers: ScopeAnswers, most: int) -> Iterator[_Said]:
-    """In answer to an open question, a sentence's clauses are separate points. In an argument, they are its steps.
+def are_usable(answers: ScopeAnswers) -> np.ndarray:
+    """In answer to an open question, a sentence's clauses are separate points. In an argument, they are its steps."""
+    pieces = answers.passages
+    return np.asarray(
+        answers.is_fair & ~(pieces.is_joined | (pieces.is_part if answers.is_proposition else pieces.is_split))
+    )
 
-    What only one sender adds to a campaign's text is left out, since the variants would crowd out everyone else.
-    """
+
+def _passages(answers: ScopeAnswers, most: int, are_open: np.ndarray | bool) -> Iterator[_Said]:
+    """What only one sender adds to a campaign's text is left out, since the variants would crowd out everyone else."""
     pieces, people = answers.passages, hashed_people(answers.texts, answers.author_names, answers.scope.stance)
-    is_used = answers.is_fair & ~(pieces.is_joined | (pieces.is_part if answers.is_proposition else pieces.is_split))
-    rows = np.flatnonzero(is_used)
+    rows = np.flatnonzero(are_usable(answers) & are_open)
     owners = pieces.owners[rows]
     last = np.sort(people[owners])[:most].max(initial=0)
     is_drawn, sizes = people[owners] <= last, np.bincount(pieces.owners)

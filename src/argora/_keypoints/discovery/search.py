@@ -10,7 +10,7 @@ import numpy as np
 
 from argora._errors import ArgoraError
 from argora._keypoints.discovery.candidates import candidates
-from argora._keypoints.discovery.sample import Sample
+from argora._keypoints.discovery.sample import Sample, are_usable
 from argora._keypoints.discovery.selection import Selection
 from argora._keypoints.matching.passages import unsplit
 from argora._keypoints.matching.reading import read
@@ -20,6 +20,8 @@ from argora._records.key_points import KeyPoint, Kind, by_wording, in_scoring_or
 from argora._records.responses import Scope
 
 Detail = Literal["coarse", "normal", "fine"]
+_Limits = tuple[float, int, int]
+"""How many people a label must newly cover, the usual number of labels, and the most."""
 
 _MOST_THEMES = 200
 _ROUNDS = 4
@@ -58,9 +60,17 @@ def discover(
     topic, stance = scopes[0].scope
     everyone = Sample(scopes, Scope(topic, None), most) if stance or scopes[1:] else samples[0]
     found = _Search(everyone, known, rating, request).new("theme")
-    for sample in samples:
+    for answers, sample in zip(scopes, samples, strict=True):
         found += _Search(sample, [*known, *found], rating, request).new("point")
+        if are_usable(answers).sum() > most and request.detail != "coarse":
+            found += _Search(sample, [*known, *found], rating, request).rare_points(answers)
     return found
+
+
+def _scores(answers: ScopeAnswers, points: Sequence[KeyPoint]) -> np.ndarray:
+    if not points:
+        return np.zeros((len(answers.passages.texts), 0))
+    return best_wording(answers.scores(answers.scorer(by_wording(points))), points)
 
 
 class _Search:
@@ -69,9 +79,28 @@ class _Search:
         self._known = in_scoring_order(points_by_scope(known, [scope := sample.answers.scope])[scope])
         self._strictness = sample.answers.matcher.calibration.strictness
 
-    def new(self, kind: Kind) -> list[KeyPoint]:
+    def rare_points(self, answers: ScopeAnswers) -> list[KeyPoint]:
+        """A second sample, of the passages that make no point yet, reaches more of the people in these `answers`.
+
+        What it finds must be new in the first sample too, or it would only be a known point in other words.
+        """
+        known = [point for point in self._known if point.kind == "point"]
+        are_open = _scores(answers, known).max(axis=1, initial=0) < self._strictness
+        if not (rest := Sample([answers], answers.scope, self._settings.most_passages, are_open)).texts:
+            return []
+        limits = self._settings.sure_gain, 0, self._limits("point")[1] // 2
+        if not (found := _Search(rest, self._known, self._rating, self._request).new("point", limits)):
+            return []
+        first = self._sample.answers
+        is_made = first.scores(first.lone_scorer(found)) >= self._strictness
+        is_settled = self._scores(known).max(axis=1, initial=0) >= self._strictness
+        return list(compress(found, 2 * is_made[is_settled].sum(axis=0) <= is_made.sum(axis=0)))
+
+    def new(self, kind: Kind, limits: _Limits | None = None) -> list[KeyPoint]:
         """Each is checked in the frame that they form together, where they compete as they will in the count."""
-        if not (limits := self._limits(kind))[-1] or not (tried := candidates(self._sample, self._rating, kind)):
+        if not (limits := limits or self._limits(kind))[-1] or not (
+            tried := candidates(self._sample, self._rating, kind)
+        ):
             return []
         taken = {text.casefold() for point in self._known for text in point._wordings}
         rejected = {candidate.point.id for candidate in tried if candidate.point.text.casefold() in taken}
@@ -88,8 +117,7 @@ class _Search:
         kept = list(compress(chosen, holds))
         return self._under_themes(kept, scores[:, holds]) if kind == "point" else kept
 
-    def _limits(self, kind: Kind) -> tuple[float, int, int]:
-        """How many people a label must newly cover, the usual number of labels, and the most."""
+    def _limits(self, kind: Kind) -> _Limits:
         settings, n_people, asked = self._settings, self._sample.n_people, self._request.themes
         if kind == "theme" and asked is not None:
             return settings.small_gain, asked, asked
@@ -99,10 +127,7 @@ class _Search:
         return gain, (usual := round(settings.usual_number * step)), usual * (1 if step < 1 else 2)
 
     def _scores(self, points: Sequence[KeyPoint]) -> np.ndarray:
-        answers = self._sample.answers
-        if not points:
-            return np.zeros((len(answers.texts), 0))
-        return best_wording(answers.scores(answers.scorer(by_wording(points))), points)
+        return _scores(self._sample.answers, points)
 
     def _holds(self, point: KeyPoint, scores: np.ndarray, earlier: np.ndarray, author: int) -> bool:
         """Several people make it: clearly, in its own words, and for the most part not under an `earlier` choice."""
