@@ -13,7 +13,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 ARGORA, PEER = Path(sys.executable).with_name("argora"), Path(__file__).with_name("bertopic_peer.py")
 N_PRODUCTS = 2000
@@ -27,13 +31,20 @@ texts.head(300).to_csv(sys.argv[3])
 
 
 def measure(*command: str | Path, **environment: str) -> dict[str, float]:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, **environment})
-    _, status, usage = os.wait4(process.pid, 0)
+    """The memory is that of the process and its helpers together, which is looked at five times a second."""
+    start, most = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, **environment})
+    with ThreadPoolExecutor(1) as pool:
+        ending = pool.submit(os.wait4, process.pid, 0)
+        while wait([ending], timeout=0.2).not_done:
+            with suppress(psutil.Error):
+                most = max(most, sum(own.memory_info().rss for own in (process, *process.children(recursive=True))))
+    _, status, usage = ending.result()
     if status:
         sys.exit(f"Failed: {command}")
     seconds = {"seconds": time.perf_counter() - start, "processor_seconds": usage.ru_utime + usage.ru_stime}
-    return {name: round(value, 1) for name, value in seconds.items()} | {"megabytes": round(usage.ru_maxrss / 1024)}
+    megabytes = round(max(usage.ru_maxrss, most / 1024) / 1024)
+    return {name: round(value, 1) for name, value in seconds.items()} | {"megabytes": megabytes}
 
 
 def seconds_of(work: Callable[[], object]) -> float:

@@ -20,6 +20,7 @@ _MOST_PROCESSES = 6
 """Each takes some 300 MB, and the first process cannot keep more of them busy."""
 _FEWEST_ITEMS = 8
 """With fewer, to start the processes takes longer than they save."""
+_WAY_OUT = "With OMP_NUM_THREADS=1, none is started."
 _job: Any = None
 """In a helper process."""
 
@@ -45,15 +46,16 @@ def in_processes(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
     threads = dict.fromkeys(("OMP_NUM_THREADS", "RAYON_NUM_THREADS"), str(ceil(n_cores() / n_processes)))
     environment = threads | {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
     theirs, ours = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(n_processes, initializer=_begin, initargs=(job, theirs), env=environment)
+    try:
+        pool = ProcessPoolExecutor(n_processes, initializer=_begin, initargs=(job, theirs), env=environment)
+    except (OSError, NotImplementedError) as error:
+        raise ArgoraError(f"Cannot start helper processes: {error}. {_WAY_OUT}") from error
     with pool, theirs, ours:
         try:
             yield from pool.map(_work, items)
             pool.shutdown()
         except BrokenProcessPool as error:
-            raise ArgoraError(
-                "A helper process ended early, perhaps for lack of memory. With OMP_NUM_THREADS=1, none is started."
-            ) from error
+            raise ArgoraError(f"A helper process ended early, perhaps for lack of memory. {_WAY_OUT}") from error
 
 
 def _begin(job: object, lifeline: Any) -> None:

@@ -28,7 +28,7 @@ def open_reader(model: str | bytes) -> Reader:
 
 
 def open_session(model: str | bytes) -> Any:
-    """`model` is a path, or the file's content."""
+    """`model` is a path or the file's content, which the session would then hold a second time."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # For a program that imported it before Argora.

@@ -58,11 +58,13 @@ def write_entry(kind: str, key: str, content: bytes) -> Path | None:
     return path
 
 
-def cached(kind: str, key: str, make: Callable[[], bytes]) -> bytes:
-    if (content := next(filter(None, map(read_entry, entries(kind, key))), None)) is None:
-        write_entry(kind, key, content := make())
-        drop_unused(kind)
-    return content
+def cached(kind: str, key: str, make: Callable[[], bytes]) -> str | bytes:
+    """The path of a sound entry, or the content itself if it cannot be kept."""
+    if path := next(filter(read_entry, entries(kind, key)), None):
+        return str(path)
+    path = write_entry(kind, key, content := make())
+    drop_unused(kind)
+    return str(path) if path else content
 
 
 def files_of(kind: str) -> Iterator[tuple[Path, os.stat_result]]:

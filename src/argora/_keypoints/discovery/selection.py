@@ -23,16 +23,18 @@ class Selection:
         self._points, self._weights = [candidate.point for candidate in candidates], sample.weights
         labels, lexicon = [point.text for point in self._points], sample.lexicon
         chances = sample.answers.scores(sample.answers.lone_scorer(self._points)).astype(np.float32)
-        cover = np.maximum(chances - settings.least_chance, 0) / (1 - settings.least_chance)
+        self._matched = chances >= sample.answers.matcher.calibration.strictness
+        cover = np.maximum(chances - settings.least_chance, 0, out=chances)
+        cover /= 1 - settings.least_chance
         is_others = sample.people[:, None] != [candidate.author for candidate in candidates]
         members = cover**2 * is_others * self._weights[:, None]
-        self._matched = (chances >= sample.answers.matcher.calibration.strictness).astype(np.float32)
         fitness, self._settings = sample.centrality(labels, members) ** 2, settings
         if self._points[0].kind == "theme":
             fitness /= (members.sum(axis=0) + 1) ** (1 / 6)
             cover = cover**2 * np.where(lexicon.echoes(labels), np.float32(1), np.float32(settings.unnamed_cover))
         else:
             fitness *= lexicon.typicality(labels, members) ** 2
+        del members
         self._directions = unit_length(cover.T * self._weights)
         self._cover, self._by_others = cover, np.ascontiguousarray((cover * is_others).T)
         self._settled = settled.astype(np.float32)
