@@ -41,7 +41,9 @@ def test_a_run_in_helpers_writes_the_same_files(survey_rows, monkeypatch, tmp_pa
         def look(*_):
             helpers.update(child.pid for child in psutil.Process().children() if "Loky" in "".join(child.cmdline()))
 
-        argora.summarize(texts, key_points=["Buses are late", "Rent"], model="fast", progress=look).save(tmp_path / name)
+        argora.summarize(texts, key_points=["Buses are late", "Rent"], model="fast", progress=look).save(
+            tmp_path / name
+        )
         return {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
 
     spread = run("spread")

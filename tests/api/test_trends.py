@@ -195,3 +195,22 @@ def test_a_comparison_hides_what_any_of_its_runs_hides(tmp_path):
     assert b"Tinyville" not in written and b"hope green" not in written and b"Q4 2023" in written
     with pytest.raises(argora.ArgoraError, match="earliest run first"):
         argora.compare({"2024": first, "2023": second})
+
+
+def test_spss_waves_without_numbers_in_their_labels_follow_their_codes(tmp_path):
+    frame = pd.DataFrame({"answer": SAID * 4, "round": [10.0, 2, 1, 99] * 3})
+    labels = {"round": {1: "Before", 2: "During", 10: "After", 99: "Not known"}}
+    pyreadstat.write_sav(frame, tmp_path / "in.sav", variable_value_labels=labels)
+    summary = argora.summarize(tmp_path / "in.sav", text="answer", waves="round", key_points=POINTS)
+    assert list(summary.key_points[0].waves) == ["1 = Before", "2 = During", "10 = After"]
+
+
+def test_the_rows_of_a_hidden_run_do_not_name_it():
+    sizes = {"Pilot": 1, "Spring": 4, "Summer": 5}
+    runs = {
+        name: argora.summarize(SAID * n, key_points=POINTS, authors=[f"p{k}" for k in range(3 * n)])
+        for name, n in sizes.items()
+    }
+    rows = argora.compare(runs).for_publishing(min_group=5).responses
+    assert [row.id for row in rows[:16]] == [*(f"(hidden)/{n}" for n in range(1, 16)), "Summer/1"]
+    assert [row.author for row in rows[:15]] == [f"(hidden) #{n}" for n in range(1, 16)]

@@ -1,7 +1,7 @@
 """Hide groups that are too small to show, and whatever on the rows would single out their people."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
 
 from argora._records.responses import HIDDEN, NOT_GIVEN, WAVE, Response, Scope
@@ -63,6 +63,21 @@ def withholding(response: Response, columns: Sequence[str], *, weight: bool) -> 
         options={column: theirs for column, theirs in response.options.items() if column not in gone},
         weight=None if weight or (response.groups and not response.answered) else response.weight,
     )
+
+
+def without_run_names(given: Iterable[Response], shown: Iterable[Response]) -> Iterator[Response]:
+    """In a comparison, a row's id, author and campaign name its run. If its wave is hidden, they are numbered."""
+    numbers = defaultdict[str, dict[str, int]](dict)
+
+    def number(kind: str, name: str) -> int:
+        return numbers[kind].setdefault(name, len(numbers[kind]) + 1)
+
+    for old, new in zip(given, shown, strict=True):
+        if new.answered and new.groups.get(WAVE) == HIDDEN and old.id.startswith(f"{old.groups.get(WAVE)}/"):
+            author = new.author and f"{HIDDEN} #{number('author', new.author)}"
+            campaign = new.campaign and f"{HIDDEN}/c{number('campaign', new.campaign)}"
+            new = new._with(id=f"{HIDDEN}/{number('id', new.id)}", author=author, campaign=campaign)
+        yield new
 
 
 def _hidden_by_scope(responses: Sequence[Response], fewest: int, single: Sequence[str]) -> list[Response]:

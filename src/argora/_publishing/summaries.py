@@ -6,7 +6,7 @@ from numbers import Integral
 from argora._errors import ArgoraError
 from argora._publishing.person_names import PersonNames
 from argora._publishing.redacting import MASKED, MASKING_LIMITS, redacted
-from argora._publishing.small_groups import to_withhold, with_small_groups_hidden, withholding
+from argora._publishing.small_groups import to_withhold, with_small_groups_hidden, withholding, without_run_names
 from argora._records.sources import Notice, Source
 from argora._records.summary import AnySummary
 from argora._statistics.counting import recounted
@@ -22,11 +22,12 @@ def with_min_group(summary: AnySummary, fewest: int) -> AnySummary:
     if not fewest or (fewest <= summary.min_group and (summary.withheld_groups or summary.withheld_weights)):
         return summary
     fewest = int(fewest)
-    summary = recounted(summary, with_small_groups_hidden(summary.responses, fewest))
+    summary = recounted(summary, with_small_groups_hidden(given := summary.responses, fewest))
     columns, weights = to_withhold(summary.responses, fewest)
+    shown = (withholding(response, columns, weight=weights) for response in summary.responses)
     return replace(
         summary,
-        responses=tuple(withholding(response, columns, weight=weights) for response in summary.responses),
+        responses=tuple(without_run_names(given, shown)),
         min_group=max(summary.min_group, fewest),
         withheld_groups=tuple(columns),
         withheld_weights=weights,

@@ -10,17 +10,18 @@ from argora._statistics.groups import natural_order
 
 ONLY_IN_LAST_RUN = "Only the last run has these, so they have no earlier share: "
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NUMBERED = re.compile(r"\d+(?:[.):]| =) ")
 _NEW = 5
 """A key point is new if its share is so many times that of any earlier wave."""
 
 
 def waves_in(responses: Iterable[Response]) -> list[str]:
-    """By their year, and by their other number if nothing else tells them apart. Otherwise as they first come."""
+    """By their year, then by a number that opens each or alone tells them apart. Otherwise as they first come."""
     names = [n for n in dict.fromkeys(r.groups.get(WAVE, NOT_GIVEN) for r in responses) if n not in (NOT_GIVEN, HIDDEN)]
     years = {name: year[0] for name in names if (year := _YEAR.search(name))}
     rests = {name: _YEAR.sub("", name, count=1) if len(years) == len(names) else name for name in names}
     forms = {re.sub(r"\d+", "0", rest) for rest in rests.values()}
-    if len(forms) == 1 and forms.pop().count("0") == 1:
+    if all(map(_NUMBERED.match, rests.values())) or (len(forms) == 1 and forms.pop().count("0") == 1):
         names.sort(key=lambda name: natural_order(rests[name]))
     return sorted(names, key=years.__getitem__) if len(years) == len(names) else names
 

@@ -13,6 +13,7 @@ from argora._inputs.tables.table import Table
 from argora._inputs.values import rows_from_values
 from argora._records.responses import Origin, Response
 from argora._records.sources import Source
+from argora._text.non_answers import is_non_answer
 
 ID_NAMES = ("id", "response_id", "responseid", "respondent_id", "respondentid", "arg_id", "comment_id")
 _SPREADSHEET_ERROR = "a spreadsheet's error in place of the answer"
@@ -98,7 +99,7 @@ def _answers_to(name: str, table: Table, columns: Columns, first_number: int) ->
         stances=named(columns.stance),
         groups={group: table.column(group) for group in columns.groups},
         weights=named(columns.weight),
-        waves=named(columns.wave),
+        waves=None if columns.wave is None else _waves(table, columns.wave),
         ratings=None if columns.rating is None else table.numbered(columns.rating),
         source=table.source,
         first_number=first_number,
@@ -120,6 +121,15 @@ def _answers_to(name: str, table: Table, columns: Columns, first_number: int) ->
         row._with(_origin=origin, reason=reason, votes=theirs)
         for row, reason, theirs in zip(rows, reasons, votes, strict=True)
     ]
+
+
+def _waves(table: Table, name: str) -> list[str]:
+    """Labels such as "Before" and "After" have no order but that of the numbers which SPSS or Stata keeps for them."""
+    cells = table.column(name)
+    if any(map(str.isdigit, "".join(labels := set(cells)))):
+        return cells
+    unknown = set(filter(is_non_answer, labels))
+    return [cell if cell in unknown else own for cell, own in zip(cells, table.numbered(name), strict=True)]
 
 
 def _source(table: Table, columns: Columns) -> Source:
