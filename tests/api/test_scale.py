@@ -1,7 +1,9 @@
 """Campaigns, rare points, and results that stay small."""
 
+import pickle
 import random
-from dataclasses import replace
+from copy import deepcopy
+from dataclasses import FrozenInstanceError, asdict, replace
 
 import numpy as np
 import openpyxl
@@ -12,8 +14,10 @@ from hypothesis import strategies as st
 import argora
 from argora._keypoints import streaming
 from argora._keypoints.matching import people as sampling
+from argora._keypoints.rating import Rating
+from argora._models.matcher import load_matcher
 from argora._records.key_points import KeyPoint
-from argora._records.matches import Match
+from argora._records.matches import Match, PackedMatches
 from argora._records.responses import Response
 from argora._reporting import sheets
 from argora._statistics.counting import count
@@ -73,6 +77,30 @@ def test_a_point_that_one_in_two_hundred_makes_is_found():
     assert [(point.people, "pool" in point.text) for point in summary.key_points if point.kind == "point"][2:] == [
         (12, True)
     ]
+
+
+def test_a_point_too_rare_for_the_first_sample_is_found_among_the_passages_that_make_none(monkeypatch):
+    settings = replace(load_matcher(None).rater.discovery, most_passages=60)
+    monkeypatch.setattr(Rating, "settings", settings)
+    places = "pool", "swimming pool", "town pool", "old pool", "public pool"
+    rare = [f"{verb} the {pool}." for verb in ("Reopen", "Please reopen", "You should reopen") for pool in places]
+    texts = [f"The number {n} bus is {late}." for n in range(700) for late in ("late", "never on time")] + rare
+    found = {detail: argora.summarize(texts, themes=0, detail=detail).key_points for detail in ("coarse", "normal")}
+    assert not any("pool" in point.text for point in found["coarse"])
+    assert [point.people for point in found["normal"] if "pool" in point.text] == [15]
+
+
+def test_packed_matches_are_tuples_to_whoever_reads_them(survey, tmp_path):
+    rows = [row for row in survey.responses if isinstance(row._near_misses, PackedMatches)]
+    survey.save(tmp_path)
+    loaded = {row.id: row for row in argora.Summary.load(tmp_path).responses}
+    assert len(rows) > 50
+    for row in rows:
+        assert type(row.near_misses) is tuple and row == loaded[row.id] and repr(row) == repr(loaded[row.id])
+        assert row == replace(row) == deepcopy(row) == pickle.loads(pickle.dumps(row))
+        assert asdict(row)["near_misses"][0]["score"] == row.near_misses[0].score < survey.strictness
+    with pytest.raises(FrozenInstanceError):
+        rows[0].matches = ()
 
 
 def test_a_report_stays_small_however_much_there_is(survey):
