@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from math import ceil
 from typing import Any, TypeVar
 
@@ -20,7 +20,7 @@ _MOST_PROCESSES = 6
 """Each takes some 300 MB, and the first process cannot keep more of them busy."""
 _FEWEST_ITEMS = 8
 """With fewer, to start the processes takes longer than they save."""
-_WAY_OUT = "With OMP_NUM_THREADS=1, none is started."
+_starting = threading.Lock()
 _job: Any = None
 """In a helper process."""
 
@@ -34,28 +34,58 @@ def n_cores() -> int:
 
 
 def in_processes(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """The results in order. The helpers end with the last result, or with this process, however that ends."""
-    from multiprocessing import Pipe, current_process
+    """The results in order. Where no helper can be started, the work is done here.
 
+    The helpers end with the last result, or with this process, however that ends.
+    """
     n_processes = min(n_cores(), _MOST_PROCESSES)
-    if n_processes == 1 or len(items) < _FEWEST_ITEMS or current_process().daemon:  # A daemon may start none.
-        yield from map(job, items)
-        return
+    with ExitStack() as ending:
+        results = None
+        if n_processes > 1 and len(items) >= _FEWEST_ITEMS:
+            with suppress(OSError, NotImplementedError, AssertionError):  # The last is for a worker of a user's pool.
+                results = _started(job, items, n_processes, ending)
+        yield from results or map(job, items)
+
+
+def _started(
+    job: Callable[[Item], Result], items: Sequence[Item], n_processes: int, ending: ExitStack
+) -> Iterator[Result]:
+    from multiprocessing import Pipe
+
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     threads = dict.fromkeys(("OMP_NUM_THREADS", "RAYON_NUM_THREADS"), str(ceil(n_cores() / n_processes)))
-    environment = threads | {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
     theirs, ours = Pipe(duplex=False)
-    try:
+    with _without_the_working_folder():
+        environment = threads | {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
         pool = ProcessPoolExecutor(n_processes, initializer=_begin, initargs=(job, theirs), env=environment)
-    except (OSError, NotImplementedError) as error:
-        raise ArgoraError(f"Cannot start helper processes: {error}. {_WAY_OUT}") from error
-    with pool, theirs, ours:
+        for part in (pool, theirs, ours):
+            ending.enter_context(part)
+        found = pool.map(_work, items)
+
+    def results() -> Iterator[Result]:
         try:
-            yield from pool.map(_work, items)
+            yield from found
             pool.shutdown()
         except BrokenProcessPool as error:
-            raise ArgoraError(f"A helper process ended early, perhaps for lack of memory. {_WAY_OUT}") from error
+            raise ArgoraError(
+                "A helper process ended early, perhaps for lack of memory. With OMP_NUM_THREADS=1, none is started."
+            ) from error
+
+    return results()
+
+
+@contextmanager
+def _without_the_working_folder() -> Iterator[None]:
+    """The library starts processes of its own too, which would import any signal.py that lies among the answers."""
+    with _starting:
+        before = os.environ.get("PYTHONSAFEPATH")
+        os.environ["PYTHONSAFEPATH"] = "1"
+        try:
+            yield
+        finally:
+            del os.environ["PYTHONSAFEPATH"]
+            os.environ.update({} if before is None else {"PYTHONSAFEPATH": before})
 
 
 def _begin(job: object, lifeline: Any) -> None:

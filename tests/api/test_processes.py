@@ -56,13 +56,22 @@ def test_a_run_in_helpers_writes_the_same_files(survey_rows, monkeypatch, tmp_pa
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_helpers_end_with_their_run_however_that_ends(ending, tmp_path):
     (script := tmp_path / "script.py").write_text(WAITING)
-    with psutil.Popen([sys.executable, script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+    (folder := tmp_path / "answers").mkdir()
+    (folder / "signal.py").write_text("open('imported', 'w')")
+    with psutil.Popen([sys.executable, script], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
         assert int(run.stdout.readline()) != run.pid
         helpers = [child for child in run.children() if "Loky" in "".join(child.cmdline())]
         run.send_signal(ending)
         run.wait(60)
     alive = psutil.wait_procs(helpers, timeout=10)[1]
     assert len(helpers) == 2 and all(helper.status() == psutil.STATUS_ZOMBIE for helper in alive)
+    assert not (folder / "imported").exists()
+
+
+def test_where_no_helper_can_start_the_work_is_done_here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    assert set(in_processes(lambda _: os.getpid(), range(20))) == {os.getpid()}
 
 
 def test_a_helper_that_is_killed_gives_an_error_with_a_way_out():

@@ -11,6 +11,7 @@ from argora._errors import ArgoraError, check_extra
 from argora._progress import Progress, checked_progress
 from argora._publishing import summaries
 from argora._publishing.person_names import PersonNames
+from argora._records.match_table import MatchTable
 from argora._records.sources import FoundName
 from argora._records.summary import SummaryData
 from argora._reporting.argument_map import map_pages
@@ -196,8 +197,8 @@ class Summary(SummaryData):
 
     def _files(self, **shown: bool) -> dict[str, Content]:
         readable: dict[str, Content] = {"report.html": self.to_html(**shown).encode()}
-        readable["results.xlsx"] = workbook_pieces(self)
-        data = runs.data_files(self.to_dict(), self.responses, self._scorers, CodedTable(self).as_csv())
+        readable["results.xlsx"] = workbook_pieces(self, table := MatchTable(self.responses))
+        data = runs.data_files(self.to_dict(), self.responses, self._scorers, CodedTable(self, table).as_csv())
         if mined := [response.mined for response in self.responses if response.mined]:
             readable |= map_pages(mined, f"Argora {self.version}, model {self.tagger}", stem=DOCUMENT_PAGES)
         return {**readable, code_frames.NAME: code_frames.frame_bytes(self), **data}

@@ -14,6 +14,7 @@ from argora._explaining.words import weighted_words
 from argora._keypoints.languages import Model
 from argora._progress import Progress, checked_progress
 from argora._records.explanations import WordTableData, WordWeight
+from argora._records.match_table import MatchTable
 from argora._records.matches import Match
 from argora._records.responses import Response
 from argora._reporting.explanation import in_notebook, word_tables_page
@@ -62,7 +63,8 @@ def word_table(
     if others:
         raise ArgoraError(f"Several key points have that text. Give an id, such as {point.id} or {others[0].id}.")
     quotes: dict[str, tuple[Response, Match]] = {
-        on_one_line(passage_of(m, content_of(r.text))): (r, m) for r, m in summary._evidence(point.id)
+        on_one_line(passage_of(m, content_of(r.text))): (r, m)
+        for r, m in MatchTable(summary.responses).evidence(point.id)
     }
     sample = distinct(quotes)[:passages]
     totals: dict[str, float] = defaultdict(float)

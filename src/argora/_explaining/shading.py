@@ -51,7 +51,7 @@ def shaded_responses(responses: Sequence[Response], contents: Sequence[Edited], 
 
 def passage_of(match: Match, content: Edited) -> str:
     """As it was scored."""
-    return content.left_of(match.start, match.end)
+    return content.what_remains(match.start, match.end)
 
 
 class ShadedPassage:
@@ -76,7 +76,7 @@ def _places(table: MatchTable, contents: Sequence[Edited], vectors: Vectors) -> 
     """For each passage to be shaded, its lines."""
 
     def passage(line: int) -> str:
-        return contents[table.rows[line]].left_of(table.starts[line], table.ends[line])
+        return contents[table.rows[line]].what_remains(table.starts[line], table.ends[line])
 
     best, places, shadeable = set[str](), defaultdict(list), vectors.shadeable
     for id_ in table.ids:
@@ -85,7 +85,7 @@ def _places(table: MatchTable, contents: Sequence[Edited], vectors: Vectors) -> 
             quotes |= dict.fromkeys(sorted(map(passage, tied)))
         best.update(islice(quotes, _BEST_QUOTES))
     for line, (row, _, start, end, _, _) in enumerate(table):
-        if (text := contents[row].left_of(start, end)) in best or text in shadeable:
+        if (text := contents[row].what_remains(start, end)) in best or text in shadeable:
             places[text].append(line)
     vectors.read(list(places))
     return places

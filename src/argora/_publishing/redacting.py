@@ -26,6 +26,8 @@ MASKING_LIMITS = {
 }
 """By whether names were looked for."""
 _WORD = re.compile(r"[^\W\d_]+")
+_TOO_SHORT = re.compile(r".{0,5}|\d{6}")
+"""To be a contact detail. This only saves time."""
 _MOST_NAME_WORDS = 6
 
 
@@ -152,7 +154,7 @@ def _numbered_ids(responses: Sequence[Response]) -> Callable[[str], str]:
 
     def is_private(id_: str) -> bool:
         return (forms[id_] != "0" and 2 * uses[forms[id_]] <= max(len(ids), 2)) or (
-            len(id_) > 5 + id_.isdecimal() and _needs_mask(id_)
+            not _TOO_SHORT.fullmatch(id_) and _needs_mask(id_)
         )
 
     return _pseudonyms(ids, "row", is_private)

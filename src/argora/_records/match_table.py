@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from argora._records.matches import FIELDS, PACKED, HeldMatches, PackedMatches
+from argora._records.matches import FIELDS, PACKED, HeldMatches, Match, PackedMatches
 from argora._records.responses import Response
 
 _ROWS_AT_ONCE = 1 << 15
@@ -41,6 +41,13 @@ class MatchTable:
         """Those of one score at a time."""
         order = lines[np.argsort(-self.scores[lines])]
         return (list(map(int, tied)) for _, tied in groupby(order, key=self.scores.__getitem__))
+
+    def evidence(self, id_: str) -> Iterator[tuple[Response, Match]]:
+        """A point's matches, the best first."""
+        for tied in self.best_first(self.of_point(id_)):
+            for line in sorted(tied, key=lambda line: (self.response(line).text, self.response(line).id, line)):
+                held, place = self.response(line)._matches, self.place(line)
+                yield self.response(line), held.at(place) if isinstance(held, PackedMatches) else held[place]
 
     def by_row(self, column: np.ndarray) -> Iterator[list[Any]]:
         """Each row's part of it."""

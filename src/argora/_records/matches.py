@@ -14,7 +14,7 @@ SENTIMENT_AT = (*SENTIMENTS, None)
 """By its place, which is -1 if it is not known."""
 _PLACES = dict(zip(SENTIMENT_AT, (*range(len(SENTIMENTS)), -1), strict=True))
 FIELDS = {"point": "I", "start": "I", "end": "I", "score": "d", "sentiment": "b"}
-_PACKED, PACKED = struct.Struct("=" + "".join(FIELDS.values())), np.dtype(list(FIELDS.items()))
+_LAYOUT, PACKED = struct.Struct("=" + "".join(FIELDS.values())), np.dtype(list(FIELDS.items()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +42,14 @@ class PackedMatches(NamedTuple):
     @classmethod
     def of(cls, matches: Sequence[Match]) -> "PackedMatches":
         values = ((n, m.start, m.end, m.score, _PLACES[m.sentiment]) for n, m in enumerate(matches))
-        return cls(tuple(match.key_point for match in matches), b"".join(starmap(_PACKED.pack, values)))
+        return cls(tuple(match.key_point for match in matches), b"".join(starmap(_LAYOUT.pack, values)))
 
     def values(self) -> Iterator[tuple[int, int, int, float, int]]:
         """The `FIELDS` of each."""
-        return _PACKED.iter_unpack(self.content)
+        return _LAYOUT.iter_unpack(self.content)
+
+    def at(self, place: int) -> Match:
+        return self._replace(content=self.content[place * _LAYOUT.size : (place + 1) * _LAYOUT.size]).unpacked()[0]
 
     def unpacked(self) -> tuple[Match, ...]:
         ids = self.ids

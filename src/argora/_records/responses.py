@@ -65,7 +65,8 @@ def _nothing() -> Shared:
 class Response:
     """One input row and what became of it.
 
-    `near_misses` scored below the strictness. `copies` is the number of rows with this text, this one included.
+    `near_misses` scored below the strictness. They and the `matches` may be made afresh each time that they are read.
+    `copies` is the number of rows with this text, this one included.
     Rows with the same `campaign` are copies or near copies that many people sent.
     `stance` is 1 for the topic and -1 against it. `votes` are Polis's agrees and disagrees. Where claims are
     counted, `mined` has the row's claims and premises. An answer is `bare` if it says only "yes", "no" or "none".

@@ -1,17 +1,14 @@
 """The data of a summary."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from argora._records.key_points import KeyPoint, Share
-from argora._records.match_table import MatchTable
-from argora._records.matches import Match
 from argora._records.responses import STATUSES, Response, Scope, TopicKind
 from argora._records.sources import Notice, Source
 from argora._records.teaching import Teaching
@@ -89,17 +86,6 @@ class SummaryData:
     @property
     def _is_weighted(self) -> bool:
         return self.withheld_weights or any(response.weight is not None for response in self.responses)
-
-    @cached_property
-    def _table(self) -> MatchTable:
-        return MatchTable(self.responses)
-
-    def _evidence(self, id_: str) -> Iterator[tuple[Response, Match]]:
-        """A point's matches, the best first."""
-        table = self._table
-        for tied in table.best_first(table.of_point(id_)):
-            for line in sorted(tied, key=lambda line: (table.response(line).text, table.response(line).id, line)):
-                yield (response := table.response(line)), response.matches[table.place(line)]
 
 
 AnySummary = TypeVar("AnySummary", bound=SummaryData)

@@ -13,6 +13,7 @@ import numpy as np
 
 from argora._errors import check_extra
 from argora._inputs.decisions import csv_bytes, csv_lines
+from argora._records.match_table import MatchTable
 from argora._records.matches import SENTIMENT_AT
 from argora._records.responses import Response, by_input_row
 from argora._records.summary import SummaryData
@@ -28,9 +29,9 @@ _SPSS_NAME = r"(?!(?:all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with)$)[a-z]\w*"
 class CodedTable:
     """`places` are those of each row's responses. The `codes` come last: a heading for each key point's id."""
 
-    def __init__(self, summary: SummaryData) -> None:
+    def __init__(self, summary: SummaryData, table: MatchTable | None = None) -> None:
         self._responses = responses = summary.responses
-        self._table = summary._table
+        self._table = MatchTable(responses) if table is None else table
         self._used = used = summary.sources[0].columns if summary.sources else {}
         several = any(source.columns.get("answers", ())[1:] for source in summary.sources)
         self.places: Sequence[range] = (
@@ -78,7 +79,7 @@ class CodedTable:
     def _rows(self) -> Iterator[tuple[list[object], list[int]]]:
         """Each row's own cells, and the places of its codes."""
         table, columns = self._table, {id_: place for place, id_ in enumerate(self.codes)}
-        codes = table.by_row(np.array([columns.get(id_, -1) for id_ in table.ids], dtype=int)[table.points])
+        codes = table.by_row(np.array([columns[id_] for id_ in table.ids], dtype=int)[table.points])
         sentiments = overall(table.sentiments, table.rows, len(self._responses)).tolist()
         for places in self.places:
             first = self._responses[places.start]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from argora._records.key_points import DOUBTS, STANCE_NAMES, KeyPoint, Share
+from argora._records.match_table import MatchTable
 from argora._records.responses import WAVE
 from argora._records.summary import SummaryData, TopicShares
 from argora._reporting.outline import RankedPoint, in_outline, rankings_of, scale_of
@@ -53,10 +54,10 @@ class Section:
 
 
 def render_report(summary: SummaryData, *, is_masked: bool, show_ids: bool) -> str:
-    responses, table, points = summary.responses, summary._table, _fitting_points(summary.key_points)
+    responses, table, points = summary.responses, MatchTable(summary.responses), _fitting_points(summary.key_points)
     unmatched = [row for row, response in enumerate(responses) if response.status == "unmatched" and not response.bare]
     ordered = sorted(map(responses.__getitem__, unmatched), key=lambda r: (-(r.votes or (0, 0))[0], -r.copies, r.text))
-    lists = [Evidence(table.rows[table.of_point(id_)], summary._evidence(id_)) for id_ in points]
+    lists = [Evidence(table.rows[table.of_point(id_)], table.evidence(id_)) for id_ in points]
     lists.append(Evidence(np.array(unmatched, dtype=int), zip(ordered, repeat(None))))
     *quotes, left_over = quotes_within_room(lists, responses, grounds := PremiseIndex(responses))
     return render(

@@ -11,6 +11,7 @@ import numpy as np
 
 from argora._inputs.key_points import KEY_POINTS_SHEET
 from argora._records.key_points import DOUBTS, STANCE_NAMES
+from argora._records.match_table import MatchTable
 from argora._records.matches import SENTIMENT_AT, SENTIMENTS
 from argora._records.responses import STATUSES
 from argora._records.summary import SummaryData
@@ -35,25 +36,25 @@ _WITHOUT_CAMPAIGNS = tuple(f"{name}_without_campaigns" for name in ("people", "b
 _PERCENT = {_WITHOUT_CAMPAIGNS[2], "share", *_AUDIT[:3], *_SUBTREE, *_TAUGHT[3:]}
 
 
-def workbook_pieces(summary: SummaryData) -> Iterator[bytes]:
+def workbook_pieces(summary: SummaryData, table: MatchTable) -> Iterator[bytes]:
     """It waits on disk, in a file without a name."""
-    size = int((summary._table.sizes + 1) @ [len(response.text) for response in summary.responses])
+    size = int((table.sizes + 1) @ [len(response.text) for response in summary.responses])
     with writing(Path(gettempdir())), TemporaryFile() as file:
-        write_sheets(file, _sheets(summary), wide=_WIDE, percent=_PERCENT, is_huge=size > _HUGE)
+        write_sheets(file, _sheets(summary, table), wide=_WIDE, percent=_PERCENT, is_huge=size > _HUGE)
         file.seek(0)
         yield from iter(partial(file.read, 1 << 20), b"")
 
 
-def _sheets(summary: SummaryData) -> Iterator[Sheet]:
+def _sheets(summary: SummaryData, table: MatchTable) -> Iterator[Sheet]:
     def whole(name: str, rows: Iterable[Sequence[object]]) -> Sheet:
         return Sheet(name, iter(listed := list(rows)), len(listed) - 1)
 
     points, responses = summary.key_points, summary.responses
     yield whole(KEY_POINTS_SHEET, _key_points(summary))
-    yield Sheet("Responses", _responses(summary), len(responses))
-    yield Sheet("Matches", _matches(summary), len(summary._table))
+    yield Sheet("Responses", _responses(summary, table), len(responses))
+    yield Sheet("Matches", _matches(summary, table), len(table))
     if points and len(responses) <= _MOST_CODED_CELLS // len(points):
-        yield Sheet("Coded", chain([(table := CodedTable(summary)).header], table.rows()), len(table.places))
+        yield Sheet("Coded", chain([(coded := CodedTable(summary, table)).header], coded.rows()), len(coded.places))
     if any(point.rating for point in points):
         yield whole("Rating", _ratings(summary))
     if summary.tagger:
@@ -126,7 +127,7 @@ def _key_points(summary: SummaryData) -> Iterator[Sequence[object]]:
         )
 
 
-def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
+def _responses(summary: SummaryData, table: MatchTable) -> Iterator[Sequence[object]]:
     texts = {point.id: point.name for point in summary.key_points}
     groups = list(dict.fromkeys(column for response in summary.responses for column in response.groups))
     names = "author", "topic", "reason", "bare", "campaign", "weight"
@@ -135,7 +136,6 @@ def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
     own = ["id", "text", "status", "key_point_ids", "key_points", *optional]
     own += ["stance"] * has_stances + ["agrees", "disagrees"] * has_votes
     yield *own, *(f"{name} (group)" if name in own else name for name in groups)
-    table = summary._table
     for r, found in zip(summary.responses, table.by_row(np.array(table.ids, dtype=object)[table.points]), strict=True):
         ids = dict.fromkeys(found)
         row = [r.id, r.text, r.status, ", ".join(ids), " | ".join(map(texts.__getitem__, ids))]
@@ -143,10 +143,9 @@ def _responses(summary: SummaryData) -> Iterator[Sequence[object]]:
         yield *row, *extra, *(r.votes or (None, None))[: 2 * has_votes], *map(r.groups.get, groups)
 
 
-def _matches(summary: SummaryData) -> Iterator[Sequence[object]]:
+def _matches(summary: SummaryData, table: MatchTable) -> Iterator[Sequence[object]]:
     texts = {point.id: point.name for point in summary.key_points}
     yield "id", "key_point_id", "key_point", "passage", "score", "start", "end", "reviewed", "sentiment"
-    table = summary._table
     for row, point, start, end, score, sentiment in table:
         r, id_ = summary.responses[row], table.ids[point]
         reviewed = "yes" if id_ in r.decisions else ""

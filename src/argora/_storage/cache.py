@@ -59,12 +59,13 @@ def write_entry(kind: str, key: str, content: bytes) -> Path | None:
 
 
 def cached(kind: str, key: str, make: Callable[[], bytes]) -> str | bytes:
-    """The path of a sound entry, or the content itself if it cannot be kept."""
-    if path := next(filter(read_entry, entries(kind, key)), None):
-        return str(path)
-    path = write_entry(kind, key, content := make())
+    """The path of a sound entry. Or its content, if it is new or ONNX Runtime could not take the path."""
+    for path in entries(kind, key):
+        if content := read_entry(path):
+            return str(path) if str(path).isprintable() else content
+    write_entry(kind, key, content := make())
     drop_unused(kind)
-    return str(path) if path else content
+    return content
 
 
 def files_of(kind: str) -> Iterator[tuple[Path, os.stat_result]]:

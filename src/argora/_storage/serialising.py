@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from argora._records.arguments import Component, Link, MinedText
 from argora._records.key_points import KeyPoint, RatingEffect, Share
-from argora._records.matches import SENTIMENTS, HeldMatches, Match, PackedMatches
+from argora._records.matches import SENTIMENT_AT, SENTIMENTS, HeldMatches, Match, PackedMatches
 from argora._records.responses import HELD_AS, NO_ORIGIN, Origin, Response
 from argora._records.sources import Source
 from argora._records.summary import TopicShares
@@ -136,7 +136,10 @@ def _match_record(match: Match) -> dict[str, Any]:
 
 
 def _match(record: Mapping[str, Any]) -> Match:
-    return built(Match, record, words=tuple(map(tuple, record.get("words", ()))))
+    match = built(Match, record, words=tuple(map(tuple, record.get("words", ()))))
+    if not 0 <= match.start <= match.end or match.sentiment not in SENTIMENT_AT:
+        raise ValueError(f"{record} is no match")
+    return match
 
 
 def _shares(records: Mapping[str, Any]) -> dict[str, Share]:

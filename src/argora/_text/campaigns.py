@@ -25,6 +25,7 @@ _NEAR_WORDS = 12
 _ALIKE = 0.6
 """The share of their pairs of neighbouring words that two copies have in common."""
 _N_BANDS, _BAND = 16, 4
+_MOST_COMPARED = 100_000
 _MULTIPLIERS = np.random.RandomState(0).randint(2**31, size=_N_BANDS * _BAND, dtype=np.uint32) * 2 + 1
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")
 _WORD = re.compile(r"[\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]+|[\u0300-\u036f\u0591-\u065f\u0900-\u0eff])+")
@@ -179,6 +180,8 @@ def _near_copies(signatures: np.ndarray, copies: np.ndarray) -> Iterator[np.ndar
 
 def _commonest(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Of each column, by the weights of the rows."""
+    if values.size > _MOST_COMPARED and values.shape[1] > 1:
+        return np.concatenate([_commonest(half, weights) for half in np.array_split(values, 2, axis=1)])
     order = np.argsort(values, axis=0)
     values, weights = np.take_along_axis(values, order, axis=0), weights[order]
     totals, is_first = weights.cumsum(axis=0), np.diff(values, axis=0, prepend=values[:1]) != 0

@@ -25,8 +25,8 @@ class Edited(NamedTuple):
         """What is left here of a stretch of the original."""
         return (bisect_right(self.ends, start), bisect_left(self.starts, end)) if self.starts else (start, end)
 
-    def left_of(self, start: int, end: int) -> str:
-        """The text of that."""
+    def what_remains(self, start: int, end: int) -> str:
+        """Of a stretch of the original."""
         return self.text[slice(*self.own(start, end))] if self.starts else self.text[start:end]
 
     def with_edits(self, edits: Iterable[Edit]) -> "Edited":

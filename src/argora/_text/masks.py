@@ -92,7 +92,7 @@ def contact_details(text: str) -> Iterator[Range]:
     if _DIGIT.search(text):
         patterns += [_CODE, _ADDRESS]
         yield from long_numbers(text)
-        yield from (found.span() for found in _IPV6.finditer(text) if _is_ip_address(found[0]))
+        yield from (found.span() for found in _IPV6.finditer(text if ":" in text else "") if _is_ip_address(found[0]))
     patterns += [_SPELLED] * (sum(map(text.count, _DIGIT_WORDS)) > 6)
     yield from (found.span() for pattern in patterns for found in pattern.finditer(text))
 

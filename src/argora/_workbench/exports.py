@@ -9,6 +9,7 @@ from typing import NamedTuple
 from argora._api.summary import ChartKind, Summary
 from argora._inputs.decisions import csv_bytes
 from argora._records.key_points import STANCE_NAMES
+from argora._records.match_table import MatchTable
 from argora._records.sources import Source
 from argora._reporting.coded_table import CodedTable
 from argora._reporting.workbook import workbook_pieces
@@ -45,7 +46,7 @@ def _report(summary: Summary, settings: ProjectSettings) -> bytes:
 
 
 def _workbook(summary: Summary, settings: ProjectSettings) -> bytes:
-    return b"".join(workbook_pieces(summary))
+    return b"".join(workbook_pieces(summary, MatchTable(summary.responses)))
 
 
 def _key_points(summary: Summary, settings: ProjectSettings) -> bytes:

@@ -14,7 +14,7 @@ from argora._statistics.counting import LOWEST_STRICTNESS, decide, is_match
 
 
 class _Lines(NamedTuple):
-    """Packed matches, and the byte at which each row's end."""
+    """The packed matches of several rows. `ends` has the offset after each row's last one."""
 
     content: bytes
     ends: np.ndarray
@@ -35,7 +35,7 @@ class Mentions(NamedTuple):
     near: _Lines
 
     def matched(self, responses: Sequence[Response]) -> Iterator[tuple[int, Response]]:
-        """Each row as `decide` gives it."""
+        """Each of its rows, with the response that has these matches, as `decide` would give it."""
         sides = self.sides or repeat(None, len(self.rows))
         for row, made, near, side in zip(
             self.rows.data, self.made.each(self.ids), self.near.each(self.ids), sides, strict=True
@@ -48,7 +48,7 @@ class Mentions(NamedTuple):
 
 
 def enter(mentions: Iterable[Mentions], responses: list[Response]) -> None:
-    """In the order of the rows, which then lie side by side in memory. That speeds every later pass."""
+    """Give the `responses` their matches. In the order of the rows, since that keeps later passes over them quick."""
     for row, response in merge(*(own.matched(responses) for own in mentions)):
         responses[row] = response
 

@@ -99,7 +99,7 @@ def word_rows(spans: Sequence[tuple[int, int]]) -> list[int]:
     return [row for row, span in enumerate(spans) if span != _NO_SPAN] or [0]
 
 
-class Read(NamedTuple):
+class Pooled(NamedTuple):
     """For a batch: the sum of each text's token states, each token's numbers as a word, and the states themselves."""
 
     sums: np.ndarray
@@ -147,7 +147,7 @@ class Encoder:
         own_rows, stems = slice(len(opening), -len(closing) or None), self._stems
         encodings = [b""] * len(texts)
 
-        def pack(batch: Sequence[int], ids: np.ndarray, read: Read, rows: slice | list[int] = own_rows) -> None:
+        def pack(batch: Sequence[int], ids: np.ndarray, read: Pooled, rows: slice | list[int] = own_rows) -> None:
             parts = [unit_length(read.sums).astype("<f4").view(np.uint8)]
             if read.words is not None:
                 parts.append(packed_words(read.words[:, rows], stems[ids[:, rows]]))
@@ -170,12 +170,12 @@ class Encoder:
     def _token_ids(self, texts: list[str]) -> Iterator[list[int]]:
         return (own.ids for own in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False))
 
-    def _pooled(self, ids: np.ndarray) -> Read:
+    def _pooled(self, ids: np.ndarray) -> Pooled:
         return self._of_states(self._read(ids))
 
-    def _of_states(self, states: np.ndarray) -> Read:
+    def _of_states(self, states: np.ndarray) -> Pooled:
         words = None if self._projection is None else states @ self._projection.T
-        return Read(states.sum(axis=1), words, lambda: states)
+        return Pooled(states.sum(axis=1), words, lambda: states)
 
     def tokens_from(self, texts: Sequence[str], states: Iterable[States]) -> Iterator[Tokens]:
         """From states that `encodings` has kept."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from argora._models.encoders.adapter import Adapted
-from argora._models.encoders.encoder import Encoder, Read, unit_length
+from argora._models.encoders.encoder import Encoder, Pooled, unit_length
 from argora._models.encoders.graphs import RUNTIME_OPERATIONS, Graph
 from argora._models.hub import WIDTH, WINDOW_TOKENS
 from argora._models.runtime import Reader, open_session
@@ -44,16 +44,16 @@ class Shallow:
 
     def open(self) -> Reader:
         _ = self._session
-        return lambda ids: self.read(ids).states()
+        return lambda ids: self.pooled(ids).states()
 
-    def read(self, ids: np.ndarray) -> Read:
+    def pooled(self, ids: np.ndarray) -> Pooled:
         """The last line is linear, so a text's sum and its words can be had without its states."""
         rows, words, hidden, last = self._session.run(None, {Graph.INPUT: ids})
         gates, (up, bias) = np.logaddexp(0, last[..., :1]), self._up
         words *= gates
         words += last[..., 1:]
         sums = gates.transpose(0, 2, 1) @ rows + hidden.sum(axis=1, keepdims=True) @ up
-        return Read(sums[:, 0] + ids.shape[1] * bias, words, lambda: gates * rows + hidden @ up + bias)
+        return Pooled(sums[:, 0] + ids.shape[1] * bias, words, lambda: gates * rows + hidden @ up + bias)
 
     @cached_property
     def _up(self) -> tuple[np.ndarray, np.ndarray]:
@@ -111,8 +111,8 @@ class ShallowEncoder(Encoder):
         """No token of this tokenizer spans a space, so a word needs cutting only once."""
         return (list(chain.from_iterable(map(self._ids_of_word, text.split(" ")))) for text in texts)
 
-    def _pooled(self, ids: np.ndarray) -> Read:
-        return self._shallow.read(ids)
+    def _pooled(self, ids: np.ndarray) -> Pooled:
+        return self._shallow.pooled(ids)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ShallowEncoder, (self._shallow.weights,)
