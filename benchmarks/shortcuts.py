@@ -1,15 +1,13 @@
-"""What three ways to a faster encoder would cost in F1, on the first 400 answers of each English coded set.
+"""What two ways to a faster encoder would cost in F1, on the first 400 answers of each English coded set.
 
     python benchmarks/shortcuts.py DATA_FOLDER
 
 static   one scale for each layer's input, from Austin's sentences, in place of one for each token
-layers   four of the six layers, and a linear map to the whole encoder's states, fitted on the same sentences
 clauses  a clause takes its tokens' states from its sentence, and is not read by itself
 """
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import compress, permutations
 from pathlib import Path
@@ -26,7 +24,6 @@ from argora._inputs.key_points import as_points
 from argora._keypoints.analysis import Analysis
 from argora._keypoints.matching.passages import sentence_of, split_passages
 from argora._keypoints.rating import Rating
-from argora._models.encoders import adapter
 from argora._models.encoders.encoder import Encoder, unit_length
 from argora._models.encoders.graphs import RUNTIME_OPERATIONS, Graph
 from argora._models.encoders.vectors import Vectors
@@ -48,11 +45,6 @@ class Opened:
         return self.read
 
 
-def opened(change: AbstractContextManager[Any]) -> Reader:
-    with change:
-        return NETWORK.open()
-
-
 def static(windows: Sequence[np.ndarray]) -> Reader:
     model = onnx.load_from_string(NETWORK._graph())
     names = [node.input[0] for node in model.graph.node if node.op_type == "QuantizeLinear"]
@@ -69,15 +61,8 @@ def static(windows: Sequence[np.ndarray]) -> Reader:
         )
         return graph("MatMulIntegerToFloat", rounded, whole.copy(), step, scales, zero, domain=RUNTIME_OPERATIONS)
 
-    return opened(patch.object(Graph, "int8_product", product))
-
-
-def fewer_layers(windows: Sequence[np.ndarray]) -> Reader:
-    weights = adapter.with_adapter(adapter._published_weights(), NETWORK.adapter)
-    kept = {name: own for name, own in weights.items() if not name.startswith(("encoder.layer.4", "encoder.layer.5"))}
-    short, whole = opened(patch.object(adapter, "with_adapter", lambda *_: kept)), opened(nullcontext())
-    mapping = np.linalg.lstsq(*(np.vstack([read(ids)[0] for ids in windows]) for read in (short, whole)))[0]
-    return lambda ids: short(ids) @ mapping
+    with patch.object(Graph, "int8_product", product):
+        return NETWORK.open()
 
 
 def pooled_clauses(texts: Sequence[str]) -> Iterator[tuple[str, bytes]]:
@@ -124,8 +109,7 @@ def main(data: Path) -> None:
     windows = [np.array([WHOLE.tokenizer.encode(text).ids[: NETWORK.window]]) for text in sentences]
     sets = [CodedSet(folder) for folder in sorted((data / "coded").iterdir()) if not folder.name.startswith("cimt")]
     ways = {"as it is": (WHOLE, lambda _: ()), "clauses": (WHOLE, pooled_clauses)}
-    for name, read in (("static", static(windows)), ("layers", fewer_layers(windows))):
-        ways[name] = Encoder(Opened(read), projection=WHOLE._projection), lambda _: ()
+    ways["static"] = Encoder(Opened(static(windows)), projection=WHOLE._projection), lambda _: ()
     for name in ("as it is", "clauses"):
         print(f"{name}: {on_two_clauses(ways[name][1])}", flush=True)
     for name, way in ways.items():
