@@ -15,7 +15,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -55,10 +54,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def encoders(sentences: Path) -> dict[str, float]:
-    """The peak is that of the encoder's largest 8-bit matrix product, again and again on every core.
-
-    So that both run the same model, ours has all six layers.
-    """
+    """The peak is that of the encoder's largest 8-bit matrix product, again and again on every core."""
     import numpy as np
     import pandas as pd
     from sentence_transformers import SentenceTransformer
@@ -69,9 +65,7 @@ def encoders(sentences: Path) -> dict[str, float]:
     from argora._models.runtime import one_thread_each, open_session, workers
 
     texts = list(dict.fromkeys(pd.read_csv(sentences, keep_default_na=False)["text"]))
-    default = load_matcher(None)
-    whole = {name: weight for name, weight in default.weights.items() if not name.startswith("layers.")}
-    ours, theirs = replace(default, weights=whole).encoder, SentenceTransformer(TORCH_REPOSITORY)
+    ours, theirs = load_matcher(None).encoder, SentenceTransformer(TORCH_REPOSITORY)
     graph, one, inputs = Graph(), np.array(1.0), {Graph.INPUT: np.ones((384, 384), dtype=np.uint8)}
     product = graph(
         "MatMulIntegerToFloat", Graph.INPUT, np.ones((384, 1536), dtype=np.int8), one, one, domain=RUNTIME_OPERATIONS

@@ -13,7 +13,6 @@ from torch.nn import functional as F
 
 from argora._inputs.corpora.labelled import LabelledTopic
 from argora._keypoints.matching.passages import split_passages
-from argora._models.encoders.bert import heads_in
 from argora._models.encoders.encoder import encoder_input
 from argora._models.encoders.shallow import token_table
 from argora._models.matcher import Matcher
@@ -86,10 +85,9 @@ def distilled(teacher: Matcher, sets: Mapping[str, Sequence[LabelledTopic]], see
 
     steps = [partial(step, batch) for _ in range(SCHEDULE.epochs) for batch in epoch(by_length, rng)]
     learn(Lesson(student, steps), SCHEDULE, bench)
+    heads = {name: weight for name, weight in teacher.weights.items() if not name.startswith("adapter.")}
     own = {f"shallow.{name}": weight.half() for name, weight in student.named_parameters() if name != "words"}
-    return replace(
-        teacher, weights=heads_in(teacher.weights) | as_arrays(own | {"words.weight": student.words}), base="fast"
-    )
+    return replace(teacher, weights=heads | as_arrays(own | {"words.weight": student.words}), base="fast")
 
 
 def epoch(by_length: Mapping[int, list[Example]], rng: random.Random) -> list[list[Example]]:

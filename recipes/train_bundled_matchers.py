@@ -15,7 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from distil_fast import distilled
-from distil_layers import with_few_layers
 from frames import Record
 from prepare_matcher_data import prepared
 
@@ -28,7 +27,6 @@ from argora._progress import Progress
 from argora._training.matcher.build import build
 from argora._training.matcher.calibration import UNFITTED, calibrate
 from argora._training.matcher.chain import Material
-from argora._training.matcher.joint import texts_of
 from argora._training.matcher.recipe import Recipe
 from argora._training.matcher.stages import Joint
 from argora._training.matcher.weights import averaged
@@ -87,21 +85,12 @@ def trained(name: str, training: Sets, work: Path, progress: Progress) -> Matche
     return replace(stages[-1], weights=averaged([stage.weights for stage in stages]))
 
 
-def shipped(name: str, training: Sets, work: Path, progress: Progress) -> Matcher:
-    if name != "default":
-        return trained(name, training, work, progress)
-    if not (folder := work / "trained/default-layers").joinpath("matcher.json").is_file():
-        texts = texts_of([topic for _, topics in sorted(training.items()) for topic in topics])
-        with_few_layers(trained(name, training, work, progress), texts, SEED, folder, progress).save(folder)
-    return load_matcher(folder)
-
-
 def main(public: Path, work: Path, names: Sequence[str]) -> None:
     own = work / "data" / "-".join(names)
     training, held = (as_topics(own / use, sets) for use, sets in zip(("train", "held"), prepared(public), strict=True))
     with showing_progress(quiet=False) as progress:
         for name in names:
-            matcher = replace(shipped(name, training, work, progress), name=NAMES[name], calibration=UNFITTED)
+            matcher = replace(trained(name, training, work, progress), name=NAMES[name], calibration=UNFITTED)
             vectors = Vectors(matcher.encoder)
             for left_out in (None, *CODED_SOURCES) if name == "default" else (None,):
                 topics = [t for source, theirs in held.items() if source not in (left_out, *PATTERNED) for t in theirs]

@@ -14,7 +14,7 @@ import numpy as np
 from argora._errors import ArgoraError
 from argora._models.cross_encoder import CrossEncoder
 from argora._models.encoders.adapter import Adapted
-from argora._models.encoders.bert import adapter_in, layers_in
+from argora._models.encoders.bert import adapter_in
 from argora._models.encoders.encoder import Encoder
 from argora._models.encoders.exported import FOLDER, Exported
 from argora._models.encoders.features import Dense, TextFeatures
@@ -100,10 +100,10 @@ class Matcher:
         if self.base == "fast":
             own = {name: w for name, w in self.weights.items() if name.startswith(("shallow.", "words."))}
             return ShallowEncoder({name.removeprefix("shallow."): weight for name, weight in own.items()})
-        adapter, int8 = adapter_in(self.weights), not has_gpu()
-        if self.base == "multilingual":
-            return Encoder(Multilingual(adapter, int8=int8), None, projection)
-        return Encoder(Adapted(adapter, int8=int8, layers=layers_in(self.weights)), None, projection)
+        network = (Multilingual if self.base == "multilingual" else Adapted)(
+            adapter_in(self.weights), int8=not has_gpu()
+        )
+        return Encoder(network, None, projection)
 
     @cached_property
     def rater(self) -> Rater | None:

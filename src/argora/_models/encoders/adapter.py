@@ -1,11 +1,11 @@
 """The English encoder, with an adapter. Its graph is built once and kept in the cache."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from argora._models.encoders.bert import Arrays, bert_layers, embedding_tables, with_adapter, with_layers
+from argora._models.encoders.bert import Arrays, bert_layers, embedding_tables, with_adapter
 from argora._models.encoders.graphs import Graph
 from argora._models.hub import ENGLISH, WIDTH, WINDOW_TOKENS
 from argora._models.runtime import Reader, open_reader
@@ -15,21 +15,17 @@ from argora._storage.cache import cached
 
 @dataclass(frozen=True)
 class Adapted:
-    """A `passing` adapter, such as one epoch's, is merged in memory and not kept in the cache.
-
-    Distilled `layers` take the place of all six.
-    """
+    """A `passing` adapter, such as one epoch's, is merged in memory and not kept in the cache."""
 
     adapter: Arrays
     passing: bool = False
     int8: bool = False
-    layers: Arrays = field(default_factory=dict)
     width: int = WIDTH
     window: int = WINDOW_TOKENS
 
     @property
     def key(self) -> str:
-        return digest_of(ENGLISH.revision + " int8" * self.int8, {**self.adapter, **self.layers})
+        return digest_of(ENGLISH.revision + " int8" * self.int8, self.adapter)
 
     def tokenizer_file(self) -> Path:
         return ENGLISH.file("tokenizer.json")
@@ -38,7 +34,7 @@ class Adapted:
         return open_reader(self._graph() if self.passing else cached("encoders", self.key, self._graph))
 
     def _graph(self) -> bytes:
-        graph, weights = Graph(), with_layers(with_adapter(published_weights(), self.adapter), self.layers)
+        graph, weights = Graph(), with_adapter(published_weights(), self.adapter)
         embedded = graph.embedded(*embedding_tables(weights))
         return graph.to_bytes(np.int64, bert_layers(graph, embedded, weights, int8=self.int8))
 

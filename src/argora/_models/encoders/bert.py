@@ -1,4 +1,4 @@
-"""A BERT encoder's layers as an ONNX graph, with a LoRA adapter merged in, or only a few distilled ones."""
+"""A BERT encoder's layers as an ONNX graph, with a LoRA adapter merged in."""
 
 from collections.abc import Mapping
 from itertools import count, takewhile
@@ -17,15 +17,6 @@ def adapter_in(weights: Arrays) -> dict[str, np.ndarray]:
     return {name.removeprefix("adapter."): weights[name] for name in weights if name.startswith("adapter.")}
 
 
-def layers_in(weights: Arrays) -> dict[str, np.ndarray]:
-    return {name.removeprefix("layers."): weights[name] for name in weights if name.startswith("layers.")}
-
-
-def heads_in(weights: Arrays) -> dict[str, np.ndarray]:
-    """All that is not the encoder's."""
-    return {name: weights[name] for name in weights if not name.startswith(("adapter.", "layers."))}
-
-
 def with_adapter(weights: Arrays, adapter: Arrays) -> Arrays:
     """`adapter` holds "<layer>.down" (rank, inputs) and "<layer>.up" (outputs, rank)."""
     merged = dict(weights)
@@ -35,21 +26,6 @@ def with_adapter(weights: Arrays, adapter: Arrays) -> Arrays:
         change = adapter[f"{layer}.up"].astype(np.float64) @ adapter[f"{layer}.down"].astype(np.float64)
         merged[f"{layer}.weight"] = (weights[f"{layer}.weight"] + change).astype(np.float32)
     return merged
-
-
-def with_layers(weights: Arrays, layers: Arrays) -> Arrays:
-    """With only the distilled `layers`, numbered afresh. Their weights are named "<number>.<name in the layer>".
-
-    A matrix is kept as its change, in four bits: two to a byte, as steps from -8 to 7. Its ".step" has each row's.
-    """
-    numbers = sorted({int(name.partition(".")[0]) for name in layers})
-    kept = {name: weight for name, weight in weights.items() if not (layers and name.startswith("encoder.layer."))}
-    for name, own in ((name, own) for name, own in layers.items() if not name.endswith(".step")):
-        if (step := layers.get(f"{name}.step")) is not None:
-            own = weights[f"encoder.layer.{name}"] + (np.hstack([own >> 4, own & 15]).astype(np.float32) - 8) * step
-        number, _, rest = name.partition(".")
-        kept[f"encoder.layer.{numbers.index(int(number))}.{rest}"] = own.astype(np.float32)
-    return kept
 
 
 def embedding_tables(weights: Arrays) -> tuple[np.ndarray, np.ndarray]:

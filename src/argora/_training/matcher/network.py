@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from argora._models.encoders.bert import heads_in
 from argora._models.encoders.words import TOPIC_DISCOUNT, WORD_WIDTH
 from argora._training.matcher.batches import Chunk
 from argora._training.matcher.steps import Lesson
@@ -59,7 +58,7 @@ class MatcherNetwork(nn.Module):
         self.scale = nn.Parameter(torch.full((2, 2), 10.0))
         self.bias = nn.Parameter(torch.tensor([[-4.5, -6.0], [-3.0, -5.5]]))
         if start:
-            heads = {name: torch.tensor(weight) for name, weight in heads_in(start).items()}
+            heads = {name: torch.tensor(start[name]) for name in start if not name.startswith("adapter.")}
             gains = {f"{head}.weight": HEAD_GAIN for head in _HEADS}
             self.load_state_dict({name: heads[name] / gains.get(name, 1) for name in heads}, strict=False)
 

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from torch import Tensor
 
-from argora._models.encoders.bert import heads_in
-
 Weights = Mapping[str, np.ndarray]
 
 _HIGHEST_RANK = 64
@@ -33,7 +31,8 @@ def averaged(models: Sequence[Weights]) -> Weights:
     """A model soup (Wortsman et al. 2022). The heads agree only if the models were trained on from one start."""
     if len(models) == 1:
         return models[0]
-    means = {name: np.mean([model[name] for model in models], axis=0) for name in heads_in(models[0])}
+    heads = [name for name in models[0] if not name.startswith("adapter.")]
+    means = {name: np.mean([model[name] for model in models], axis=0) for name in heads}
     return {**means, **_summed(models, 1 / len(models))}
 
 
