@@ -79,7 +79,7 @@ def test_a_point_that_one_in_two_hundred_makes_is_found():
     ]
 
 
-def test_a_point_too_rare_for_the_first_sample_is_found_among_the_passages_that_make_none(monkeypatch):
+def test_a_point_too_rare_for_the_first_sample_is_found_among_the_answers_that_make_none(monkeypatch):
     settings = replace(load_matcher(None).rater.discovery, most_passages=60)
     monkeypatch.setattr(Rating, "settings", settings)
     places = "pool", "swimming pool", "town pool", "old pool", "public pool"

@@ -80,21 +80,20 @@ class _Search:
         self._strictness = sample.answers.matcher.calibration.strictness
 
     def rare_points(self, answers: ScopeAnswers) -> list[KeyPoint]:
-        """A second sample, of the passages that make no point yet, reaches more of the people in these `answers`.
+        """A second sample, of those `answers` that make no point yet, reaches more of the people who are left out.
 
-        What it finds must be new in the first sample too, or it would only be a known point in other words.
+        What it finds must be new in the first sample too, beside the known points, or it is one of them in other words.
         """
         known = [point for point in self._known if point.kind == "point"]
-        are_open = _scores(answers, known).max(axis=1, initial=0) < self._strictness
+        owners, is_made = answers.passages.owners, _scores(answers, known).max(axis=1, initial=0) >= self._strictness
+        are_open = ~np.isin(owners, owners[is_made])
         if not (rest := Sample([answers], answers.scope, self._settings.most_passages, are_open)).texts:
             return []
         limits = self._settings.sure_gain, 0, self._limits("point")[1] // 2
         if not (found := _Search(rest, self._known, self._rating, self._request).new("point", limits)):
             return []
-        first = self._sample.answers
-        is_made = first.scores(first.lone_scorer(found)) >= self._strictness
-        is_settled = self._scores(known).max(axis=1, initial=0) >= self._strictness
-        return list(compress(found, 2 * is_made[is_settled].sum(axis=0) <= is_made.sum(axis=0)))
+        old, new = np.hsplit(self._scores([*known, *found]) >= self._strictness, [len(known)])
+        return list(compress(found, 2 * new[old.any(axis=1)].sum(axis=0) <= new.sum(axis=0)))
 
     def new(self, kind: Kind, limits: _Limits | None = None) -> list[KeyPoint]:
         """Each is checked in the frame that they form together, where they compete as they will in the count."""
