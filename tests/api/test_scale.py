@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import argora
+from argora._explaining import shading
 from argora._keypoints import streaming
 from argora._keypoints.matching import people as sampling
 from argora._keypoints.rating import Rating
@@ -101,6 +102,16 @@ def test_packed_matches_are_tuples_to_whoever_reads_them(survey, tmp_path):
         assert asdict(row)["near_misses"][0]["score"] == row.near_misses[0].score < survey.strictness
     with pytest.raises(FrozenInstanceError):
         rows[0].matches = ()
+
+
+def test_among_very_many_matches_only_the_best_quotes_are_shaded(monkeypatch):
+    texts = [f"The number {n} bus is late." for n in range(50)]
+    whole = argora.summarize(texts, key_points=["Buses are late"])
+    monkeypatch.setattr(shading, "_MOST_MATCHES", 49)
+    some = argora.summarize(texts, key_points=["Buses are late"])
+    shaded = [row for row in some.responses if row.matches[0].words]
+    assert all(row.matches[0].words for row in whole.responses) and some.key_points[0].people == 50
+    assert len(shaded) == 30 and all(row in whole.responses for row in shaded)
 
 
 def test_a_report_stays_small_however_much_there_is(survey):

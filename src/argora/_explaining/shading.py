@@ -22,6 +22,8 @@ from argora._text.words import word_spans
 
 SHADING_ROOM = 1_200_000
 """For how many characters a run keeps token vectors (115 MB). Beyond that, only each point's best quotes are shaded."""
+_MOST_MATCHES = 250_000
+"""Among more, too, only the best quotes are shaded. A report has room for few others, and shaded rows are not packed."""
 _BEST_QUOTES = 30
 _TELLING_WORDS = 5
 _FUNCTION_WORD = re.compile(
@@ -78,7 +80,8 @@ def _places(table: MatchTable, contents: Sequence[Edited], vectors: Vectors) -> 
     def passage(line: int) -> str:
         return contents[table.rows[line]].what_remains(table.starts[line], table.ends[line])
 
-    best, places, shadeable = set[str](), defaultdict(list), vectors.shadeable
+    best, places = set[str](), defaultdict(list)
+    shadeable = vectors.shadeable if len(table) <= _MOST_MATCHES else ()
     for id_ in table.ids:
         quotes, tiers = dict[str, None](), table.best_first(table.of_point(id_))
         while len(quotes) < _BEST_QUOTES and (tied := next(tiers, None)):
