@@ -104,10 +104,10 @@ def test_packed_matches_are_tuples_to_whoever_reads_them(survey, tmp_path):
         rows[0].matches = ()
 
 
-def test_among_very_many_matches_only_the_best_quotes_are_shaded(monkeypatch):
+def test_among_very_many_rows_only_the_best_quotes_are_shaded(monkeypatch):
     texts = [f"The number {n} bus is late." for n in range(50)]
     whole = argora.summarize(texts, key_points=["Buses are late"])
-    monkeypatch.setattr(shading, "_MOST_MATCHES", 49)
+    monkeypatch.setattr(shading, "_MOST_ROWS", 49)
     some = argora.summarize(texts, key_points=["Buses are late"])
     shaded = [row for row in some.responses if row.matches[0].words]
     assert all(row.matches[0].words for row in whole.responses) and some.key_points[0].people == 50

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
-from argora._explaining.shading import SHADING_ROOM, shaded_responses, telling_words
+from argora._explaining.shading import shaded_responses, shading_room, telling_words
 from argora._inputs.coded_answers import CodedAnswers
 from argora._inputs.decisions import with_decisions
 from argora._inputs.key_points import PointsFile
@@ -96,7 +96,7 @@ def summarize_rows(
     miner = _miner(units, tagger)
     with on_ray(ray):
         rows = with_claims(miner, rows, progress) if miner else rows
-        vectors = _vectors(matcher, cache, SHADING_ROOM)
+        vectors = _vectors(matcher, cache, shading_room(len(rows)))
         is_taught = llm or any(row.decisions for row in rows)
         stream = None if is_taught else Stream(rows, matcher, vectors, progress, kind)
         analysis = stream.sample if stream else Analysis(rows, matcher, vectors, progress, topic_kind=kind)
@@ -182,9 +182,9 @@ def match_rows(
         return dict(zip(ids, analysis.table(analysis.key_points(given.points), ranking=ranking), strict=True))
 
 
-def _vectors(matcher: Matcher, cache: VectorCache | None, shading_room: int = 0) -> Vectors:
+def _vectors(matcher: Matcher, cache: VectorCache | None, room: int = 0) -> Vectors:
     is_uncached = matcher.given_encoder or matcher.encoder.is_quick
-    return Vectors(matcher.encoder, shading_room, cache=None if is_uncached else cache)
+    return Vectors(matcher.encoder, room, cache=None if is_uncached else cache)
 
 
 def _miner(units: Units, folder: Folder | None) -> Tagger | None:

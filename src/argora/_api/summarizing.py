@@ -9,7 +9,7 @@ from typing import Any
 from argora._api.from_rows import Units, match_rows, summarize_rows, summary_of, with_labels
 from argora._api.summary import Folder, Summary
 from argora._errors import ArgoraError
-from argora._explaining.shading import SHADING_ROOM
+from argora._explaining.shading import shading_room
 from argora._inputs.frames import index_of, is_frame, rows_from_texts, table_of
 from argora._inputs.key_points import PointsFile, as_points, points_of_table, read_key_points
 from argora._inputs.ratings import within_scale
@@ -184,7 +184,7 @@ def rescore(run: Summary | Folder, *, model: Model | None = None, progress: Prog
     matcher, remarks = matcher_for((row.text for row in rows if not row.reason), model)
     if matcher.identity != summary.model_digest:
         remarks = [*remarks, f"Scored again with {matcher.name}, in place of {summary.model} ({summary.model_digest})."]
-    vectors = Vectors(matcher.encoder, SHADING_ROOM)
+    vectors = Vectors(matcher.encoder, shading_room(len(rows)))
     analysis = Analysis(rows, matcher, vectors, checked_progress(progress), topic_kind=summary.topic_kind)
     points = [point._uncounted for point in summary.key_points]
     log = ReadingLog(list(summary.sources), list(summary._notices))

@@ -20,10 +20,10 @@ from argora._text.edited import Edited
 from argora._text.markup import without_markup
 from argora._text.words import word_spans
 
-SHADING_ROOM = 1_200_000
+_ROOM = 1_200_000
 """For how many characters a run keeps token vectors (115 MB). Beyond that, only each point's best quotes are shaded."""
-_MOST_MATCHES = 250_000
-"""Among more, too, only the best quotes are shaded. A report has room for few others, and shaded rows are not packed."""
+_MOST_ROWS = 60_000
+"""A larger run keeps none. Its report has room for few other quotes, and a shaded row takes far more memory."""
 _BEST_QUOTES = 30
 _TELLING_WORDS = 5
 _FUNCTION_WORD = re.compile(
@@ -31,6 +31,10 @@ _FUNCTION_WORD = re.compile(
     r"those|i|we|you|they|s?he|my|y?our|their|me|us|them|have|has|had|do|does|did|will|would|can|could|should|so|"
     r"there|which|who|what|if|than|then|also|very|just|because|about"
 )
+
+
+def shading_room(n_rows: int) -> int:
+    return _ROOM if n_rows <= _MOST_ROWS else 0
 
 
 def shaded_responses(responses: Sequence[Response], contents: Sequence[Edited], analysis: Analysis) -> list[Response]:
@@ -80,8 +84,7 @@ def _places(table: MatchTable, contents: Sequence[Edited], vectors: Vectors) -> 
     def passage(line: int) -> str:
         return contents[table.rows[line]].what_remains(table.starts[line], table.ends[line])
 
-    best, places = set[str](), defaultdict(list)
-    shadeable = vectors.shadeable if len(table) <= _MOST_MATCHES else ()
+    best, places, shadeable = set[str](), defaultdict(list), vectors.shadeable
     for id_ in table.ids:
         quotes, tiers = dict[str, None](), table.best_first(table.of_point(id_))
         while len(quotes) < _BEST_QUOTES and (tied := next(tiers, None)):

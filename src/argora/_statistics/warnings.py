@@ -34,7 +34,8 @@ def input_warnings(responses: Sequence[Response]) -> Iterator[str]:
         yield f"No claim was found in {len(silent):,} of {len(answers):,} documents, such as {silent[0]!r}."
     if len(responses) == 1 and responses[0].mined:
         yield "This is one document, and a key point needs two. A text file is read whole; a table has one in each row."
-    if repeated := sorted(id_ for (id_, _), n in Counter((r.id, r.topic) for r in responses).items() if n > 1):
+    suspects = responses if len({response.id for response in responses}) < len(responses) else ()
+    if repeated := sorted(id_ for (id_, _), n in Counter((r.id, r.topic) for r in suspects).items() if n > 1):
         yield (
             f"Duplicate ids: {len(repeated):,}, such as {repeated[0]!r}. Their rows are counted apart unless they "
             "share an author: if the id names a person, give it as the author."
