@@ -93,14 +93,14 @@ class Stream:
     def matched(self, points: Sequence[KeyPoint], strictness: float) -> list[Response]:
         """Once only: the matched rows take the others' place."""
         own, progress = self.sample, self._progress
-        found = [part._replace(rows=self._sampled[part.rows]) for part in own.mentions(points, strictness)]
+        found = [part.among(self._sampled) for part in own.mentions(points, strictness)]
         cache = None if is_on_ray() else own.vectors.cache
         job = _Job(own.matcher, own.scorers, points, strictness, own.topic_kind, own.stances_given, cache)
         hashes = np.fromiter((stable_hash(self.contents[row].text) for row in self._rest.data), dtype=np.uint64)
         order = self._rest[np.argsort(hashes)]  # Copies are then read once, and the rows' order plays no part.
         batches = [np.sort(order[first : first + _BATCH]) for first in range(0, len(order), _BATCH)]
         for done, (rows, parts) in enumerate(zip(batches, self._run(job, batches), strict=True)):
-            found += [part._replace(rows=rows[part.rows]) for part in parts]
+            found += [part.among(rows) for part in parts]
             progress("Matching the rest", done * _BATCH + len(rows), len(order))
         enter(found, self._responses)
         return self._responses

@@ -34,6 +34,11 @@ class Mentions(NamedTuple):
     made: _Lines
     near: _Lines
 
+    def among(self, rows: np.ndarray) -> "Mentions":
+        """If its own rows are places among these. A copy, since glibc keeps what a thread allocated for that thread."""
+        made, near = (_Lines(bytes(memoryview(own.content)), own.ends.copy()) for own in (self.made, self.near))
+        return self._replace(rows=rows[self.rows], made=made, near=near)
+
     def matched(self, responses: Sequence[Response]) -> Iterator[tuple[int, Response]]:
         """Each of its rows, with the response that has these matches, as `decide` would give it."""
         sides = self.sides or repeat(None, len(self.rows))
