@@ -27,7 +27,7 @@ from speed import PEER, measure
 
 RESULTS = Path(__file__).parent / "results" / "scale.json"
 RUNS = ["default-30000", "bertopic-30000", "fast-100000", "release-100000", "fast-1000000", "release-1000000"]
-RUNS += ["ray1-15000", "ray2-15000"]
+RUNS += ["ray1-40000", "ray2-40000"]
 MOST_WORDS, RARE_EVERY = 30, 200
 RARE = [
     ("", "Please ", "The city should ", "I wish you would ", "We need you to ", "It is time to "),
