@@ -3,8 +3,8 @@
 import logging
 import os
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar
@@ -16,13 +16,14 @@ Result = TypeVar("Result")
 
 _ITEMS_PER_CORE = 16
 """How many are sent at a time. This bounds the memory in flight, and what an interruption can lose."""
-_is_on_ray = ContextVar("is_on_ray", default=False)
+_running = ContextVar[ExitStack | None]("running", default=None)
+"""The jobs, which must end before the connection does. Otherwise Ray's threads would start a cluster of their own."""
 _jobs: dict[str, Any] = {}
 """In a worker: the latest job, with the model that it has opened."""
 
 
 def is_on_ray() -> bool:
-    return _is_on_ray.get()
+    return _running.get() is not None
 
 
 @contextmanager
@@ -37,17 +38,24 @@ def on_ray(address: str | None) -> Iterator[None]:
 
     if is_ours := not ray.is_initialized():
         _connect(address)
-    token = _is_on_ray.set(True)
+    token = _running.set(running := ExitStack())
     try:
-        yield
+        with running:
+            yield
     finally:
-        _is_on_ray.reset(token)
+        _running.reset(token)
         if is_ours:
             ray.shutdown()
 
 
 def on_cluster(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """The results in order. Ray gives the items of a worker that dies to another."""
+    running = _running.get()
+    assert running is not None
+    return running.enter_context(closing(_results(job, items)))
+
+
+def _results(job: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
     import ray
     from ray import cloudpickle
 

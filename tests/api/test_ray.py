@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 
 import psutil
 import pytest
@@ -16,6 +17,7 @@ from argora._mining import mining
 from argora._models.encoders import vectors
 
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "disabled"}
+LOOPBACK["RAY_ENABLE_AUTO_CONNECT"] = "0"
 HEAD = """
 import sys, ray, ray._private.node
 # Its API server would ask cloud metadata services where it runs, even with usage statistics off.
@@ -39,6 +41,13 @@ def cluster():
             yield address, psutil.Process(head.pid)
 
 
+def is_working(process):
+    try:
+        return "ray::Map" in "".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return False
+
+
 def test_results_are_the_same_as_here_even_if_a_worker_is_killed(cluster, submissions, survey_rows, monkeypatch):
     monkeypatch.setattr(vectors, "_CHUNK", 12)
     monkeypatch.setattr(scope_answers, "_BLOCK", 200)
@@ -47,7 +56,7 @@ def test_results_are_the_same_as_here_even_if_a_worker_is_killed(cluster, submis
     (address, head), killed = cluster, []
 
     def kill_a_worker(stage, done, total):
-        busy = [child for child in head.children(recursive=True) if "ray::Map" in "".join(child.cmdline())]
+        busy = list(filter(is_working, head.children(recursive=True)))
         if stage == "Reading" and done and busy and not killed:
             os.kill(busy[0].pid, signal.SIGKILL)
             killed.append(done < total)
@@ -57,6 +66,21 @@ def test_results_are_the_same_as_here_even_if_a_worker_is_killed(cluster, submis
     assert killed == [True]
     assert spread == argora.summarize(texts, **asked, cache=False)
     assert argora.mine(submissions, ray=address) == argora.mine(submissions)
+
+
+def test_an_interrupted_run_leaves_no_job_running(cluster, survey_rows, monkeypatch):
+    monkeypatch.setattr(vectors, "_CHUNK", 4)
+
+    def interrupt(stage, done, total):
+        if stage == "Reading" and done:
+            raise InterruptedError
+
+    def executors():
+        return [thread for thread in threading.enumerate() if "StreamingExecutor" in type(thread).__name__]
+
+    with pytest.raises(InterruptedError) as held:  # Its traceback keeps the job from being collected.
+        argora.summarize([row["answer"] for row in survey_rows], cache=False, ray=cluster[0], progress=interrupt)
+    assert held.traceback and not executors()
 
 
 def test_a_cluster_that_is_not_there_is_named_at_once(command, survey_file, tmp_path):
